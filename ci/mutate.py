@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build-mutate"
-E2E = COPY / "suites/selftest/e2e"
+E2E = COPY / "tests/e2e"
 SECONDS = 600
 
 

@@ -7,6 +7,13 @@ parity_add_layer(parity_framework
   diagnose
   diagnose/detectors
   formats
+  formats/folder
+  formats/numpy
+  formats/pickle
+  formats/recording
+  formats/safetensors
+  formats/torch
+  formats/zip
   hardware
   judge
   measure

@@ -27,13 +27,4 @@ if(PARITY_EXAMPLES)
   parity_add_example(recompute parity_workloads)
   parity_add_example(tuning BY_HAND PkgConfig::parity_openblas)
   add_subdirectory(gpu)
-
-  # For ci/aarch64, whose cross build has no tests.
-  add_executable(digest selftest/portability/digest.c selftest/support/seeded.c)
-  target_link_libraries(digest PRIVATE parity_internals)
-endif()
-
-if(PARITY_TESTS)
-  add_subdirectory(selftest)
-  add_subdirectory(bench)
 endif()

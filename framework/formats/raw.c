@@ -3,7 +3,7 @@
 #include "framework/formats/dense.h"
 #include "framework/formats/format.h"
 #include "framework/formats/remarks.h"
-#include "framework/formats/safetensors_header.h"
+#include "framework/formats/safetensors/header.h"
 #include "framework/tensor/dtype.h"
 
 /* Sequential Fortran output has its length in 4 bytes before and after each record. */

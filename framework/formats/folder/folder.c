@@ -1,0 +1,163 @@
+#include "framework/formats/folder/folder.h"
+
+#include "framework/base/text.h"
+#include "framework/formats/folder/parts.h"
+#include "framework/formats/folder/shard_numbers.h"
+#include "framework/formats/folder/unread.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct survey {
+    struct folder folder;
+    const struct format **formats; /* by name; NULL for what has none */
+    const struct format *best;
+    size_t best_place;
+    parity_error first_failure;
+};
+
+void folder_take(struct folder *folder, const char *name)
+{
+    const char **listed = source_find(folder->source, name);
+    if (listed)
+        folder->is_taken[listed - folder->source->names.items] = true;
+}
+
+/* A subfolder is the index's or the metadata's own if they name a file in it. */
+static bool count_as_read(struct folder *folder, const char *name, const struct source *file,
+                          parity_error *error)
+{
+    struct text top = {0};
+    text_append_bytes(&top, name, strcspn(name, "/"));
+    folder_take(folder, text_string(&top));
+    text_free(&top);
+    return file->file || fail(error, PARITY_BAD_FILE, "%s: a file is needed here", name);
+}
+
+bool folder_open_listed(struct folder *folder, const char *name, struct source *file,
+                        parity_error *error)
+{
+    return source_open_entry(file, folder->source, name, error) &&
+           count_as_read(folder, name, file, error);
+}
+
+bool folder_open_named(struct folder *folder, const char *name, struct source *file,
+                       parity_error *error)
+{
+    return source_open_within(file, folder->source->path, name, folder->source->options, error) &&
+           count_as_read(folder, name, file, error);
+}
+
+bool folder_load_around(const struct format *format, struct run *run, const struct source *file,
+                        parity_error *error)
+{
+    const char *slash = strrchr(file->path, '/'), *name = slash ? slash + 1 : file->path;
+    struct source around = {.options = file->options, .path = "."};
+    if (slash)
+        around.path = arena_substring(&run->arena, file->path, (size_t)(name - file->path));
+    struct folder folder = {.source = &around, .chosen = {&name, 1, 1}};
+    return around.path ? format->load_folder(run, &folder, error) : fail_no_memory(error);
+}
+
+static void survey_entry(struct survey *survey, size_t index)
+{
+    const char *name = survey->folder.source->names.items[index];
+    struct source entry;
+    size_t place = 0;
+    bool opened = source_open_entry(&entry, survey->folder.source, name,
+                                    survey->first_failure.status ? NULL : &survey->first_failure);
+    const struct format *format = opened && entry.file ? format_recognise(&entry, &place) : NULL;
+    if (format == &misfit_raw_format)
+        format = NULL;
+    survey->formats[index] = format;
+    if (format && (!survey->best || place < survey->best_place)) {
+        survey->best = format;
+        survey->best_place = place;
+    }
+    source_free(&entry);
+}
+
+static bool choose_files(struct survey *survey, parity_error *error)
+{
+    const struct strings *names = &survey->folder.source->names;
+    for (size_t i = 0; i < names->count; i++)
+        survey_entry(survey, i);
+    if (!survey->best && survey->first_failure.status)
+        return fail(error, survey->first_failure.status, "%s", survey->first_failure.message);
+    if (!survey->best)
+        return fail(error, PARITY_BAD_FILE,
+                    "the folder holds no file of tensors; if its subfolders do, name one of them, "
+                    "or match each rank's file with a quoted pattern such as 'rank*/model.pt'");
+    for (size_t i = 0; i < names->count; i++) {
+        if (survey->formats[i] != survey->best)
+            continue;
+        const char **slot = ARRAY_PUSH(&survey->folder.chosen);
+        if (!slot)
+            return fail_no_memory(error);
+        *slot = names->items[i];
+    }
+    return true;
+}
+
+/* A file that is named like the chosen ones but has no format is one of them, damaged. */
+static bool check_siblings(const struct survey *survey, parity_error *error)
+{
+    const struct source *source = survey->folder.source;
+    const char *suffix = strrchr(survey->folder.chosen.items[0], '.');
+    for (size_t i = 0; suffix && survey->best != &index_format && i < source->names.count; i++) {
+        const char *name = source->names.items[i], *own = strrchr(name, '.');
+        if (survey->formats[i] || name[0] == '.' || !own || strcmp(own, suffix) != 0)
+            continue;
+        struct source entry;
+        bool opened = source_open_entry(&entry, source, name, error),
+             is_folder = opened && !entry.file;
+        if (opened && !is_folder) {
+            run_free(format_load(&entry, error));
+            error_prefix(error, "%s: ", name);
+        }
+        source_free(&entry);
+        if (!is_folder)
+            return false;
+    }
+    return true;
+}
+
+static bool load_as_parts(struct run *run, struct folder *folder, parity_error *error)
+{
+    bool ok = shard_numbers_check(&folder->chosen, error);
+    for (size_t i = 0; ok && i < folder->chosen.count; i++) {
+        const char *name = folder->chosen.items[i];
+        struct source file = {0};
+        ok = folder_open_listed(folder, name, &file, error) &&
+             parts_add(run, &file, name, (int)i, error);
+        source_free(&file);
+    }
+    parts_finish(run);
+    return ok;
+}
+
+static bool recognises(const struct source *source)
+{
+    return !source->file && !source->is_pattern;
+}
+
+static bool load(struct run *run, const struct source *source, parity_error *error)
+{
+    struct survey survey = {
+        .folder = {.source = source, .is_taken = calloc(source->names.count + 1, sizeof(bool))},
+        .formats = calloc(source->names.count + 1, sizeof(struct format *))};
+    bool ok = ((survey.folder.is_taken && survey.formats) || fail_no_memory(error)) &&
+              choose_files(&survey, error) && check_siblings(&survey, error);
+    if (ok) {
+        run->format = survey.best->name;
+        ok = (survey.best->load_folder ? survey.best->load_folder
+                                       : load_as_parts)(run, &survey.folder, error) &&
+             unread_declare(run, &survey.folder, error);
+    }
+    free(survey.folder.chosen.items);
+    free(survey.folder.is_taken);
+    free(survey.formats);
+    return ok;
+}
+
+const struct format folder_format = {"folder", recognises, load, NULL};

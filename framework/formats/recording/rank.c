@@ -1,0 +1,169 @@
+/* Reads one rank's file of a recording. */
+#include "framework/base/number.h"
+#include "framework/formats/recording/parts.h"
+#include "framework/formats/safetensors/header.h"
+#include "framework/tensor/dtype.h"
+
+#include <jansson.h>
+#include <string.h>
+
+struct rank_file {
+    const struct recording *recording;
+    int rank;
+    struct storage *file;
+    struct safetensors_header header;
+    json_t *about;
+    json_t *places; /* each entry's index, by its key */
+};
+
+static bool read_numbers(const json_t *array, int count, uint64_t *values)
+{
+    if (!json_is_array(array) || json_array_size(array) != (size_t)count)
+        return false;
+    for (int i = 0; i < count; i++) {
+        const json_t *value = json_array_get(array, (size_t)i);
+        if (!json_is_integer(value) || json_integer_value(value) < 0)
+            return false;
+        values[i] = (uint64_t)json_integer_value(value);
+    }
+    return true;
+}
+
+static bool read_box(const json_t *described, struct part *part)
+{
+    const json_t *shape = json_object_get(described, "shape");
+    if (json_array_size(shape) > PARITY_MAX_DIMS)
+        return false;
+    int ndim = part->shape.ndim = (int)json_array_size(shape);
+    if (!read_numbers(shape, ndim, part->shape.dims) || !shape_is_valid(&part->shape) ||
+        !read_numbers(json_object_get(described, "offset"), ndim, part->offset) ||
+        !read_numbers(json_object_get(described, "count"), ndim, part->count))
+        return false;
+    /* Repeated samples can make more rows than the tensor has. */
+    for (int i = part->by_samples; i < ndim; i++)
+        if (part->offset[i] + part->count[i] > part->shape.dims[i])
+            return false;
+    struct shape box = {.ndim = ndim};
+    memcpy(box.dims, part->count, sizeof box.dims);
+    return shape_is_valid(&box) && (ndim > 0 || !part->by_samples);
+}
+
+static bool find_entry(const struct rank_file *rank, const char *key, uint64_t size,
+                       uint64_t *position)
+{
+    const json_t *place = json_object_get(rank->places, key);
+    if (!place)
+        return false;
+    const struct safetensors_entry *entry = &rank->header.entries.items[json_integer_value(place)];
+    *position = entry->position;
+    return entry->size == size;
+}
+
+static bool read_summation(json_t *described, struct summation *sum)
+{
+    json_int_t terms = 0;
+    const char *magnitude = "0";
+    if (described && json_unpack(described, "{s:I, s:s}", "terms", &terms, "magnitude", &magnitude))
+        return false;
+    sum->terms = (uint64_t)terms;
+    return terms >= 0 && terms <= RECORDING_MOST_RANKS &&
+           number_parse(magnitude, &sum->magnitude) && sum->magnitude >= 0;
+}
+
+static bool read_part(const struct rank_file *rank, json_t *described, struct stored_part *stored)
+{
+    struct part *part = &stored->part;
+    const char *dtype, *key, *samples = NULL;
+    json_int_t clock;
+    if (json_unpack(described, "{s:s, s:s, s:s, s:I, s:i, s?s, s?i}", "name", &part->name, "dtype",
+                    &dtype, "key", &key, "clock", &clock, "next_replica", &part->next_replica,
+                    "samples", &samples, "pool", &part->pool) != 0)
+        return false;
+    part->clock = (uint64_t)clock;
+    part->by_samples = samples != NULL;
+    return part->next_replica >= 0 && part->next_replica < rank->recording->ranks &&
+           dtype_parse(dtype, &part->dtype, NULL) && read_box(described, part) &&
+           read_summation(json_object_get(described, "sum"), &part->summation) &&
+           find_entry(rank, key, part_elements(part) * parity_dtype_size(part->dtype),
+                      &stored->position) &&
+           (!samples || find_entry(rank, samples, part->count[0] * sizeof(uint64_t),
+                                   &stored->samples_position));
+}
+
+static bool read_parts(const struct rank_file *rank, struct stored_parts *parts,
+                       parity_error *error)
+{
+    const json_t *list = json_object_get(rank->about, "parts");
+    if (!json_is_array(list))
+        return fail(error, PARITY_BAD_FILE, "it lists no parts; record the run again");
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        struct stored_part stored = {.rank = rank->rank, .file = rank->file};
+        if (!read_part(rank, json_array_get(list, i), &stored))
+            return fail(error, PARITY_BAD_FILE, "part %zu is damaged; record the run again", i);
+        stored.part.name = arena_string(&parts->arena, stored.part.name);
+        struct stored_part *slot = stored.part.name ? ARRAY_PUSH(parts) : NULL;
+        if (!slot)
+            return fail_no_memory(error);
+        *slot = stored;
+    }
+    return true;
+}
+
+static bool read_hardware(const struct rank_file *rank, struct run *run, parity_error *error)
+{
+    enum { MOST_FACTS = 256 };
+    json_t *facts = json_object_get(rank->about, "hardware");
+    if (json_object_size(facts) > MOST_FACTS)
+        return fail(error, PARITY_BAD_FILE, "its hardware is damaged; record the run again");
+    struct hardware own = {0};
+    bool ok = true;
+    for (void *at = json_object_iter(facts); ok && at; at = json_object_iter_next(facts, at)) {
+        const char *value = json_string_value(json_object_iter_value(at));
+        ok = !value || hardware_set(&own, json_object_iter_key(at), value, error);
+    }
+    ok = ok && hardware_merge_rank(&run->hardware, &own, error);
+    hardware_free(&own);
+    return ok;
+}
+
+static bool read_about(struct rank_file *rank, parity_error *error)
+{
+    const char *text = safetensors_metadata(&rank->header, RECORDING_METADATA_KEY);
+    rank->about = json_loads(text ? text : "", JSON_REJECT_DUPLICATES, NULL);
+    int version, stated_rank;
+    const char *layout, *seed_text;
+    uint64_t seed;
+    if (json_unpack(rank->about, "{s:i, s:i, s:s, s:s}", "version", &version, "rank", &stated_rank,
+                    "layout", &layout, "seed", &seed_text) != 0 ||
+        version != RECORDING_VERSION || stated_rank != rank->rank ||
+        strcmp(layout, rank->recording->layout) != 0 || !number_parse_count(seed_text, &seed) ||
+        seed != rank->recording->seed)
+        return fail(error, PARITY_BAD_FILE, "it does not belong to this run; record the run again");
+    return true;
+}
+
+static bool index_entries(struct rank_file *rank, parity_error *error)
+{
+    bool ok = (rank->places = json_object()) != NULL;
+    for (size_t i = 0; ok && i < rank->header.entries.count; i++)
+        ok = json_object_set_new_nocheck(rank->places, rank->header.entries.items[i].name,
+                                         json_integer((json_int_t)i)) == 0;
+    return ok || fail_no_memory(error);
+}
+
+bool recording_read_rank(const struct recording *recording, int rank, struct run *run,
+                         struct stored_parts *parts, parity_error *error)
+{
+    char path[PATH_MAX];
+    struct rank_file own = {.recording = recording, .rank = rank};
+    bool ok = recording_rank_path(recording->folder, rank, path, error) &&
+              (own.file = storage_from_file(path, error)) &&
+              run_adopt_storage(run, own.file, error) &&
+              safetensors_header_read(own.file, &own.header, error) && read_about(&own, error) &&
+              index_entries(&own, error) && read_parts(&own, parts, error) &&
+              read_hardware(&own, run, error);
+    safetensors_header_free(&own.header);
+    json_decref(own.about);
+    json_decref(own.places);
+    return ok || fail_within(error, "the file of rank %d: ", rank);
+}

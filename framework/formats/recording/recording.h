@@ -1,0 +1,74 @@
+/* A recorded run: a folder with a manifest, and a safetensors file for each rank. */
+#ifndef FRAMEWORK_FORMATS_RECORDING_RECORDING_H
+#define FRAMEWORK_FORMATS_RECORDING_RECORDING_H
+
+#include "framework/tensor/run.h"
+
+#include <limits.h>
+
+#define RECORDING_MANIFEST "numparity-run.json"
+#define RECORDING_METADATA_KEY "numparity"
+
+enum { RECORDING_VERSION = 1, RECORDING_MOST_RANKS = 1 << 16, RECORDING_MOST_NAME_BYTES = 1024 };
+
+struct recording {
+    const char *folder;
+    const char *layout;
+    int ranks;
+    uint64_t seed;
+};
+
+/* What one call recorded of a tensor. */
+struct part {
+    const char *name;
+    parity_dtype dtype;
+    struct shape shape; /* of the whole tensor */
+    uint64_t offset[PARITY_MAX_DIMS], count[PARITY_MAX_DIMS];
+    uint64_t clock; /* grows along each rank and each message */
+    struct summation summation;
+    int next_replica; /* a rank that must record this tensor too, or the part's own */
+
+    /* Row i is row samples[i] of the tensor. The ranks of a pool, which is named by its lowest,
+     * hold each sample once between them, and pools are replicas of each other. */
+    bool by_samples;
+    const size_t *samples;
+    int pool;
+};
+
+static inline uint64_t part_elements(const struct part *part)
+{
+    uint64_t elements = 1;
+    for (int i = 0; i < part->shape.ndim; i++)
+        elements *= part->count[i];
+    return elements;
+}
+
+/* Creates the folder, which must be new. It does not open as a run until it is sealed. */
+bool recording_begin(const struct recording *recording, parity_error *error);
+
+/* Once every rank's recorder has finished. */
+bool recording_seal(const struct recording *recording, parity_error *error);
+
+/* The manifest of a sealed recording. The layout goes into the arena. */
+bool recording_read_manifest(const char *folder, struct arena *arena, struct recording *recording,
+                             parity_error *error);
+
+bool recording_rank_path(const char *folder, int rank, char path[PATH_MAX], parity_error *error);
+
+/* Writes one rank's file. One thread at a time. */
+struct recorder;
+
+struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error);
+
+/* Copies `data`, which may be in GPU memory, to the file. */
+bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
+                  parity_error *error);
+
+size_t recorder_part_count(const struct recorder *recorder);
+bool recorder_finish(struct recorder *recorder, const struct hardware *hardware,
+                     parity_error *error);
+
+/* Takes NULL. */
+void recorder_free(struct recorder *recorder);
+
+#endif

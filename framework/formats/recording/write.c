@@ -1,0 +1,310 @@
+/* Elements go to the file at once, behind room for a header that is known only at the end. */
+#include "framework/base/number.h"
+#include "framework/base/text.h"
+#include "framework/device/device.h"
+#include "framework/formats/recording/recording.h"
+#include "framework/formats/safetensors/header.h"
+#include "framework/tensor/dtype.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HEADER_ROOM = 32 << 10, LENGTH_BYTES = 8, PIECE_BYTES = 4 << 20 };
+
+_Static_assert(sizeof(size_t) == 8, "sample indices are stored as they lie in memory");
+
+struct recorder {
+    char path[PATH_MAX];
+    int file;
+    uint64_t data_bytes;
+    json_t *header; /* of the safetensors file */
+    json_t *about;  /* our own metadata */
+    json_t *parts;
+    json_t *boxes; /* a set: the name and box of each part */
+};
+
+static bool cannot_write(const struct recorder *recorder, parity_error *error)
+{
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    error_set_errno(error, PARITY_SYSTEM_ERROR, "cannot write %s", recorder->path);
+    if (full && error)
+        error_set(error, PARITY_SYSTEM_ERROR, "%s; make room there, or record on another disk",
+                  error->message);
+    return false;
+}
+
+static bool start(struct recorder *recorder, const struct recording *recording, int rank,
+                  parity_error *error)
+{
+    char seed[24];
+    (void)snprintf(seed, sizeof seed, "%" PRIu64, recording->seed);
+    recorder->header = json_pack("{s:{}}", "__metadata__");
+    recorder->about = json_pack("{s:i, s:i, s:s, s:s}", "version", RECORDING_VERSION, "rank", rank,
+                                "layout", recording->layout, "seed", seed);
+    recorder->parts = json_array();
+    recorder->boxes = json_object();
+    if (!recorder->header || !recorder->about || !recorder->parts || !recorder->boxes)
+        return fail_no_memory(error);
+    if (!recording_rank_path(recording->folder, rank, recorder->path, error))
+        return false;
+    recorder->file = open(recorder->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return recorder->file >= 0 || cannot_write(recorder, error);
+}
+
+struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error)
+{
+    struct recorder *recorder = calloc(1, sizeof *recorder);
+    if (!recorder) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    recorder->file = -1;
+    if (start(recorder, recording, rank, error))
+        return recorder;
+    recorder_free(recorder);
+    return NULL;
+}
+
+static bool write_at(struct recorder *recorder, uint64_t position, const char *bytes, uint64_t size,
+                     parity_error *error)
+{
+    for (uint64_t done = 0; done < size;) {
+        ssize_t wrote = pwrite(recorder->file, bytes + done, size - done, (off_t)(position + done));
+        if (wrote < 0 && errno == EFAULT)
+            return fail(error, PARITY_BAD_ARGUMENT,
+                        "the buffer does not hold %" PRIu64 " bytes; check its .shape and .split",
+                        size);
+        if (wrote < 0 && errno != EINTR)
+            return cannot_write(recorder, error);
+        done += wrote < 0 ? 0 : (uint64_t)wrote;
+    }
+    return true;
+}
+
+static bool write_data(struct recorder *recorder, const char *data, uint64_t size,
+                       parity_error *error)
+{
+    uint64_t position = HEADER_ROOM + recorder->data_bytes;
+    recorder->data_bytes += size;
+    if (!size || !device_holds(data))
+        return write_at(recorder, position, data, size, error);
+    char *piece = malloc(PIECE_BYTES);
+    bool ok = piece || fail_no_memory(error);
+    for (uint64_t done = 0; ok && done < size; done += PIECE_BYTES) {
+        size_t now = size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
+        ok = device_copy(piece, data + done, now, error) &&
+             write_at(recorder, position + done, piece, now, error);
+    }
+    free(piece);
+    return ok;
+}
+
+static json_t *numbers(const uint64_t *values, int count)
+{
+    json_t *array = json_array();
+    for (int i = 0; i < count; i++) {
+        if (json_array_append_new(array, json_integer((json_int_t)values[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+/* A buffer as the safetensors header describes it. */
+struct entry {
+    const char *name, *suffix;
+    parity_dtype dtype;
+    uint64_t dims[PARITY_MAX_DIMS + 1];
+    int ndim;
+    const void *data;
+};
+
+/* Stores the entry under a key that is new, and notes the key as `field` of the part. */
+static bool add_entry(struct recorder *recorder, const struct entry *entry, json_t *part,
+                      const char *field, parity_error *error)
+{
+    char key[RECORDING_MOST_NAME_BYTES + 48];
+    int length = snprintf(key, sizeof key, "%s%s", entry->name, entry->suffix);
+    for (size_t n = json_array_size(recorder->parts); json_object_get(recorder->header, key); n++)
+        (void)snprintf(key + length, sizeof key - (size_t)length, "#%zu", n);
+    uint64_t size = parity_dtype_size(entry->dtype);
+    for (int i = 0; i < entry->ndim; i++)
+        size *= entry->dims[i];
+    uint64_t span[] = {recorder->data_bytes, recorder->data_bytes + size};
+    json_t *described =
+        json_pack("{s:s, s:o, s:o}", "dtype", safetensors_dtype_name(entry->dtype), "shape",
+                  numbers(entry->dims, entry->ndim), "data_offsets", numbers(span, 2));
+    if (json_object_set_new(recorder->header, key, described) != 0 ||
+        json_object_set_new(part, field, json_string(key)) != 0)
+        return fail_no_memory(error);
+    return write_data(recorder, entry->data, size, error);
+}
+
+/* Most readers of safetensors know no complex dtype, so those become pairs. */
+static bool add_elements(struct recorder *recorder, const struct part *part, const void *data,
+                         json_t *described, parity_error *error)
+{
+    const struct dtype_info *info = dtype_info(part->dtype);
+    struct entry entry = {part->name, "", part->dtype, .ndim = part->shape.ndim, .data = data};
+    memcpy(entry.dims, part->count, sizeof part->count);
+    if (info->kind == DTYPE_COMPLEX && entry.ndim < PARITY_MAX_DIMS) {
+        entry.dtype = info->component;
+        entry.dims[entry.ndim++] = 2;
+    }
+    return add_entry(recorder, &entry, described, "key", error);
+}
+
+static bool add_samples(struct recorder *recorder, const struct part *part, json_t *described,
+                        parity_error *error)
+{
+    struct entry entry = {part->name, "#samples", PARITY_I64, {part->count[0]}, 1, part->samples};
+    if (json_object_set_new(described, "pool", json_integer(part->pool)) != 0)
+        return fail_no_memory(error);
+    return add_entry(recorder, &entry, described, "samples", error);
+}
+
+/* The magnitude is a string, since Jansson writes reals by the locale. */
+static bool add_summation(const struct summation *sum, json_t *described, parity_error *error)
+{
+    return !sum->terms ||
+           json_object_set_new(described, "sum",
+                               json_pack("{s:I, s:s}", "terms", (json_int_t)sum->terms, "magnitude",
+                                         number_exact(sum->magnitude).text)) == 0 ||
+           fail_no_memory(error);
+}
+
+static bool check_name(const char *name, parity_error *error)
+{
+    json_t *string = json_string(name);
+    bool valid = string && *name && strlen(name) <= RECORDING_MOST_NAME_BYTES;
+    json_decref(string);
+    return valid || fail(error, PARITY_BAD_ARGUMENT, "give it a name of 1 to %d bytes of UTF-8",
+                         RECORDING_MOST_NAME_BYTES);
+}
+
+/* Empty parts of a tensor that is not empty may repeat, as empty micro-batches do. */
+static bool check_new(struct recorder *recorder, const struct part *part, parity_error *error)
+{
+    if (part->by_samples || (!part_elements(part) && shape_elements(&part->shape)))
+        return true;
+    struct text box = {0};
+    for (int i = 0; i < part->shape.ndim; i++)
+        text_format(&box, "%" PRIu64 "+%" PRIu64 ",", part->offset[i], part->count[i]);
+    text_format(&box, " %s", part->name);
+    bool seen = !box.failed && json_object_get(recorder->boxes, box.bytes);
+    bool stored = !box.failed && json_object_set_new(recorder->boxes, box.bytes, json_true()) == 0;
+    text_free(&box);
+    if (seen)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "this rank has recorded it already; give each tensor a name of its own");
+    return stored || fail_no_memory(error);
+}
+
+bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
+                  parity_error *error)
+{
+    if (!check_name(part->name, error) || !check_new(recorder, part, error))
+        return false;
+    int ndim = part->shape.ndim;
+    json_t *described =
+        json_pack("{s:s, s:s, s:o, s:o, s:o, s:I, s:i}", "name", part->name, "dtype",
+                  parity_dtype_name(part->dtype), "shape", numbers(part->shape.dims, ndim),
+                  "offset", numbers(part->offset, ndim), "count", numbers(part->count, ndim),
+                  "clock", (json_int_t)part->clock, "next_replica", part->next_replica);
+    if (json_array_append_new(recorder->parts, described) != 0)
+        return fail_no_memory(error);
+    return add_summation(&part->summation, described, error) &&
+           add_elements(recorder, part, data, described, error) &&
+           (!part->by_samples || add_samples(recorder, part, described, error));
+}
+
+size_t recorder_part_count(const struct recorder *recorder)
+{
+    return json_array_size(recorder->parts);
+}
+
+/* For a header that outgrew its room. The last piece moves first, so that none is overwritten. */
+static bool move_data(struct recorder *recorder, uint64_t to, parity_error *error)
+{
+    char *piece = malloc(PIECE_BYTES);
+    bool ok = piece || fail_no_memory(error);
+    for (uint64_t left = recorder->data_bytes; ok && left;) {
+        size_t now = left < PIECE_BYTES ? left : PIECE_BYTES;
+        left -= now;
+        errno = EIO;
+        ok = pread(recorder->file, piece, now, (off_t)(HEADER_ROOM + left)) == (ssize_t)now
+                 ? write_at(recorder, to + left, piece, now, error)
+                 : cannot_write(recorder, error);
+    }
+    free(piece);
+    return ok;
+}
+
+static bool write_header(struct recorder *recorder, const char *json, parity_error *error)
+{
+    size_t length = strlen(json);
+    size_t room = (LENGTH_BYTES + length + HEADER_ROOM - 1) / HEADER_ROOM * HEADER_ROOM;
+    if (room - LENGTH_BYTES > SAFETENSORS_MOST_HEADER_BYTES)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "%s parts are too many for one rank's file; record fewer and larger ones",
+                    number_grouped(recorder_part_count(recorder)).text);
+    char *bytes = malloc(room);
+    if (!bytes)
+        return fail_no_memory(error);
+    for (size_t i = 0; i < LENGTH_BYTES; i++)
+        bytes[i] = (char)((room - LENGTH_BYTES) >> (8 * i));
+    memset(mempcpy(bytes + LENGTH_BYTES, json, length), ' ', room - LENGTH_BYTES - length);
+    bool ok = (room == HEADER_ROOM || move_data(recorder, room, error)) &&
+              write_at(recorder, 0, bytes, room, error);
+    free(bytes);
+    return ok;
+}
+
+static bool fill_metadata(struct recorder *recorder, const struct hardware *hardware)
+{
+    json_t *facts = json_object();
+    bool ok = json_object_set_new(recorder->about, "hardware", facts) == 0 &&
+              json_object_set(recorder->about, "parts", recorder->parts) == 0;
+    for (size_t i = 0; ok && i < hardware->count; i++)
+        ok = json_object_set_new(facts, hardware->items[i].key,
+                                 json_string(hardware->items[i].value)) == 0;
+    char *about = ok ? json_dumps(recorder->about, JSON_COMPACT) : NULL;
+    ok = about && json_object_set_new(json_object_get(recorder->header, "__metadata__"),
+                                      RECORDING_METADATA_KEY, json_string(about)) == 0;
+    free(about);
+    return ok;
+}
+
+bool recorder_finish(struct recorder *recorder, const struct hardware *hardware,
+                     parity_error *error)
+{
+    char *json =
+        fill_metadata(recorder, hardware) ? json_dumps(recorder->header, JSON_COMPACT) : NULL;
+    bool ok = json ? write_header(recorder, json, error) : fail_no_memory(error);
+    free(json);
+    /* A network file system reports a full disk only now. */
+    if (close(recorder->file) != 0 && ok)
+        ok = cannot_write(recorder, error);
+    recorder->file = -1;
+    return ok;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+    if (!recorder)
+        return;
+    if (recorder->file >= 0)
+        close(recorder->file);
+    json_decref(recorder->header);
+    json_decref(recorder->about);
+    json_decref(recorder->parts);
+    json_decref(recorder->boxes);
+    free(recorder);
+}

@@ -1,0 +1,234 @@
+#include "framework/formats/safetensors/header.h"
+
+#include "framework/base/number.h"
+#include "framework/formats/safetensors/json_cursor.h"
+#include "framework/tensor/dtype.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const dtype_names[DTYPE_COUNT] = {
+    [PARITY_NO_DTYPE] = "", [PARITY_F64] = "F64",         [PARITY_F32] = "F32",
+    [PARITY_F16] = "F16",   [PARITY_BF16] = "BF16",       [PARITY_F8_E4M3] = "F8_E4M3",
+    [PARITY_I8] = "I8",     [PARITY_F8_E5M2] = "F8_E5M2", [PARITY_I16] = "I16",
+    [PARITY_I32] = "I32",   [PARITY_I64] = "I64",         [PARITY_U8] = "U8",
+    [PARITY_U16] = "U16",   [PARITY_U32] = "U32",         [PARITY_U64] = "U64",
+    [PARITY_BOOL] = "BOOL", [PARITY_C64] = "C64",         [PARITY_C128] = "C128",
+};
+
+static const struct {
+    const char *name;
+    uint64_t bits;
+} foreign_dtypes[] = {{"F4", 4},      {"F6_E2M3", 6},     {"F6_E3M2", 6},
+                      {"F8_E8M0", 8}, {"F8_E4M3FNUZ", 8}, {"F8_E5M2FNUZ", 8}};
+
+const char *safetensors_dtype_name(parity_dtype dtype)
+{
+    return dtype_names[dtype_info(dtype)->size ? dtype : PARITY_NO_DTYPE];
+}
+
+bool safetensors_recognises(const struct source *source)
+{
+    const char *json = (const char *)source->head + sizeof(uint64_t);
+    return source->file && memcmp(json - 3, "\0\0\0", 3) == 0 &&
+           json[strspn(json, " \t\r\n")] == '{';
+}
+
+static bool read_dtype(const char *name, struct safetensors_entry *entry, struct shape *shape,
+                       parity_error *error)
+{
+    for (int i = PARITY_F64; i < DTYPE_COUNT; i++) {
+        entry->dtype = (parity_dtype)i;
+        if (strcmp(name, dtype_names[i]) == 0)
+            return true;
+    }
+    entry->dtype = PARITY_U8;
+    for (size_t i = 0; i < COUNT_OF(foreign_dtypes); i++) {
+        if (strcmp(name, foreign_dtypes[i].name) != 0)
+            continue;
+        entry->foreign_dtype = foreign_dtypes[i].name;
+        uint64_t bits = foreign_dtypes[i].bits;
+        if (shape->ndim && shape->dims[shape->ndim - 1] * bits % 8 == 0)
+            shape->dims[shape->ndim - 1] = shape->dims[shape->ndim - 1] * bits / 8;
+        else if (bits != 8)
+            *shape = (struct shape){1, {(shape_elements(shape) * bits + 7) / 8}};
+        return true;
+    }
+    return fail(error, PARITY_BAD_FILE, "has the unknown dtype '%s'; save it in another", name);
+}
+
+static bool read_entry(const json_t *value, struct safetensors_entry *entry, struct arena *arena,
+                       parity_error *error)
+{
+    const char *dtype = json_string_value(json_object_get(value, "dtype"));
+    struct shape shape;
+    uint64_t range[2];
+    int ends = 0;
+    if (!dtype || !json_counts(json_object_get(value, "data_offsets"), range, 2, &ends) ||
+        ends != 2 || range[0] > range[1])
+        return fail(error, PARITY_BAD_FILE, "lacks a valid dtype and data_offsets");
+    if (!json_counts(json_object_get(value, "shape"), shape.dims, PARITY_MAX_DIMS, &shape.ndim) ||
+        !shape_is_valid(&shape))
+        return fail(error, PARITY_BAD_FILE,
+                    "lacks a shape of at most %d dimensions and 2^56 elements", PARITY_MAX_DIMS);
+    if (!read_dtype(dtype, entry, &shape, error))
+        return false;
+    entry->ndim = shape.ndim;
+    entry->dims = arena_copy(arena, shape.dims, (size_t)shape.ndim, sizeof *shape.dims);
+    entry->position = range[0];
+    entry->size = shape_elements(&shape) * dtype_info(entry->dtype)->size;
+    if (entry->size != range[1] - range[0])
+        return fail(error, PARITY_BAD_FILE, "has %s bytes, but %s %s needs %s: the file is damaged",
+                    number_grouped(range[1] - range[0]).text, dtype, shape_text(&shape).text,
+                    number_grouped(entry->size).text);
+    return true;
+}
+
+static bool visit_metadata(struct json_cursor *cursor, const char *key, void *context,
+                           parity_error *error)
+{
+    struct safetensors_header *header = context;
+    json_t *value = json_cursor_value(cursor, error);
+    bool ok = value != NULL;
+    if (json_is_string(value)) {
+        struct safetensors_note *note = ARRAY_PUSH(&header->metadata);
+        if (note)
+            *note =
+                (struct safetensors_note){arena_string(&header->arena, key),
+                                          arena_string(&header->arena, json_string_value(value))};
+        ok = (note && !header->arena.failed) || fail_no_memory(error);
+    }
+    json_decref(value);
+    return ok;
+}
+
+static bool add_entry(struct safetensors_header *header, const char *name, const json_t *value,
+                      parity_error *error)
+{
+    struct safetensors_entry *entry = ARRAY_PUSH(&header->entries);
+    if (!entry)
+        return fail_no_memory(error);
+    entry->name = arena_string(&header->arena, name);
+    if (!read_entry(value, entry, &header->arena, error))
+        return fail_within(error, "tensor '%s' ", name);
+    return !header->arena.failed || fail_no_memory(error);
+}
+
+static bool visit_member(struct json_cursor *cursor, const char *key, void *context,
+                         parity_error *error)
+{
+    bool is_metadata = strcmp(key, "__metadata__") == 0;
+    if (is_metadata && json_cursor_peek(cursor) == '{')
+        return json_cursor_members(cursor, visit_metadata, context, error);
+    json_t *value = json_cursor_value(cursor, error);
+    bool ok =
+        value && ((is_metadata && json_is_null(value)) || add_entry(context, key, value, error));
+    json_decref(value);
+    return ok;
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+    const struct safetensors_entry *a = left, *b = right;
+    if (a->position != b->position)
+        return a->position < b->position ? -1 : 1;
+    return a->size != b->size ? (a->size < b->size ? -1 : 1) : strcmp(a->name, b->name);
+}
+
+static bool refuse_truncated(uint64_t size, uint64_t needed, parity_error *error)
+{
+    return fail(error, PARITY_BAD_FILE,
+                "it is truncated: it has %s bytes, and its header calls for %s; copy or download "
+                "it again",
+                number_grouped(size).text, number_grouped(needed).text);
+}
+
+static bool place_entries(struct safetensors_header *header, uint64_t start, uint64_t file_size,
+                          parity_error *error)
+{
+    struct safetensors_entry *entries = header->entries.items;
+    if (entries)
+        qsort(entries, header->entries.count, sizeof *entries, compare_entries);
+    uint64_t end = start;
+    for (size_t i = 0; entries && i < header->entries.count; i++) {
+        entries[i].position += start;
+        if (!entries[i].size)
+            continue;
+        if (entries[i].position < end)
+            return fail(error, PARITY_BAD_FILE,
+                        "tensor '%s' shares bytes with another: the file is damaged",
+                        entries[i].name);
+        end = entries[i].position + entries[i].size;
+    }
+    return end <= file_size || refuse_truncated(file_size, end, error);
+}
+
+bool safetensors_header_read(struct storage *file, struct safetensors_header *header,
+                             parity_error *error)
+{
+    *header = (struct safetensors_header){0};
+    uint64_t size;
+    if (!storage_read(file, 0, sizeof size, &size, error))
+        return false;
+    if (size > SAFETENSORS_MOST_HEADER_BYTES)
+        return fail(error, PARITY_BAD_FILE,
+                    "its header has %s bytes, and safetensors allows 100 MB: the file is damaged",
+                    number_grouped(size).text);
+    if (size > file->size - sizeof size)
+        return refuse_truncated(file->size, sizeof size + size, error);
+    char *text = malloc(size + 1);
+    if (!text)
+        return fail_no_memory(error);
+    struct json_cursor cursor = {.text = text, .size = size};
+    bool ok = storage_read(file, sizeof size, size, text, error) &&
+              json_cursor_members(&cursor, visit_member, header, error) &&
+              json_cursor_end(&cursor, error);
+    free(text);
+    return ok && place_entries(header, sizeof size + size, file->size, error);
+}
+
+const char *safetensors_metadata(const struct safetensors_header *header, const char *key)
+{
+    for (size_t i = 0; i < header->metadata.count; i++)
+        if (strcmp(header->metadata.items[i].key, key) == 0)
+            return header->metadata.items[i].value;
+    return NULL;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const struct safetensors_entry *)a)->name,
+                  ((const struct safetensors_entry *)b)->name);
+}
+
+void safetensors_sort_by_name(struct safetensors_header *header)
+{
+    if (header->entries.count)
+        qsort(header->entries.items, header->entries.count, sizeof *header->entries.items,
+              compare_names);
+}
+
+const struct safetensors_entry *safetensors_find(const struct safetensors_header *header,
+                                                 const char *name)
+{
+    struct safetensors_entry wanted = {.name = name};
+    if (!header->entries.count)
+        return NULL;
+    return bsearch(&wanted, header->entries.items, header->entries.count, sizeof wanted,
+                   compare_names);
+}
+
+struct shape safetensors_shape(const struct safetensors_entry *entry)
+{
+    struct shape shape = {.ndim = entry->ndim};
+    memcpy(shape.dims, entry->dims, (size_t)entry->ndim * sizeof *shape.dims);
+    return shape;
+}
+
+void safetensors_header_free(struct safetensors_header *header)
+{
+    free(header->entries.items);
+    free(header->metadata.items);
+    arena_free(&header->arena);
+    *header = (struct safetensors_header){0};
+}

@@ -1,0 +1,103 @@
+#include "framework/formats/safetensors/saved.h"
+
+#include "framework/base/number.h"
+#include "framework/formats/format.h"
+#include "framework/formats/safetensors/header.h"
+#include "framework/formats/safetensors/json_cursor.h"
+
+#include <string.h>
+
+struct loading {
+    struct run *run;
+    struct storage *file;
+    struct safetensors_header header;
+};
+
+static bool read_hardware(struct run *run, json_t *facts, parity_error *error)
+{
+    for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at)) {
+        const char *value = json_string_value(json_object_iter_value(at));
+        if (value && !hardware_set(&run->hardware, json_object_iter_key(at), value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_origin(struct run *run, const char *text, parity_error *error)
+{
+    json_t *origin = json_cursor_value(&(struct json_cursor){text, strlen(text), 0}, error);
+    if (!origin)
+        return false;
+    const char *seed = json_string_value(json_object_get(origin, "seed"));
+    run->ordered = json_is_true(json_object_get(origin, "ordered"));
+    run->layout = arena_string(&run->arena, json_string_value(json_object_get(origin, "layout")));
+    run->has_seed = seed && number_parse_count(seed, &run->seed);
+    bool ok = json_integer_value(json_object_get(origin, "version")) == SAVED_VERSION ||
+              fail(error, PARITY_BAD_FILE,
+                   "it is not a saved run of version %d, which this numparity reads; upgrade it",
+                   SAVED_VERSION);
+    ok = ok && read_hardware(run, json_object_get(origin, "hardware"), error);
+    json_decref(origin);
+    return ok;
+}
+
+static bool add_entry(const struct loading *loading, const struct safetensors_entry *entry,
+                      parity_error *error)
+{
+    struct shape shape = safetensors_shape(entry);
+    struct tensor *tensor = run_add_tensor(loading->run, entry->name, entry->dtype, &shape, error);
+    struct shard shard = {.storage = loading->file, .position = entry->position, .rank = -1};
+    return tensor && run_add_shard(loading->run, tensor, &shard, error);
+}
+
+static bool add_in_order(struct json_cursor *cursor, const char *name, void *context,
+                         parity_error *error)
+{
+    const struct loading *loading = context;
+    const struct safetensors_entry *entry = safetensors_find(&loading->header, name);
+    json_t *place = json_cursor_value(cursor, error);
+    bool ok = place != NULL;
+    json_decref(place);
+    return ok && (!entry || add_entry(loading, entry, error));
+}
+
+/* Another program may have added tensors, which have no place in the order. */
+static bool add_the_rest(const struct loading *loading, parity_error *error)
+{
+    const struct safetensors_entry *entries = loading->header.entries.items;
+    for (size_t i = 0; i < loading->header.entries.count; i++) {
+        bool is_twin = i && strcmp(entries[i - 1].name, entries[i].name) == 0;
+        if (!is_twin && run_find(loading->run, entries[i].name))
+            continue;
+        loading->run->ordered = false;
+        if (!add_entry(loading, &entries[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool recognises(const struct source *source)
+{
+    return safetensors_recognises(source) &&
+           (source_head_contains(source, "\"" SAVED_ORIGIN_KEY "\":\"") ||
+            source_head_contains(source, "\"" SAVED_ORDER_KEY "\":\""));
+}
+
+static bool load(struct run *run, const struct source *source, parity_error *error)
+{
+    struct loading loading = {.run = run, .file = source->file};
+    bool ok = safetensors_header_read(source->file, &loading.header, error);
+    const char *origin = safetensors_metadata(&loading.header, SAVED_ORIGIN_KEY);
+    const char *order = safetensors_metadata(&loading.header, SAVED_ORDER_KEY);
+    ok = ok && (!origin || read_origin(run, origin, error));
+    if (ok)
+        safetensors_sort_by_name(&loading.header);
+    if (ok && order)
+        ok = json_cursor_members(&(struct json_cursor){order, strlen(order), 0}, add_in_order,
+                                 &loading, error);
+    ok = ok && add_the_rest(&loading, error);
+    safetensors_header_free(&loading.header);
+    return ok;
+}
+
+const struct format saved_format = {"saved run", recognises, load, NULL};

@@ -1,0 +1,13 @@
+/* A saved run is one plain safetensors file, with two JSON texts among its metadata. */
+#ifndef FRAMEWORK_FORMATS_SAFETENSORS_SAVED_H
+#define FRAMEWORK_FORMATS_SAFETENSORS_SAVED_H
+
+/* {"version": 1, "ordered": true, "layout": "dp=2", "seed": "7", "hardware": {"cpu": "..."}} */
+#define SAVED_ORIGIN_KEY "numparity.origin"
+
+/* {"first": 0, "second": 1}, in the run's order. */
+#define SAVED_ORDER_KEY "numparity.order"
+
+enum { SAVED_VERSION = 1 };
+
+#endif

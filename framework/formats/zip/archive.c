@@ -1,0 +1,226 @@
+#include "framework/formats/zip/archive.h"
+
+#include "framework/base/number.h"
+#include "framework/formats/pickle/spill.h"
+#include "framework/formats/zip/input.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A read within a member's first PEEK_BYTES, such as of its header, needs no temporary file. */
+enum { PEEK_BYTES = 16 << 10, BLOCK_BYTES = 256 << 10 };
+
+/* Deflate cannot shrink anything more than 1032 times. Members that share their bytes can. */
+enum { MOST_INFLATION = 2048 };
+
+struct packed_member {
+    size_t index;
+    uint64_t position, size; /* in `inflated`, and in the temporary file */
+    bool spilled;
+};
+
+struct archive {
+    struct storage inflated; /* the compressed members that were asked for, end to end */
+    struct zip_input input;
+    struct run *run;
+    bool adopted; /* by the run, which then closes it */
+    ARRAY_OF(struct packed_member) packed;
+    pthread_mutex_t lock; /* over libzip, `spill` and `spilled` */
+    int spill;
+};
+
+/* With `is_last`, also reads the end, where libzip checks the CRC. */
+static bool inflate_next(struct archive *archive, zip_file_t *file, void *into, size_t size,
+                         bool is_last, parity_error *error)
+{
+    char beyond;
+    if (zip_fread(file, into, size) == (zip_int64_t)size &&
+        (!is_last || zip_fread(file, &beyond, 1) == 0))
+        return true;
+    if (zip_error_code_zip(zip_file_get_error(file)) != ZIP_ER_OK)
+        return zip_input_fail(&archive->input, zip_file_get_error(file), error);
+    return fail(error, PARITY_BAD_FILE, "its size is not as stated: the file is damaged");
+}
+
+static bool write_spill(const struct archive *archive, const char *bytes, size_t size,
+                        uint64_t position, parity_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = pwrite(archive->spill, bytes + done, size - done, (off_t)(position + done));
+        if (put > 0)
+            done += (size_t)put;
+        else if (errno != EINTR)
+            return spill_fail(error);
+    }
+    return true;
+}
+
+static bool spill_member(struct archive *archive, zip_file_t *file, struct packed_member *member,
+                         parity_error *error)
+{
+    char *block = malloc(BLOCK_BYTES);
+    bool ok = (block || fail_no_memory(error)) &&
+              (archive->spill >= 0 || (archive->spill = spill_open(error)) >= 0);
+    for (uint64_t done = 0; ok && done < member->size; done += BLOCK_BYTES) {
+        bool is_last = member->size - done <= BLOCK_BYTES;
+        size_t size = is_last ? (size_t)(member->size - done) : BLOCK_BYTES;
+        ok = inflate_next(archive, file, block, size, is_last, error) &&
+             write_spill(archive, block, size, member->position + done, error);
+    }
+    free(block);
+    return member->spilled = ok;
+}
+
+/* Fills `peek` with the member's start, or spills the member if `peek` is NULL. */
+static bool inflate_member(struct archive *archive, struct packed_member *member, void *peek,
+                           parity_error *error)
+{
+    zip_t *zip = archive->input.zip;
+    zip_file_t *file = zip_fopen_index(zip, member->index, 0);
+    if (!file)
+        return zip_input_fail(&archive->input, zip_get_error(zip), error);
+    bool is_small = member->size <= PEEK_BYTES;
+    bool ok = peek ? inflate_next(archive, file, peek, is_small ? member->size : PEEK_BYTES,
+                                  is_small, error)
+                   : spill_member(archive, file, member, error);
+    zip_fclose(file);
+    return ok || fail_within(error, "%s in %s: ", archive_name(archive, member->index),
+                             archive->run->source);
+}
+
+static int locate_offset(const void *key, const void *item)
+{
+    uint64_t offset = *(const uint64_t *)key;
+    const struct packed_member *member = item;
+    return offset < member->position ? -1 : offset - member->position >= member->size;
+}
+
+static bool read_inflated(struct storage *storage, uint64_t offset, size_t size, void *into,
+                          parity_error *error)
+{
+    struct archive *archive = (struct archive *)storage;
+    struct packed_member *member = bsearch(&offset, archive->packed.items, archive->packed.count,
+                                           sizeof *member, locate_offset);
+    if (!member || offset + size > member->position + member->size)
+        return !size || fail(error, PARITY_BAD_FILE, "a read crosses the end of a ZIP member");
+    unsigned char peek[PEEK_BYTES];
+    bool peeks = offset + size - member->position <= PEEK_BYTES;
+    pthread_mutex_lock(&archive->lock);
+    peeks &= !member->spilled;
+    bool ok = member->spilled || inflate_member(archive, member, peeks ? peek : NULL, error);
+    pthread_mutex_unlock(&archive->lock);
+    if (ok && peeks)
+        memcpy(into, peek + (offset - member->position), size);
+    else if (ok && pread(archive->spill, into, size, (off_t)offset) != (ssize_t)size)
+        ok = spill_fail(error);
+    return ok;
+}
+
+static void free_archive(struct storage *storage)
+{
+    struct archive *archive = (struct archive *)storage;
+    zip_input_close(&archive->input);
+    if (archive->spill >= 0)
+        close(archive->spill);
+    pthread_mutex_destroy(&archive->lock);
+    free(archive->packed.items);
+    free(archive);
+}
+
+struct archive *archive_open(struct run *run, struct extent extent, parity_error *error)
+{
+    static const struct storage_ops ops = {.read = read_inflated, .close = free_archive};
+    struct archive *archive = malloc(sizeof *archive);
+    if (!archive) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    *archive = (struct archive){
+        .inflated.ops = &ops, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .spill = -1};
+    if (zip_input_open(&archive->input, extent, error))
+        return archive;
+    free_archive(&archive->inflated);
+    return NULL;
+}
+
+size_t archive_count(const struct archive *archive)
+{
+    return (size_t)zip_get_num_entries(archive->input.zip, 0);
+}
+
+const char *archive_name(const struct archive *archive, size_t index)
+{
+    const char *name = zip_get_name(archive->input.zip, index, 0);
+    return name ? name : "";
+}
+
+bool archive_find(const struct archive *archive, const char *name, size_t *index)
+{
+    zip_int64_t found = zip_name_locate(archive->input.zip, name, 0);
+    *index = (size_t)found;
+    return found >= 0;
+}
+
+/* libzip has no call for where a member starts, so watch it read the first byte. */
+static bool locate_stored(struct archive *archive, size_t index, struct extent *member)
+{
+    struct zip_input *input = &archive->input;
+    zip_file_t *file = zip_fopen_index(input->zip, index, ZIP_FL_COMPRESSED);
+    if (!file)
+        return false;
+    char first;
+    input->last_read = 0;
+    bool seen = zip_fread(file, &first, 1) == 1 && input->last_read == 1;
+    uint64_t start = input->cursor.at - 1;
+    zip_fclose(file);
+    member->position += start;
+    return seen && member->size <= input->cursor.extent.size - start;
+}
+
+static bool add_packed(struct archive *archive, size_t index, struct extent *member,
+                       parity_error *error)
+{
+    uint64_t most = MOST_INFLATION * archive->input.cursor.extent.size;
+    if (member->size > most - archive->inflated.size)
+        return fail(error, PARITY_BAD_FILE,
+                    "its ZIP archive would inflate to more than %s, which is the limit of %d times "
+                    "its size; save it without compression",
+                    number_bytes(most).text, MOST_INFLATION);
+    if (!archive->adopted) {
+        struct storage **slot = ARRAY_PUSH(&archive->run->storages);
+        if (!slot)
+            return fail_no_memory(error);
+        *slot = &archive->inflated;
+        archive->adopted = true;
+    }
+    struct packed_member *packed = ARRAY_PUSH(&archive->packed);
+    if (!packed)
+        return fail_no_memory(error);
+    *packed = (struct packed_member){index, archive->inflated.size, member->size, false};
+    *member = (struct extent){&archive->inflated, packed->position, packed->size};
+    archive->inflated.size += packed->size;
+    return true;
+}
+
+bool archive_member(struct archive *archive, size_t index, struct extent *member,
+                    parity_error *error)
+{
+    zip_stat_t status;
+    if (zip_stat_index(archive->input.zip, index, 0, &status) != 0)
+        return zip_input_fail(&archive->input, zip_get_error(archive->input.zip), error);
+    *member = archive->input.cursor.extent;
+    member->size = status.size;
+    bool is_plain = status.comp_method == ZIP_CM_STORE && status.encryption_method == ZIP_EM_NONE &&
+                    status.comp_size == status.size;
+    return !status.size || (is_plain && locate_stored(archive, index, member)) ||
+           add_packed(archive, index, member, error);
+}
+
+void archive_close(struct archive *archive)
+{
+    if (archive && !archive->adopted)
+        free_archive(&archive->inflated);
+}

@@ -1,0 +1,224 @@
+/* Stands in for the CUDA runtime, for one thread at a time. The environment describes the node:
+ *
+ *   DOUBLE_GPUS   how many GPUs are visible (2)
+ *   DOUBLE_SM     their compute capability (80)
+ *   DOUBLE_MIB    the memory of each (1024)
+ *   DOUBLE_FAIL   the name of a table entry that fails: "select", "copy", "wait" or "launch";
+ *                 with "poll", the default stream never ends its work; with "kernel", the first
+ *                 launch succeeds and every later call reports its fault
+ *
+ * Each thread has its own selected GPU, and every stream but NULL is non-blocking. Work is done at
+ * once, but it is an error to use a GPU's memory out of order with a stream not yet waited for. */
+#include "framework/device/backend.h"
+#include "tests/device/double/memory.h"
+#include "tests/device/emulator/emulator.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, RACE = 10000, MOST_GPUS = 64 };
+
+static _Thread_local int current;
+static int fault;
+
+static struct {
+    bool busy;
+    struct CUstream_st *stream;
+} unfinished[MOST_GPUS];
+
+static int setting(const char *name, int fallback)
+{
+    const char *value = getenv(name);
+    return value ? (int)strtol(value, NULL, 10) : fallback;
+}
+
+static int planted(const char *entry)
+{
+    const char *failing = getenv("DOUBLE_FAIL");
+    return failing && strcmp(failing, entry) == 0 ? DEVICE_ILLEGAL_ADDRESS : 0;
+}
+
+static bool races(int gpu, const struct CUstream_st *stream)
+{
+    return gpu != DEVICE_HOST && unfinished[gpu].busy && unfinished[gpu].stream != stream;
+}
+
+static int enqueue(struct CUstream_st *stream)
+{
+    if (fault || races(current, stream))
+        return fault ? fault : RACE;
+    unfinished[current].busy = true;
+    unfinished[current].stream = stream;
+    return 0;
+}
+
+static const char *explain(int code)
+{
+    switch (code) {
+    case DEVICE_OUT_OF_MEMORY:
+        return "out of memory";
+    case INVALID_DEVICE:
+        return "invalid device ordinal";
+    case DEVICE_ILLEGAL_ADDRESS:
+        return "an illegal memory access was encountered";
+    case RACE:
+        return "work on another stream may not have ended";
+    case DEVICE_LAUNCH_FAILURE:
+        return "the threads of a block wait for each other in vain";
+    default:
+        return "invalid argument";
+    }
+}
+
+static int count(int *devices)
+{
+    *devices = setting("DOUBLE_GPUS", 2);
+    return *devices ? 0 : DEVICE_NONE;
+}
+
+static int check_index(int index)
+{
+    int devices = 0;
+    int code = count(&devices);
+    return code == 0 && (index < 0 || index >= devices || index >= MOST_GPUS) ? INVALID_DEVICE
+                                                                              : code;
+}
+
+static int describe(int index, struct gpu *gpu)
+{
+    (void)snprintf(gpu->name, sizeof gpu->name, "Test double (no GPU)");
+    gpu->uuid[0] = (unsigned char)index;
+    gpu->sm = setting("DOUBLE_SM", 80);
+    gpu->total_memory = (uint64_t)setting("DOUBLE_MIB", 1024) << 20;
+    gpu->free_memory = gpu->total_memory - memory_in_use(index);
+    return check_index(index);
+}
+
+static int versions(struct device_versions *found)
+{
+    *found = (struct device_versions){.driver = "1.2.3", .runtime = "4.5"};
+    return 0;
+}
+
+static int select_gpu(int index)
+{
+    int code = check_index(index);
+    if (code == 0)
+        current = index;
+    return code ? code : planted("select");
+}
+
+static int selected(int *index)
+{
+    *index = current;
+    return check_index(current);
+}
+
+static int owner(const void *pointer, int *index)
+{
+    if (!fault)
+        *index = memory_place(pointer).gpu;
+    return fault;
+}
+
+static int allocate(void **pointer, size_t bytes)
+{
+    struct gpu gpu;
+    int code = describe(current, &gpu);
+    if (code != 0)
+        return code;
+    *pointer = bytes <= gpu.free_memory ? memory_allocate(bytes, current) : NULL;
+    return *pointer ? 0 : DEVICE_OUT_OF_MEMORY;
+}
+
+static int release(void *pointer)
+{
+    return memory_release(pointer) ? 0 : INVALID_VALUE;
+}
+
+static int wait_for_gpu(void)
+{
+    unfinished[current].busy = false;
+    return fault ? fault : planted("wait");
+}
+
+static int poll_gpu(void)
+{
+    return planted("poll") ? DEVICE_BUSY : fault;
+}
+
+/* The default stream of the selected GPU is in order with no stream of another. */
+static bool copy_races(int gpu)
+{
+    return races(gpu, NULL) || (gpu != DEVICE_HOST && gpu != current && unfinished[gpu].busy);
+}
+
+static int copy(void *to, const void *from, size_t bytes)
+{
+    struct place target = memory_place(to), source = memory_place(from);
+    if (target.room < bytes || source.room < bytes)
+        return INVALID_VALUE;
+    if (fault || copy_races(target.gpu) || copy_races(source.gpu))
+        return fault ? fault : RACE;
+    memory_open(target.gpu);
+    memory_open(source.gpu);
+    memmove(to, from, bytes);
+    memory_close(target.gpu);
+    memory_close(source.gpu);
+    return planted("copy");
+}
+
+static int resident_blocks(const struct kernel_launch *launch, int *blocks)
+{
+    *blocks = launch->threads > 256 ? 2 : 3;
+    return check_index(current);
+}
+
+static int launch_kernel(const struct kernel_launch *launch)
+{
+    int code = check_index(current);
+    if (code != 0 || planted("launch"))
+        return code ? code : planted("launch");
+    unsigned most_threads = launch->kernel == KERNEL_GEMM_TILES ? GEMM_THREADS : MOST_THREADS;
+    if (launch->blocks == 0 || launch->threads == 0 || launch->threads > most_threads)
+        return INVALID_VALUE;
+    if ((code = enqueue(launch->stream)) != 0)
+        return code;
+    memory_open(current);
+    bool finished =
+        emulate_kernel(launch->kernel, launch->dtype, launch->job, launch->blocks, launch->threads);
+    memory_close(current);
+    fault = finished ? planted("kernel") : DEVICE_LAUNCH_FAILURE;
+    return 0;
+}
+
+static int clear(void *memory, size_t bytes, struct CUstream_st *stream)
+{
+    struct place place = memory_place(memory);
+    int code = place.gpu != current || place.room < bytes ? INVALID_VALUE : enqueue(stream);
+    if (code != 0)
+        return code;
+    memory_open(current);
+    memset(memory, 0, bytes);
+    memory_close(current);
+    return 0;
+}
+
+PARITY_API const struct device_backend numparity_device_double = {
+    .explain = explain,
+    .count = count,
+    .describe = describe,
+    .versions = versions,
+    .select = select_gpu,
+    .selected = selected,
+    .owner = owner,
+    .allocate = allocate,
+    .release = release,
+    .wait = wait_for_gpu,
+    .poll = poll_gpu,
+    .copy = copy,
+    .resident_blocks = resident_blocks,
+    .launch = launch_kernel,
+    .clear = clear,
+};

@@ -1,0 +1,100 @@
+/* As much of CUDA C++ as our kernels use, for an ordinary C++ compiler. It offers no atomics on
+ * floats, so a kernel of the library that used one would not build. */
+#pragma once
+
+#include "tests/device/emulator/emulator.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define __global__
+#define __device__
+#define __grid_constant__
+#define __forceinline__ inline
+#define __noinline__ inline
+#define __launch_bounds__(threads)
+#define __shared__ __attribute__((section("emulated_shared")))
+#define __syncthreads emulated_barrier
+#define __shfl_down_sync emulated_shuffle_down
+
+#define threadIdx emulated_position.thread
+#define blockIdx emulated_position.block
+#define blockDim emulated_position.threads
+#define gridDim emulated_position.blocks
+
+struct alignas(16) uint4 {
+    unsigned x, y, z, w;
+};
+
+inline uint4 __ldg(const uint4 *address)
+{
+    if (reinterpret_cast<uintptr_t>(address) % 16 != 0)
+        abort(); /* a GPU faults */
+    return *address;
+}
+
+#define __ldcs __ldg
+
+template <class To, class From> To same_bits(From from)
+{
+    To to;
+    static_assert(sizeof to == sizeof from, "a cast of bits keeps the size");
+    memcpy(&to, &from, sizeof to);
+    return to;
+}
+
+#define __uint_as_float same_bits<float, unsigned>
+#define __float_as_uint same_bits<unsigned, float>
+#define __longlong_as_double same_bits<double, long long>
+#define __double_as_longlong same_bits<long long, double>
+#define __ushort_as_half(bits) (bits)
+
+inline float __half2float(unsigned short bits)
+{
+    const int field = bits >> 10 & 31, fraction = bits & 1023;
+    const float magnitude = field == 31  ? (fraction ? NAN : INFINITY)
+                            : field == 0 ? ldexpf(float(fraction), -24)
+                                         : ldexpf(float(fraction + 1024), field - 25);
+    return bits >> 15 ? -magnitude : magnitude;
+}
+
+inline int __clz(int word)
+{
+    return word ? __builtin_clz(unsigned(word)) : 32;
+}
+
+/* Volatile keeps the operation between the two changes of mode. */
+inline double fma_rounded(int mode, double x, double y, double z)
+{
+    volatile double held = x;
+    fesetround(mode);
+    held = fma(held, y, z);
+    fesetround(FE_TONEAREST);
+    return held;
+}
+
+#define __fma_rn fma
+#define __fma_rd(x, y, z) fma_rounded(FE_DOWNWARD, x, y, z)
+#define __fma_ru(x, y, z) fma_rounded(FE_UPWARD, x, y, z)
+#define __dadd_rd(x, y) __fma_rd(x, 1.0, y)
+#define __dadd_ru(x, y) __fma_ru(x, 1.0, y)
+
+/* No other thread runs meanwhile. */
+template <class Word> Word atomicExch(Word *address, Word value)
+{
+    const Word old = *address;
+    *address = value;
+    return old;
+}
+
+inline total_word atomicAdd(total_word *address, total_word amount)
+{
+    return atomicExch(address, *address + amount);
+}
+
+inline total_word atomicOr(total_word *address, total_word bits)
+{
+    return atomicExch(address, *address | bits);
+}

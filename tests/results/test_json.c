@@ -1,0 +1,119 @@
+#include "framework/base/files.h"
+#include "framework/results/json.h"
+#include "tests/support/scratch.h"
+#include "tests/support/seeded.h"
+
+#include <criterion/criterion.h>
+#include <math.h>
+#include <string.h>
+
+static bool write_results(FILE *stream, const void *results, parity_error *error)
+{
+    return results_write_json(stream, results, error);
+}
+
+static struct results round_trip(struct test_result *test)
+{
+    const char *path = scratch_path("results.json");
+    struct results written = {.tests = {&test, 1, 1}}, read = {0};
+    parity_error error = {0};
+    cr_assert(file_replace(path, write_results, &written, &error), "%s", error.message);
+    cr_assert(results_read_json(path, &read, &error), "%s", error.message);
+    return read;
+}
+
+/* Every field is 8 bytes wide, so a field that the schema lacks comes back as zero. */
+Test(json, every_metric_keeps_its_bits)
+{
+    struct seeded random = seeded_start(1);
+    for (int round = 0; round < 50; round++) {
+        uint64_t words[sizeof(struct metrics) / 8];
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            words[i] = seeded_bits(&random) & ~(UINT64_C(1) << 52); /* never a NaN */
+        struct metrics metrics;
+        memcpy(&metrics, words, sizeof metrics);
+        struct tensor_result tensor = {.name = "y", .metrics = &metrics};
+        struct results read = round_trip(&(struct test_result){.tensors = {&tensor, 1, 1}});
+        cr_expect_arr_eq(read.tests.items[0]->tensors.items[0].metrics, &metrics, sizeof metrics);
+        results_free(&read);
+    }
+}
+
+Test(json, special_numbers_survive)
+{
+    const double values[] = {-0.0, INFINITY, -INFINITY, NAN, 0x1p-1074, 0x1.fffffffffffffp1023,
+                             1e15};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        struct figure factor = {.key = "factor", .number = values[i]};
+        struct results read = round_trip(&(struct test_result){
+            .seconds = values[i], .diagnosis = {.kind = "scale", .evidence = {&factor, 1}}});
+        const struct test_result *test = read.tests.items[0];
+        cr_expect_arr_eq(&test->seconds, &values[i], sizeof(double));
+        cr_expect_arr_eq(&test->diagnosis.evidence.items[0].number, &values[i], sizeof(double));
+        cr_expect(!test->has_seed && !test->message);
+        results_free(&read);
+    }
+}
+
+Test(json, bytes_that_are_not_utf8_are_spelled_out)
+{
+    struct results read =
+        round_trip(&(struct test_result){.name = "é\"\\\n\033 \xff \xc0\x80 \xed\xa0\x80 \xe2\x82",
+                                         .seed = UINT64_MAX,
+                                         .has_seed = true});
+    cr_expect_str_eq(read.tests.items[0]->name,
+                     "é\"\\\n\033 \\xff \\xc0\\x80 \\xed\\xa0\\x80 \\xe2\\x82");
+    cr_expect(read.tests.items[0]->has_seed && read.tests.items[0]->seed == UINT64_MAX);
+    results_free(&read);
+}
+
+static const char SAMPLE[] =
+    "{\"later\": {\"a\": [1, \"]}\\\"\"]}, \"version\": 1, \"tests\": [{\"name\": \"t\", "
+    "\"message\": null, \"status\": \"fail\", \"x\": 1, \"tensors\": [{\"name\": \"y\", "
+    "\"status\": "
+    "\"fail\", \"z\": [], \"rule\": {\"kind\": \"norm\", \"bound\": 0.5, \"cast\": true}}]}]}";
+
+Test(json, unknown_keys_are_passed_over)
+{
+    struct results read = {0};
+    cr_assert(results_read_json(scratch_text("sample", SAMPLE), &read, NULL));
+    const struct figures *parameters = &read.tests.items[0]->tensors.items[0].rule->parameters;
+    cr_assert_eq(parameters->count, 2);
+    cr_expect_eq(figures_find(parameters, "bound")->number, 0.5);
+    cr_expect_eq(figures_find(parameters, "cast")->kind, FIGURE_FLAG);
+    results_free(&read);
+}
+
+Test(json, a_file_cut_anywhere_is_refused)
+{
+    for (size_t length = 0; length < strlen(SAMPLE); length++) {
+        struct results read = {0};
+        parity_error error;
+        cr_assert(!results_read_json(scratch_bytes("cut", SAMPLE, length), &read, &error));
+        cr_expect(strstr(error.message, "ends early"), "%s", error.message);
+        results_free(&read);
+    }
+}
+
+Test(json, mistakes_are_named)
+{
+    static const char *const cases[][2] = {
+        {"{\"version\": 2, \"tests\": 7}", "upgrade numparity"},
+        {"{\"tests\": []}", "no \"version\""},
+        {"{\"version\": null}", "version: expected"},
+        {"<?xml", "is this a file from --json?"},
+        {"{\"version\": 1} {}", "do not concatenate"},
+        {"{\"version\": 1, \"tests\": [], \"tests\": []}", "stands twice"},
+        {"{\"version\": 1,\n\"tests\": [{\"status\": \"ok\"}]}", ":2: status: expected pass"},
+        {"{\"version\": 1, \"tests\": [{\"tensors\": [{\"name\": \"y\"}]}]}",
+         "\"status\" is missing"},
+        {"{\"version\": 1, \"tests\": [{\"seed\": -1}]}", "seed: expected a whole number"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct results read = {0};
+        parity_error error;
+        cr_assert(!results_read_json(scratch_text("bad", cases[i][0]), &read, &error));
+        cr_expect(strstr(error.message, cases[i][1]), "%s", error.message);
+        results_free(&read);
+    }
+}
