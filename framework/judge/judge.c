@@ -112,6 +112,8 @@ static bool judge_name(struct session *session, const char *name, parity_error *
     struct choice choice = selection_choose(&session->selection, name);
     struct rule rule = resolve(choice.entry, &pair);
     rule.cast |= comparison->policy->cast;
+    if (!masks_merge(&rule.masks, &comparison->policy->masks, error))
+        return false;
     *result = pair_describe(&pair);
     result->rule = record_rule(session, choice, &rule);
     if (!pair_judge(&pair, &rule, result, error)) {
@@ -166,6 +168,8 @@ static bool take_in_run(const struct run *run, const char *side, struct test_res
 {
     for (size_t i = 0; i < run->notes.count; i++)
         lines_add(&test->notes, &test->arena, "%s: %s", side, run->notes.items[i]);
+    for (size_t i = 0; i < run->warnings.count; i++)
+        lines_add(&test->warnings, &test->arena, "%s: %s", side, run->warnings.items[i]);
     return run->tensors.count > 0 ||
            fail(error, PARITY_BAD_FILE, "nothing to compare: the %s holds no tensors", side);
 }
@@ -194,6 +198,10 @@ void judge(const struct comparison *comparison, struct test_result *test)
         test_result_set_error(test, "input", "%s", error.message);
     if (test->status == VERDICT_FAIL && !comparison->verdicts_only)
         diagnose_test(comparison->baseline, comparison->candidate, comparison->progress, test);
+    if (test->status == VERDICT_PASS && comparison->strict && test->unchecked) {
+        test->status = VERDICT_FAIL;
+        test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
+    }
     if (test->arena.failed)
         test_result_set_error(test, "input", "out of memory while judging");
     selection_free(&session.selection);

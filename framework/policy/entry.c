@@ -10,11 +10,12 @@
 #include <strings.h>
 
 /* The options may stand among a rule's arguments or beside the rule. */
-enum { MATCH, TEST, WHEN, EXPIRES, EVIDENCE, CAST, EQUAL_NAN, REPLICAS, REASON, FIRST_RULE };
+enum { MATCH, TEST, WHEN, EXPIRES, EVIDENCE, CAST, EQUAL_NAN, REPLICAS, MASK, REASON, FIRST_RULE };
 enum { FIRST_OPTION = CAST, OPTIONS = FIRST_RULE - FIRST_OPTION };
 
-static const char *const keys[FIRST_RULE] = {
-    "match", "test", "when", "expires", "evidence", "cast", "equal_nan", "replicas", "reason"};
+static const char *const keys[FIRST_RULE] = {"match",    "test",  "when",      "expires",
+                                             "evidence", "cast",  "equal_nan", "replicas",
+                                             "mask",     "reason"};
 
 _Static_assert(FIRST_RULE + RULE_MOST_KINDS <= ENTRY_MOST_KEYS, "raise ENTRY_MOST_KEYS");
 
@@ -110,6 +111,18 @@ static bool read_replicas(const struct node *node, bool *each, parity_error *err
            fail_at(node, error, "replicas must be 'identical' or 'each', not '%s'", node->text);
 }
 
+static bool read_masks(const struct node *node, struct arena *arena, struct masks *masks,
+                       parity_error *error)
+{
+    struct texts values;
+    if (!node_texts(node, "mask", arena, &values, error))
+        return false;
+    for (size_t i = 0; i < values.count; i++)
+        if (!masks_parse(masks, values.items[i], error))
+            return fail_within_node(node, error);
+    return true;
+}
+
 static bool read_options(const struct node *const *fields, struct arena *arena, struct entry *entry,
                          parity_error *error)
 {
@@ -123,6 +136,7 @@ static bool read_options(const struct node *const *fields, struct arena *arena, 
            (!fields[CAST] || node_flag(fields[CAST], "cast", &rule->cast, error)) &&
            (!fields[EQUAL_NAN] ||
             node_flag(fields[EQUAL_NAN], "equal_nan", &rule->equal_nan, error)) &&
+           (!fields[MASK] || read_masks(fields[MASK], arena, &rule->masks, error)) &&
            (!fields[REPLICAS] || read_replicas(fields[REPLICAS], &rule->each_replica, error));
 }
 

@@ -94,6 +94,9 @@ bool policy_add_flags(struct policy *policy, const struct policy_flags *flags, p
 {
     bool has_tolerances = flags->atol || flags->rtol;
     policy->cast |= flags->cast;
+    for (size_t i = 0; i < flags->masks.count; i++)
+        if (!masks_parse(&policy->masks, flags->masks.items[i], error))
+            return fail_within(error, "--mask: ");
     if (has_tolerances && !add_tolerances(policy, flags, error))
         return false;
     for (size_t i = 0; i < flags->rules.count; i++) {

@@ -23,7 +23,7 @@ bool policy_add_test(struct policy *policy, const char *yaml, const char *origin
 
 /* What the command line says, as typed. */
 struct policy_flags {
-    struct strings rules;
+    struct strings rules, masks;
     const char *atol, *rtol;
     bool cast;
 };

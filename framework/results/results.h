@@ -103,7 +103,8 @@ struct test_result {
     ARRAY_OF(struct tensor_result) tensors;
     struct diagnosis diagnosis;
     struct strings warnings;
-    struct strings notes;           /* worth knowing, and nothing to mend */
+    const char *unchecked; /* a warning that data went unchecked; --strict fails the test for it */
+    struct strings notes;  /* worth knowing, and nothing to mend */
     struct strings matched_rules;   /* sources of the policy's entries that matched a tensor */
     ARRAY_OF(uint64_t) peak_memory; /* bytes, by rank */
     ARRAY_OF(struct attempt) attempts;

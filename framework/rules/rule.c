@@ -57,12 +57,13 @@ bool rule_equal(const struct rule *a, const struct rule *b)
             return false;
     }
     return a->kind == b->kind && a->cast == b->cast && a->equal_nan == b->equal_nan &&
-           a->each_replica == b->each_replica;
+           a->each_replica == b->each_replica && a->masks.count == b->masks.count &&
+           masks_cover(&a->masks, &b->masks);
 }
 
 struct figures rule_figures(const struct rule *rule, struct arena *arena)
 {
-    struct figure all[RULE_MOST_PARAMETERS + 3];
+    struct figure all[RULE_MOST_PARAMETERS + 4];
     size_t count = 0;
     for (size_t i = 0; i < rule_parameter_count(rule->kind); i++) {
         const struct parameter *parameter = &rule->kind->parameters[i];
@@ -79,6 +80,8 @@ struct figures rule_figures(const struct rule *rule, struct arena *arena)
         all[count++] = (struct figure){"equal_nan", FIGURE_FLAG, 1, NULL};
     if (rule->each_replica)
         all[count++] = (struct figure){"replicas", FIGURE_TEXT, 0, "each"};
+    if (rule->masks.count)
+        all[count++] = (struct figure){"mask", FIGURE_TEXT, 0, masks_text(&rule->masks, arena)};
     const struct figure *items = arena_copy(arena, all, count, sizeof *all);
     return (struct figures){items, items ? count : 0};
 }
@@ -105,7 +108,8 @@ bool rule_from_applied(const struct applied_rule *applied, struct rule *rule)
     rule->cast = figures_find(&applied->parameters, "cast");
     rule->equal_nan = figures_find(&applied->parameters, "equal_nan");
     rule->each_replica = figures_find(&applied->parameters, "replicas");
-    return true;
+    const struct figure *mask = figures_find(&applied->parameters, "mask");
+    return !mask || (mask->text && masks_parse(&rule->masks, mask->text, NULL));
 }
 
 struct rule rule_with_limit(const struct rule *rule, double limit)

@@ -4,6 +4,7 @@
 #define FRAMEWORK_RULES_RULE_H
 
 #include "framework/base/progress.h"
+#include "framework/measure/mask.h"
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
 
@@ -27,6 +28,7 @@ struct rule {
     const struct rule_kind *kind;
     struct argument arguments[RULE_MOST_PARAMETERS]; /* in the order of the kind's parameters */
     bool cast, equal_nan, each_replica;
+    struct masks masks;
 };
 
 /* What counts as a mismatched element; see measure_request. */

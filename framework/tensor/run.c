@@ -129,19 +129,35 @@ bool run_finish(struct run *run, parity_error *error)
     return run_index_names(run, error);
 }
 
-bool run_note(struct run *run, parity_error *error, const char *format, ...)
+static bool add_line(struct run *run, struct strings *lines, const char *format, va_list arguments,
+                     parity_error *error)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
     text_vformat(&text, format, arguments);
-    va_end(arguments);
-    const char *note = text_move_to_arena(&text, &run->arena);
-    const char **slot = note ? ARRAY_PUSH(&run->notes) : NULL;
+    const char *line = text_move_to_arena(&text, &run->arena);
+    const char **slot = line ? ARRAY_PUSH(lines) : NULL;
     if (!slot)
         return fail_no_memory(error);
-    *slot = note;
+    *slot = line;
     return true;
+}
+
+bool run_note(struct run *run, parity_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool ok = add_line(run, &run->notes, format, arguments, error);
+    va_end(arguments);
+    return ok;
+}
+
+bool run_warn(struct run *run, parity_error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool ok = add_line(run, &run->warnings, format, arguments, error);
+    va_end(arguments);
+    return ok;
 }
 
 void run_drop_tensors(struct run *run)
@@ -165,6 +181,7 @@ void run_free(struct run *run)
         storage_close(run->storages.items[i]);
     free(run->storages.items);
     free(run->notes.items);
+    free(run->warnings.items);
     hardware_free(&run->hardware);
     arena_free(&run->arena);
     free(run);

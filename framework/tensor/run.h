@@ -67,7 +67,8 @@ struct run {
     const char *layout; /* NULL if unknown */
     uint64_t seed;
     bool has_seed;
-    struct strings notes; /* what reading passed over or changed; reports show them */
+    struct strings notes;    /* what reading passed over or changed; reports show them */
+    struct strings warnings; /* what may make a pass on this run mean less than it seems */
 };
 
 static inline uint64_t shard_offset(const struct shard *shard, int dim)
@@ -121,8 +122,9 @@ struct tensor *run_find(const struct run *run, const char *name);
 /* Frees the tensors, but keeps their storages and what the arena holds. */
 void run_drop_tensors(struct run *run);
 
-/* Appends to the notes. */
+/* Append to the notes, and to the warnings. */
 bool run_note(struct run *run, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+bool run_warn(struct run *run, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
 void run_free(struct run *run);
 

@@ -9,6 +9,7 @@
     {"atol", "A", FLAG_TEXT, AT(overrides.atol), "judge by `fixed`, with this atol", 0},           \
     {"rtol", "R", FLAG_TEXT, AT(overrides.rtol), "judge by `fixed`, with this rtol", 0},           \
     {"cast", NULL, FLAG_SWITCH, AT(overrides.cast), "allow the dtypes to differ", 0},              \
+    {"mask", "VALUE", FLAG_LIST, AT(overrides.masks), "elements with this value hold no data", 0}, \
     {"hardware", "KEY=VALUE", FLAG_LIST, AT(hardware), "a fact about the candidate's machine", 0}
 /* clang-format on */
 

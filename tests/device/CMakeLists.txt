@@ -45,6 +45,6 @@ target_link_libraries(cublas_double PRIVATE parity_private device_double)
 set_target_properties(cublas_double PROPERTIES OUTPUT_NAME cublas SOVERSION 13
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/selftest/cublas)
 
-add_executable(e2e_gpu_sums ../../gpu/sums.c ../../gpu/buffers.c
+add_executable(e2e_gpu_sums ${PROJECT_SOURCE_DIR}/suites/gpu/sums.c ${PROJECT_SOURCE_DIR}/suites/gpu/buffers.c
   suite_doubles/atomic_sum.c controls.cpp ../support/seeded.c)
 target_link_libraries(e2e_gpu_sums PRIVATE numparity::main device_emulator)
