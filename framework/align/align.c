@@ -1,4 +1,4 @@
-#include "framework/align/session.h"
+#include "framework/align/context.h"
 
 #include <stdlib.h>
 
@@ -22,48 +22,48 @@ static bool check_supported(const struct run *run, parity_error *error)
     return !first;
 }
 
-static bool note_replicas(const struct align_session *session, struct run *run)
+static bool note_replicas(const struct align_context *context, struct run *run)
 {
     struct listing repeated = {.most = ALIGN_MOST_LISTED};
     for (size_t i = 0; i < run->tensors.count; i++)
         if (run->tensors.items[i].in_parts && !run->tensors.items[i].defect)
             listing_add(&repeated, "%s", run->tensors.items[i].name);
-    return session_note(session, run, "without --join, several files hold replicas of", &repeated);
+    return context_note(context, run, "without --join, several files hold replicas of", &repeated);
 }
 
-static void warn_unused(const struct align_session *session, struct test_result *test)
+static void warn_unused(const struct align_context *context, struct test_result *test)
 {
-    for (size_t i = 0; i < session->alignment->steps.count; i++) {
-        const struct align_step *step = &session->alignment->steps.items[i];
-        if (!session->used[i])
+    for (size_t i = 0; i < context->alignment->steps.count; i++) {
+        const struct align_step *step = &context->alignment->steps.items[i];
+        if (!context->used[i])
             lines_add(&test->warnings, &test->arena, "%s: %s '%s' applied to no tensor",
                       step->source, align_kind_names[step->kind], step->text);
     }
 }
 
-static bool check_left(const struct lineup *lineup, size_t had, parity_error *error)
+static bool check_left(const struct compared_runs *runs, size_t had, parity_error *error)
 {
-    if (!had || lineup->baseline->tensors.count ||
-        (lineup->candidate && lineup->candidate->tensors.count))
+    if (!had || runs->baseline->tensors.count ||
+        (runs->candidate && runs->candidate->tensors.count))
         return true;
     return fail(error, PARITY_BAD_ARGUMENT,
                 "nothing to compare: include and exclude leave no tensor; their patterns must "
                 "cover a whole name, as it is after renaming");
 }
 
-bool align_runs(const struct alignment *alignment, const struct lineup *lineup,
+bool align_runs(const struct alignment *alignment, const struct compared_runs *runs,
                 struct test_result *test, parity_error *error)
 {
-    struct align_session session = {alignment, lineup,
+    struct align_context context = {alignment, runs,
                                     calloc(alignment->steps.count + 1, sizeof(bool)), error};
-    size_t had = lineup->baseline->tensors.count;
-    bool ok = (session.used || fail_no_memory(error)) && align_names(&session) &&
-              check_left(lineup, had, error) && align_joins(&session) && align_shapes(&session);
+    size_t had = runs->baseline->tensors.count;
+    bool ok = (context.used || fail_no_memory(error)) && align_names(&context) &&
+              check_left(runs, had, error) && align_joins(&context) && align_shapes(&context);
     struct run *run;
-    for (size_t i = 0; ok && (run = session_run(&session, i)); i++)
-        ok = check_supported(run, error) && note_replicas(&session, run);
+    for (size_t i = 0; ok && (run = context_run(&context, i)); i++)
+        ok = check_supported(run, error) && note_replicas(&context, run);
     if (ok && test && test->compares_files)
-        warn_unused(&session, test);
-    free(session.used);
+        warn_unused(&context, test);
+    free(context.used);
     return ok;
 }

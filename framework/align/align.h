@@ -7,7 +7,7 @@
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
 
-struct lineup {
+struct compared_runs {
     struct run *baseline;
     struct run *candidate; /* may be NULL */
 
@@ -18,7 +18,7 @@ struct lineup {
 
 /* Needed even without steps: it pairs unnamed arrays, and refuses tensors that cannot be read.
  * A test that compares files is warned of steps that did nothing. `test` may be NULL. */
-bool align_runs(const struct alignment *alignment, const struct lineup *lineup,
+bool align_runs(const struct alignment *alignment, const struct compared_runs *runs,
                 struct test_result *test, parity_error *error);
 
 /* If a judged test failed on names or shapes that flags could line up, tells it which. */

@@ -1,28 +1,28 @@
 /* Renaming, including and excluding, which treat all runs alike. */
-#include "framework/align/session.h"
+#include "framework/align/context.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool rename_tensors(struct align_session *session, struct run *run)
+static bool rename_tensors(struct align_context *context, struct run *run)
 {
     struct listing renamed = {.most = 2};
     for (size_t i = 0; i < run->tensors.count; i++) {
         const char *old = run->tensors.items[i].name, *name = old;
-        for (size_t s = 0; name && s < session->alignment->steps.count; s++) {
-            const struct align_step *step = &session->alignment->steps.items[s];
+        for (size_t s = 0; name && s < context->alignment->steps.count; s++) {
+            const struct align_step *step = &context->alignment->steps.items[s];
             const char *before = name;
             if (step->kind == ALIGN_RENAME)
                 name = name_replace(name, step->pattern, step->replacement, &run->arena);
-            session->used[s] |= name != before;
+            context->used[s] |= name != before;
         }
         if (name && name != old) {
             listing_add(&renamed, "%s to %s", old, name);
             run->tensors.items[i].name = name;
         }
     }
-    return session_note(session, run, "renamed", &renamed) &&
-           (!run->arena.failed || fail_no_memory(session->error));
+    return context_note(context, run, "renamed", &renamed) &&
+           (!run->arena.failed || fail_no_memory(context->error));
 }
 
 static bool has_includes(const struct alignment *alignment)
@@ -33,23 +33,23 @@ static bool has_includes(const struct alignment *alignment)
     return false;
 }
 
-static bool matches(struct align_session *session, enum align_kind kind, const char *name)
+static bool matches(struct align_context *context, enum align_kind kind, const char *name)
 {
-    const struct align_step *step = session_match(session, kind, name);
+    const struct align_step *step = context_match(context, kind, name);
     if (step)
-        session_use(session, step);
+        context_use(context, step);
     return step != NULL;
 }
 
-static bool select_tensors(struct align_session *session, struct run *run)
+static bool select_tensors(struct align_context *context, struct run *run)
 {
     struct listing left_out = {.most = ALIGN_MOST_LISTED};
-    bool takes_all = !has_includes(session->alignment);
+    bool takes_all = !has_includes(context->alignment);
     size_t kept = 0;
     for (size_t i = 0; i < run->tensors.count; i++) {
         struct tensor *tensor = &run->tensors.items[i];
-        bool included = takes_all || matches(session, ALIGN_INCLUDE, tensor->name);
-        if (!matches(session, ALIGN_EXCLUDE, tensor->name) && included) {
+        bool included = takes_all || matches(context, ALIGN_INCLUDE, tensor->name);
+        if (!matches(context, ALIGN_EXCLUDE, tensor->name) && included) {
             run->tensors.items[kept++] = *tensor;
         } else {
             listing_add(&left_out, "%s", tensor->name);
@@ -57,44 +57,44 @@ static bool select_tensors(struct align_session *session, struct run *run)
         }
     }
     run->tensors.count = kept;
-    return session_note(session, run, "left out", &left_out);
+    return context_note(context, run, "left out", &left_out);
 }
 
-static bool apply_steps(struct align_session *session, struct run *run)
+static bool apply_steps(struct align_context *context, struct run *run)
 {
-    if (!session->alignment->steps.count)
+    if (!context->alignment->steps.count)
         return true;
-    return rename_tensors(session, run) && select_tensors(session, run) &&
-           (run_index_names(run, session->error) ||
-            fail_within(session->error, "%s: after renaming, ", run->source));
+    return rename_tensors(context, run) && select_tensors(context, run) &&
+           (run_index_names(run, context->error) ||
+            fail_within(context->error, "%s: after renaming, ", run->source));
 }
 
-static bool take_name(struct align_session *session, struct run *run, const char *name)
+static bool take_name(struct align_context *context, struct run *run, const char *name)
 {
     struct tensor *tensor = run->tensors.items;
     if (strcmp(tensor->name, name) == 0)
         return true;
     const char *copy = arena_string(&run->arena, name);
     if (!copy)
-        return fail_no_memory(session->error);
+        return fail_no_memory(context->error);
     tensor->name = copy;
-    return run_note(run, session->error, "its one unnamed array is taken to be %s", name) &&
-           run_index_names(run, session->error);
+    return run_note(run, context->error, "its one unnamed array is taken to be %s", name) &&
+           run_index_names(run, context->error);
 }
 
 /* An unnamed array takes the name of the only tensor that another run has left. */
-bool align_names(struct align_session *session)
+bool align_names(struct align_context *context)
 {
     const char *only = NULL;
     struct run *run;
-    for (size_t i = 0; (run = session_run(session, i)); i++) {
-        if (!run->unnamed && !apply_steps(session, run))
+    for (size_t i = 0; (run = context_run(context, i)); i++) {
+        if (!run->unnamed && !apply_steps(context, run))
             return false;
         if (!run->unnamed && !only && run->tensors.count == 1)
             only = run->tensors.items[0].name;
     }
-    for (size_t i = 0; (run = session_run(session, i)); i++) {
-        if (run->unnamed && !(only ? take_name(session, run, only) : apply_steps(session, run)))
+    for (size_t i = 0; (run = context_run(context, i)); i++) {
+        if (run->unnamed && !(only ? take_name(context, run, only) : apply_steps(context, run)))
             return false;
         if (run->unnamed && !only && run->tensors.count == 1)
             only = run->tensors.items[0].name;

@@ -1,33 +1,33 @@
 /* Joining applies to every run, transposing and reshaping to the candidate, and trimming to
  * whichever side is padded. */
+#include "framework/align/context.h"
 #include "framework/align/rearrange.h"
-#include "framework/align/session.h"
 
-static bool join_parts(struct align_session *session, struct run *run)
+static bool join_parts(struct align_context *context, struct run *run)
 {
     struct listing joined = {.most = ALIGN_MOST_LISTED};
     bool ok = true;
     for (size_t i = 0; ok && i < run->tensors.count; i++) {
         struct tensor *tensor = &run->tensors.items[i];
         const struct align_step *step =
-            tensor->in_parts ? session_match(session, ALIGN_JOIN, tensor->name) : NULL;
+            tensor->in_parts ? context_match(context, ALIGN_JOIN, tensor->name) : NULL;
         int dim = !step ? -1 : step->dim < 0 ? step->dim + tensor->shape.ndim : step->dim;
         if (dim < 0 || dim >= tensor->shape.ndim || tensor->unsupported)
             continue;
-        session_use(session, step);
-        ok = tensor_join(run, tensor, dim) || fail_no_memory(session->error);
+        context_use(context, step);
+        ok = tensor_join(run, tensor, dim) || fail_no_memory(context->error);
         if (!tensor->defect)
             listing_add(&joined, "%s (%zu parts along dimension %d)", tensor->name,
                         tensor->shards.count, dim);
     }
-    return session_note(session, run, "joined", &joined) && ok;
+    return context_note(context, run, "joined", &joined) && ok;
 }
 
-bool align_joins(struct align_session *session)
+bool align_joins(struct align_context *context)
 {
     struct run *run;
-    for (size_t i = 0; (run = session_run(session, i)); i++)
-        if (!join_parts(session, run))
+    for (size_t i = 0; (run = context_run(context, i)); i++)
+        if (!join_parts(context, run))
             return false;
     return true;
 }
@@ -45,20 +45,20 @@ static bool find_trimmed_shape(const struct shape *own, const struct shape *othe
     return true;
 }
 
-static bool trim_baseline(const struct lineup *lineup, struct tensor *tensor,
+static bool trim_baseline(const struct compared_runs *runs, struct tensor *tensor,
                           const struct shape *trimmed)
 {
-    for (size_t i = 0; i < lineup->companion_count; i++) {
-        struct tensor *twin = run_find(lineup->companions[i], tensor->name);
+    for (size_t i = 0; i < runs->companion_count; i++) {
+        struct tensor *twin = run_find(runs->companions[i], tensor->name);
         if (twin && !twin->defect && shape_equal(&twin->shape, &tensor->shape) &&
-            !tensor_trim(lineup->companions[i], twin, trimmed))
+            !tensor_trim(runs->companions[i], twin, trimmed))
             return false;
     }
-    return tensor_trim(lineup->baseline, tensor, trimmed);
+    return tensor_trim(runs->baseline, tensor, trimmed);
 }
 
 /* Changes `own` if the step calls for it. False without memory. */
-static bool apply(struct align_session *session, const struct align_step *step, struct run *run,
+static bool apply(struct align_context *context, const struct align_step *step, struct run *run,
                   struct tensor *own, const struct tensor *other)
 {
     struct shape trimmed;
@@ -68,8 +68,8 @@ static bool apply(struct align_session *session, const struct align_step *step, 
     case ALIGN_TRIM:
         if (!find_trimmed_shape(&own->shape, &other->shape, &trimmed))
             return true;
-        return run == session->lineup->baseline ? trim_baseline(session->lineup, own, &trimmed)
-                                                : tensor_trim(run, own, &trimmed);
+        return run == context->runs->baseline ? trim_baseline(context->runs, own, &trimmed)
+                                              : tensor_trim(run, own, &trimmed);
     default:
         return shape_equal(&own->shape, &other->shape) ||
                shape_elements(&own->shape) != shape_elements(&other->shape) ||
@@ -77,33 +77,33 @@ static bool apply(struct align_session *session, const struct align_step *step, 
     }
 }
 
-static bool apply_all(struct align_session *session, enum align_kind kind, const char *verb,
+static bool apply_all(struct align_context *context, enum align_kind kind, const char *verb,
                       struct run *run, const struct run *other_run)
 {
     struct listing changed = {.most = ALIGN_MOST_LISTED};
     bool ok = true;
     for (size_t i = 0; ok && i < run->tensors.count; i++) {
         struct tensor *own = &run->tensors.items[i];
-        const struct align_step *step = session_match(session, kind, own->name);
+        const struct align_step *step = context_match(context, kind, own->name);
         const struct tensor *other = step ? run_find(other_run, own->name) : NULL;
         if (!other || own->defect || other->defect)
             continue;
         struct shape before = own->shape;
-        ok = apply(session, step, run, own, other) || fail_no_memory(session->error);
+        ok = apply(context, step, run, own, other) || fail_no_memory(context->error);
         if (kind == ALIGN_TRANSPOSE ? before.ndim < 2 : shape_equal(&before, &own->shape))
             continue;
-        session_use(session, step);
+        context_use(context, step);
         listing_add(&changed, "%s (%s to %s)", own->name, shape_text(&before).text,
                     shape_text(&own->shape).text);
     }
-    return session_note(session, run, verb, &changed) && ok;
+    return context_note(context, run, verb, &changed) && ok;
 }
 
-bool align_shapes(struct align_session *session)
+bool align_shapes(struct align_context *context)
 {
-    struct run *baseline = session->lineup->baseline, *candidate = session->lineup->candidate;
-    return !candidate || (apply_all(session, ALIGN_TRANSPOSE, "transposed", candidate, baseline) &&
-                          apply_all(session, ALIGN_TRIM, "trimmed", candidate, baseline) &&
-                          apply_all(session, ALIGN_TRIM, "trimmed", baseline, candidate) &&
-                          apply_all(session, ALIGN_RESHAPE, "reshaped", candidate, baseline));
+    struct run *baseline = context->runs->baseline, *candidate = context->runs->candidate;
+    return !candidate || (apply_all(context, ALIGN_TRANSPOSE, "transposed", candidate, baseline) &&
+                          apply_all(context, ALIGN_TRIM, "trimmed", candidate, baseline) &&
+                          apply_all(context, ALIGN_TRIM, "trimmed", baseline, candidate) &&
+                          apply_all(context, ALIGN_RESHAPE, "reshaped", candidate, baseline));
 }

@@ -105,9 +105,9 @@ static bool conclude(const struct comparison *comparison, struct test_result *te
 const struct rule_kind rule_calibrated = {
     .name = "calibrated",
     .example = "{}",
-    .parameters = {[MARGIN] = {"margin", PARAMETER_NUMBER},
-                   [FALSE_ALARMS] = {"false_alarms", PARAMETER_RATIO},
-                   [COMPUTE] = {"compute", PARAMETER_DTYPE}},
+    .parameters = {[MARGIN] = {"margin", PARAMETER_NUMBER, LOOSENS_UP_FROM_1},
+                   [FALSE_ALARMS] = {"false_alarms", PARAMETER_RATIO, LOOSENS_DOWN},
+                   [COMPUTE] = {"compute", PARAMETER_DTYPE, LOOSENS_UP}},
     .limits_rounding = true,
     .check = check,
     .resolve = resolve,

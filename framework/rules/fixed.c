@@ -175,9 +175,9 @@ static double least_limit(const struct rule *rule, const struct metrics *metrics
 const struct rule_kind rule_fixed = {
     .name = "fixed",
     .example = "{atol: 1e-5, rtol: 1e-3}",
-    .parameters = {[ATOL] = {"atol", PARAMETER_NUMBER},
-                   [RTOL] = {"rtol", PARAMETER_RATIO},
-                   [OUTLIERS] = {"outliers", PARAMETER_RATIO}},
+    .parameters = {[ATOL] = {"atol", PARAMETER_NUMBER, LOOSENS_UP},
+                   [RTOL] = {"rtol", PARAMETER_RATIO, LOOSENS_UP},
+                   [OUTLIERS] = {"outliers", PARAMETER_RATIO, LOOSENS_UP_FROM_0}},
     .check = check,
     .resolve = resolve,
     .tolerance = tolerance,

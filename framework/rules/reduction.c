@@ -298,9 +298,9 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
 const struct rule_kind rule_reduction = {
     .name = "reduction",
     .example = "{terms: 32, accumulator: bf16}",
-    .parameters = {[TERMS] = {"terms", PARAMETER_COUNT},
-                   [ACCUMULATOR] = {"accumulator", PARAMETER_DTYPE},
-                   [MAGNITUDE] = {"magnitude", PARAMETER_NUMBER}},
+    .parameters = {[TERMS] = {"terms", PARAMETER_COUNT, LOOSENS_UP},
+                   [ACCUMULATOR] = {"accumulator", PARAMETER_DTYPE, LOOSENS_UP},
+                   [MAGNITUDE] = {"magnitude", PARAMETER_NUMBER, LOOSENS_UP}},
     .limits_rounding = true,
     .check = check,
     .resolve = resolve,

@@ -13,9 +13,14 @@ enum { RULE_MOST_PARAMETERS = 8, RULE_MOST_KINDS = 20 };
 /* No number is negative or infinite. A ratio may be written as a percentage. */
 enum parameter_type { PARAMETER_NUMBER, PARAMETER_RATIO, PARAMETER_COUNT, PARAMETER_DTYPE };
 
+/* Which change of an argument lets more candidates pass. A dtype goes up as it gets coarser. The
+ * last two also say what holds where the argument is left out. */
+enum loosening { LOOSENS_ANY_WAY, LOOSENS_UP, LOOSENS_DOWN, LOOSENS_UP_FROM_0, LOOSENS_UP_FROM_1 };
+
 struct parameter {
     const char *name;
     enum parameter_type type;
+    enum loosening loosens;
 };
 
 struct argument {

@@ -57,7 +57,7 @@ static double least_limit(const struct rule *rule, const struct metrics *metrics
 const struct rule_kind rule_ulp = {
     .name = "ulp",
     .example = "{max: 2}",
-    .parameters = {[MAX] = {"max", PARAMETER_COUNT}},
+    .parameters = {[MAX] = {"max", PARAMETER_COUNT, LOOSENS_UP}},
     .check = check,
     .tolerance = tolerance,
     .judge = judge,

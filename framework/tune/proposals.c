@@ -4,63 +4,64 @@
 #include <stdlib.h>
 
 /* As after an earlier tuning on the same results. */
-static bool is_covered(struct survey *survey, const struct demand *demand)
+static bool is_covered(struct case_runs *runs, const struct needed_limit *need)
 {
-    const struct entry *entry = selection_choose(&survey->selection, demand->tensor->name).entry;
+    const struct entry *entry = selection_choose(&runs->selection, need->tensor->name).entry;
     return entry->stage == STAGE_FILE_OVERRIDE &&
-           (!entry->rule.kind->judge || (differ_only_in_limit(&entry->rule, &demand->rule) &&
-                                         limit_of(&entry->rule) >= demand->worst));
+           (!entry->rule.kind->judge || (differ_only_in_limit(&entry->rule, &need->rule) &&
+                                         limit_of(&entry->rule) >= need->worst));
 }
 
-static bool consider(struct survey *survey, size_t run, size_t index, parity_error *error)
+static bool consider(struct case_runs *runs, size_t run, size_t index, parity_error *error)
 {
-    struct tuning *tuning = survey->tuner->tuning;
-    const struct test_result *test = survey->tests.items[run];
+    struct tuning *tuning = runs->tuner->tuning;
+    const struct test_result *test = runs->tests.items[run];
     const struct tensor_result *tensor = &test->tensors.items[index];
-    const char *objection = objection_to_tensor(survey->tuner, tensor);
-    if (!objection && failed_in_earlier_run(survey, run, tensor, index))
+    const char *refusal = refusal_of_tensor(runs->tuner, tensor);
+    if (!refusal && failed_in_earlier_run(runs, run, tensor, index))
         return true;
-    struct demand demand = objection ? (struct demand){0} : demand_of(survey, tensor, index);
-    if (objection || (objection = objection_to_demand(survey->tuner, &demand))) {
+    struct needed_limit need =
+        refusal ? (struct needed_limit){0} : needed_limit_of(runs, tensor, index);
+    if (refusal || (refusal = refusal_of_limit(runs->tuner, &need))) {
         lines_add(&tuning->refusals, &tuning->arena, "%s: %s: %s", test->name,
-                  tensor->name ? tensor->name : "", objection);
+                  tensor->name ? tensor->name : "", refusal);
         return true;
     }
-    if (is_covered(survey, &demand)) {
+    if (is_covered(runs, &need)) {
         lines_add(&tuning->advice, &tuning->arena,
                   "%s: the policy now covers failures in these results; run it again", test->name);
         return true;
     }
-    struct demand *slot = ARRAY_PUSH(&survey->demands);
+    struct needed_limit *slot = ARRAY_PUSH(&runs->needs);
     if (slot)
-        *slot = demand;
+        *slot = need;
     return slot || fail_no_memory(error);
 }
 
-/* Takes in every run within the scope that is free of bugs, and marks it as `surveyed`. */
-static bool survey_case(struct survey *survey, const struct test_result *failed, bool *surveyed,
-                        parity_error *error)
+/* Takes in every run within the scope that is free of bugs, and marks it as `handled`. */
+static bool cover_case(struct case_runs *runs, const struct test_result *failed, bool *handled,
+                       parity_error *error)
 {
-    const struct tune_request *request = survey->tuner->request;
+    const struct tune_request *request = runs->tuner->request;
     for (size_t i = 0; i < request->test_count; i++) {
         const struct test_result *test = request->tests[i];
-        if (!scope_holds(&survey->scope, test) || objection_to_test(survey->tuner, test))
+        if (!scope_holds(&runs->scope, test) || refusal_of_test(runs->tuner, test))
             continue;
-        const struct test_result **slot = ARRAY_PUSH(&survey->tests);
+        const struct test_result **slot = ARRAY_PUSH(&runs->tests);
         if (!slot)
             return fail_no_memory(error);
         *slot = test;
-        surveyed[i] = true;
+        handled[i] = true;
     }
-    if (!selection_start(&survey->selection, survey->tuner->policy, failed->name, &failed->hardware,
+    if (!selection_start(&runs->selection, runs->tuner->policy, failed->name, &failed->hardware,
                          error))
         return false;
-    for (size_t run = 0; run < survey->tests.count; run++)
-        for (size_t i = 0; i < survey->tests.items[run]->tensors.count; i++)
-            if (survey->tests.items[run]->tensors.items[i].status == VERDICT_FAIL &&
-                !consider(survey, run, i, error))
+    for (size_t run = 0; run < runs->tests.count; run++)
+        for (size_t i = 0; i < runs->tests.items[run]->tensors.count; i++)
+            if (runs->tests.items[run]->tensors.items[i].status == VERDICT_FAIL &&
+                !consider(runs, run, i, error))
                 return false;
-    return gather_demands(survey, error);
+    return group_overrides(runs, error);
 }
 
 static bool has_failing_tensor(const struct test_result *test)
@@ -71,34 +72,34 @@ static bool has_failing_tensor(const struct test_result *test)
     return false;
 }
 
-static bool cover(struct tuner *tuner, const struct test_result *test, bool *surveyed,
+static bool cover(struct tuner *tuner, const struct test_result *test, bool *handled,
                   parity_error *error)
 {
-    struct survey survey = {.tuner = tuner};
-    const char *objection =
-        has_failing_tensor(test) ? objection_to_test(tuner, test) : "it did not fail on a tensor";
-    if (!objection && !scope_of(tuner->request, test, &survey.scope))
-        objection = "nothing is known of its hardware; run it again with --hardware KEY=VALUE";
-    if (objection) {
-        lines_add(&tuner->tuning->refusals, &tuner->tuning->arena, "%s: %s", test->name, objection);
+    struct case_runs runs = {.tuner = tuner};
+    const char *refusal =
+        has_failing_tensor(test) ? refusal_of_test(tuner, test) : "it did not fail on a tensor";
+    if (!refusal && !scope_of(tuner->request, test, &runs.scope))
+        refusal = "nothing is known of its hardware; run it again with --hardware KEY=VALUE";
+    if (refusal) {
+        lines_add(&tuner->tuning->refusals, &tuner->tuning->arena, "%s: %s", test->name, refusal);
         return true;
     }
-    bool ok = survey_case(&survey, test, surveyed, error);
-    selection_free(&survey.selection);
-    free(survey.tests.items);
-    free(survey.demands.items);
+    bool ok = cover_case(&runs, test, handled, error);
+    selection_free(&runs.selection);
+    free(runs.tests.items);
+    free(runs.needs.items);
     return ok;
 }
 
 bool propose_overrides(struct tuner *tuner, parity_error *error)
 {
     const struct tune_request *request = tuner->request;
-    bool *surveyed = arena_alloc(&tuner->tuning->arena, request->test_count, sizeof *surveyed);
-    if (!surveyed)
+    bool *handled = arena_alloc(&tuner->tuning->arena, request->test_count, sizeof *handled);
+    if (!handled)
         return fail_no_memory(error);
     for (size_t i = 0; i < request->test_count; i++)
-        if (request->tests[i]->status == VERDICT_FAIL && !surveyed[i] &&
-            !cover(tuner, request->tests[i], surveyed, error))
+        if (request->tests[i]->status == VERDICT_FAIL && !handled[i] &&
+            !cover(tuner, request->tests[i], handled, error))
             return false;
     return true;
 }

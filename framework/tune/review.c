@@ -9,7 +9,7 @@
 /* A lower limit leaves this much room, and is worth a change only if it is lower by as much. */
 static const double ROOM = 3;
 
-struct record {
+struct entry_usage {
     size_t judged, failed, loosened;
     double worst;
 };
@@ -23,22 +23,22 @@ static bool was_judged_by(const struct tensor_result *tensor, const struct entry
            (!entry->rule.arguments[0].given || limit_of(rule) == limit_of(&entry->rule));
 }
 
-static struct record record_of(const struct tune_request *request, const struct entry *entry)
+static struct entry_usage usage_of(const struct tune_request *request, const struct entry *entry)
 {
-    struct record record = {0};
+    struct entry_usage usage = {0};
     for (size_t i = 0; i < request->test_count; i++)
         for (size_t j = 0; j < request->tests[i]->tensors.count; j++) {
             const struct tensor_result *tensor = &request->tests[i]->tensors.items[j];
             struct rule rule;
             if (!was_judged_by(tensor, entry, &rule))
                 continue;
-            record.judged++;
-            record.failed += tensor->status == VERDICT_FAIL || tensor->status == VERDICT_ERROR;
-            record.loosened += tensor->loosened;
+            usage.judged++;
+            usage.failed += tensor->status == VERDICT_FAIL || tensor->status == VERDICT_ERROR;
+            usage.loosened += tensor->loosened;
             if (tensor->metrics && rule.kind->least_limit)
-                record.worst = fmax(record.worst, rule.kind->least_limit(&rule, tensor->metrics));
+                usage.worst = fmax(usage.worst, rule.kind->least_limit(&rule, tensor->metrics));
         }
-    return record;
+    return usage;
 }
 
 /* NULL unless the limit is written in the entry itself: through an alias, others share it. */
@@ -51,13 +51,13 @@ static const struct node *written_limit(const struct entry *entry)
 }
 
 static bool propose_lower_limit(struct tuner *tuner, const struct entry *entry,
-                                struct record record, parity_error *error)
+                                struct entry_usage usage, parity_error *error)
 {
     struct tuning *tuning = tuner->tuning;
     const struct rule *rule = &entry->rule;
-    if (!rule->kind->least_limit || !rule->arguments[0].given || record.worst == 0)
+    if (!rule->kind->least_limit || !rule->arguments[0].given || usage.worst == 0)
         return true;
-    double lower = limit_rounded(rule, record.worst * ROOM);
+    double lower = limit_rounded(rule, usage.worst * ROOM);
     if (lower * ROOM > limit_of(rule))
         return true;
     const struct node *node = written_limit(entry);
@@ -65,8 +65,8 @@ static bool propose_lower_limit(struct tuner *tuner, const struct entry *entry,
     lines_add(&tuning->advice, &tuning->arena,
               "%s: %s %s tighten from %s to %s; the worst of %zu results needs %.3g%s",
               entry->source, rule->kind->parameters[0].name, apply ? "will" : "could",
-              number_exact(limit_of(rule)).text, number_exact(lower).text, record.judged,
-              record.worst, node && !apply ? " (--tighten does it)" : "");
+              number_exact(limit_of(rule)).text, number_exact(lower).text, usage.judged,
+              usage.worst, node && !apply ? " (--tighten does it)" : "");
     return !apply ||
            patch_replace(&tuner->patch, patch_offset(&tuner->patch, node->start),
                          patch_offset(&tuner->patch, node->end), number_exact(lower).text, error);
@@ -75,19 +75,19 @@ static bool propose_lower_limit(struct tuner *tuner, const struct entry *entry,
 static bool review_entry(struct tuner *tuner, const struct entry *entry, parity_error *error)
 {
     struct tuning *tuning = tuner->tuning;
-    struct record record = record_of(tuner->request, entry);
+    struct entry_usage usage = usage_of(tuner->request, entry);
     if (entry_has_expired(entry))
         lines_add(&tuning->advice, &tuning->arena, "%s is no longer needed: it expired on %s",
                   entry->source, entry->expires);
-    else if (entry->when && record.judged == 0)
+    else if (entry->when && usage.judged == 0)
         lines_add(&tuning->advice, &tuning->arena, "%s (%s) judged nothing in these results",
                   entry->source, entry->when);
-    else if (entry->when && !record.failed && !record.loosened)
+    else if (entry->when && !usage.failed && !usage.loosened)
         lines_add(&tuning->advice, &tuning->arena,
                   "%s (%s) is no longer needed: all %zu results under it pass without it",
-                  entry->source, entry->when, record.judged);
-    else if (!record.failed)
-        return propose_lower_limit(tuner, entry, record, error);
+                  entry->source, entry->when, usage.judged);
+    else if (!usage.failed)
+        return propose_lower_limit(tuner, entry, usage, error);
     return true;
 }
 

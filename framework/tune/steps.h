@@ -13,7 +13,7 @@ struct scope {
 };
 
 /* A tensor that needs a higher limit. */
-struct demand {
+struct needed_limit {
     const struct tensor_result *tensor; /* where it was worst */
     struct rule old, rule;              /* the second has the limit that it asks for */
     double worst, margin;
@@ -22,9 +22,9 @@ struct demand {
 
 struct proposal {
     struct scope scope;
-    struct strings tests;         /* the scope's, and those of proposals merged into this one */
-    const struct demand *demands; /* the first is the highest, and gives the rule */
-    size_t demand_count;
+    struct strings tests;             /* the scope's, and those of proposals merged into this one */
+    const struct needed_limit *needs; /* the first is the highest, and gives the rule */
+    size_t need_count;
 };
 
 struct tuner {
@@ -36,11 +36,11 @@ struct tuner {
 };
 
 /* The runs of one case on one machine. */
-struct survey {
+struct case_runs {
     struct tuner *tuner;
     struct scope scope;
     ARRAY_OF(const struct test_result *) tests;
-    ARRAY_OF(struct demand) demands;
+    ARRAY_OF(struct needed_limit) needs;
     struct selection selection;
 };
 
@@ -51,24 +51,24 @@ bool scope_holds(const struct scope *scope, const struct test_result *test);
 bool scope_same_hardware(const struct scope *a, const struct scope *b);
 
 /* Why none of the test's failures may be covered, or why this one may not; NULL if it may. */
-const char *objection_to_test(const struct tuner *tuner, const struct test_result *test);
-const char *objection_to_tensor(const struct tuner *tuner, const struct tensor_result *tensor);
-const char *objection_to_demand(const struct tuner *tuner, const struct demand *demand);
+const char *refusal_of_test(const struct tuner *tuner, const struct test_result *test);
+const char *refusal_of_tensor(const struct tuner *tuner, const struct tensor_result *tensor);
+const char *refusal_of_limit(const struct tuner *tuner, const struct needed_limit *need);
 
 /* Rounded up to two digits, and for a count to a whole number. */
 double limit_rounded(const struct rule *rule, double limit);
 
-/* `index` is the tensor's in its test, and `run` that test's in the survey. */
-struct demand demand_of(const struct survey *survey, const struct tensor_result *failed,
-                        size_t index);
-bool failed_in_earlier_run(const struct survey *survey, size_t run,
+/* `index` is the tensor's in its test, and `run` that test's in the runs. */
+struct needed_limit needed_limit_of(const struct case_runs *runs,
+                                    const struct tensor_result *failed, size_t index);
+bool failed_in_earlier_run(const struct case_runs *runs, size_t run,
                            const struct tensor_result *tensor, size_t index);
 
-/* Whether the rule would miss one of audit's faults that the demand's old rule catches. */
-bool demand_hides(const struct demand *demand, const struct rule *rule, size_t fault);
+/* Whether the rule would miss one of audit's faults that the need's old rule catches. */
+bool limit_hides(const struct needed_limit *need, const struct rule *rule, size_t fault);
 
 bool differ_only_in_limit(const struct rule *a, const struct rule *b);
-bool gather_demands(struct survey *survey, parity_error *error);
+bool group_overrides(struct case_runs *runs, parity_error *error);
 
 bool propose_overrides(struct tuner *tuner, parity_error *error);
 void describe_proposal(struct tuner *tuner, const struct proposal *proposal);

@@ -43,7 +43,7 @@ static bool check_edit(const struct tuner *tuner, parity_error *error)
         struct rule got = new->entries.items[i].rule;
         struct rule wanted = i < old->entries.count
                                  ? old->entries.items[i].rule
-                                 : tuner->proposals.items[i - old->entries.count].demands->rule;
+                                 : tuner->proposals.items[i - old->entries.count].needs->rule;
         if (tuner->request->tighten && limit_of(&got) < limit_of(&wanted))
             wanted.arguments[0] = got.arguments[0];
         ok = rule_equal(&got, &wanted);

@@ -112,7 +112,7 @@ static void put_arguments(const struct writer *writer, const struct rule *rule, 
     text_append(writer->out, "}");
 }
 
-static const char *evidence_of(const struct demand *top, struct arena *arena)
+static const char *evidence_of(const struct needed_limit *top, struct arena *arena)
 {
     const char *diagnosis = top->tensor->diagnosis.kind;
     return arena_format(
@@ -134,12 +134,12 @@ void write_proposal(const struct tuner *tuner, const struct proposal *proposal, 
     for (size_t i = 0; i < proposal->tests.count; i++)
         put_name(&writer, proposal->tests.items[i], i, proposal->tests.count);
     start_field(&writer, "match");
-    for (size_t i = 0; i < proposal->demand_count; i++)
-        put_name(&writer, proposal->demands[i].tensor->name, i, proposal->demand_count);
-    start_field(&writer, proposal->demands->rule.kind->name);
-    put_arguments(&writer, &proposal->demands->rule, arena);
+    for (size_t i = 0; i < proposal->need_count; i++)
+        put_name(&writer, proposal->needs[i].tensor->name, i, proposal->need_count);
+    start_field(&writer, proposal->needs->rule.kind->name);
+    put_arguments(&writer, &proposal->needs->rule, arena);
     put_text_field(&writer, "reason", tuner->request->reason);
-    put_text_field(&writer, "evidence", evidence_of(proposal->demands, arena));
+    put_text_field(&writer, "evidence", evidence_of(proposal->needs, arena));
     put_text_field(&writer, "expires", tuner->request->expires);
     text_append(out, indent < 0 ? "}" : "\n");
 }
@@ -149,11 +149,11 @@ static void put_hidden_faults(struct text *out, const struct proposal *proposal)
     size_t hidden = 0;
     for (size_t fault = 0; fault < FAULT_COUNT; fault++) {
         size_t tensors = 0;
-        for (size_t i = 0; i < proposal->demand_count; i++)
-            tensors += demand_hides(&proposal->demands[i], &proposal->demands->rule, fault);
+        for (size_t i = 0; i < proposal->need_count; i++)
+            tensors += limit_hides(&proposal->needs[i], &proposal->needs->rule, fault);
         if (tensors)
             text_format(out, "%s%s", hidden++ ? ", " : "It would hide: ", faults[fault].name);
-        if (tensors && tensors < proposal->demand_count)
+        if (tensors && tensors < proposal->need_count)
             text_format(out, " (in %zu)", tensors);
     }
     text_append(out, hidden ? "." : "It would hide none of the faults that audit plants.");
@@ -162,8 +162,8 @@ static void put_hidden_faults(struct text *out, const struct proposal *proposal)
 static size_t count_not_rounding(const struct proposal *proposal)
 {
     size_t count = 0;
-    for (size_t i = 0; i < proposal->demand_count; i++) {
-        const char *kind = proposal->demands[i].tensor->diagnosis.kind;
+    for (size_t i = 0; i < proposal->need_count; i++) {
+        const char *kind = proposal->needs[i].tensor->diagnosis.kind;
         count += !kind || strcmp(kind, "rounding") != 0;
     }
     return count;
@@ -171,12 +171,12 @@ static size_t count_not_rounding(const struct proposal *proposal)
 
 void describe_proposal(struct tuner *tuner, const struct proposal *proposal)
 {
-    const struct demand *top = proposal->demands;
+    const struct needed_limit *top = proposal->needs;
     struct text words = {0};
     text_format(&words, "%s %s %s for %s", top->rule.kind->name, top->rule.kind->parameters[0].name,
                 number_exact(limit_of(&top->rule)).text, top->tensor->name);
-    if (proposal->demand_count > 1)
-        text_format(&words, " and %zu more", proposal->demand_count - 1);
+    if (proposal->need_count > 1)
+        text_format(&words, " and %zu more", proposal->need_count - 1);
     if (proposal->tests.count)
         text_format(&words, " in %s%s", proposal->tests.items[0],
                     proposal->tests.count > 1 ? ", ..." : "");
@@ -186,7 +186,7 @@ void describe_proposal(struct tuner *tuner, const struct proposal *proposal)
     put_hidden_faults(&words, proposal);
     if (count_not_rounding(proposal))
         text_format(&words, "\nCaution: %zu of %zu failures are not shown to be rounding.",
-                    count_not_rounding(proposal), proposal->demand_count);
+                    count_not_rounding(proposal), proposal->need_count);
     tuner->tuning->arena.failed |= words.failed;
     lines_add(&tuner->tuning->overrides, &tuner->tuning->arena, "%s", text_string(&words));
     text_free(&words);

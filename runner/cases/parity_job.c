@@ -76,8 +76,8 @@ static void judge_runs(const struct job *job, struct run *baseline, struct run *
                        const struct evidence *evidence, struct test_result *result)
 {
     parity_error error;
-    struct lineup lineup = {baseline, candidate, evidence->runs, evidence->count};
-    if (!align_runs(policy_alignment(job->judging->policy), &lineup, result, &error)) {
+    struct compared_runs runs = {baseline, candidate, evidence->runs, evidence->count};
+    if (!align_runs(policy_alignment(job->judging->policy), &runs, result, &error)) {
         test_result_set_error(result, "input", "%s", error.message);
         return;
     }

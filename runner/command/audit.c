@@ -57,8 +57,8 @@ static bool open_subject(struct auditing *auditing, const char *path, struct pol
         !calibration_open(&auditing->options->calibration, inputs,
                           policy == auditing->older_policy ? NULL : policy, evidence, error))
         return false;
-    struct lineup lineup = {subject->baseline, NULL, evidence->runs, evidence->count};
-    return align_runs(policy_alignment(policy), &lineup, NULL, error);
+    struct compared_runs runs = {subject->baseline, NULL, evidence->runs, evidence->count};
+    return align_runs(policy_alignment(policy), &runs, NULL, error);
 }
 
 static void close_subject(struct subject *subject)

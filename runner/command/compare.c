@@ -69,10 +69,10 @@ static bool judge_files(const struct compare_options *options, const struct judg
     bool opened =
         candidate && calibration_check_candidate(&options->calibration, paths[1], error) &&
         calibration_open(&options->calibration, inputs, judging->policy, &evidence, error);
-    struct lineup lineup = {baseline, candidate, evidence.runs, evidence.count};
+    struct compared_runs runs = {baseline, candidate, evidence.runs, evidence.count};
     struct alignment *alignment = policy_alignment(judging->policy);
     opened = opened && choose_alignment(options, candidate, alignment, error) &&
-             align_runs(alignment, &lineup, test, error);
+             align_runs(alignment, &runs, test, error);
     if (opened) {
         struct progress_line line;
         judge(&(struct comparison){.baseline = baseline,

@@ -44,7 +44,8 @@ static void judge_against_itself(struct run *run)
             policy_add_test(policy, "bitwise: {}", "fuzz", NULL));
     test->compares_files = true;
     parity_error error = {0};
-    if (align_runs(policy_alignment(policy), &(struct lineup){.baseline = run}, test, &error)) {
+    if (align_runs(policy_alignment(policy), &(struct compared_runs){.baseline = run}, test,
+                   &error)) {
         judge(&(struct comparison){.baseline = run, .candidate = run, .policy = policy}, test);
         for (size_t i = 0; i < test->tensors.count; i++) {
             const struct tensor *tensor = run_find(run, test->tensors.items[i].name);

@@ -23,7 +23,7 @@ static struct run *small_run(bool differs)
 static void judge_by(struct policy *policy)
 {
     struct results results = {0};
-    struct lineup runs = {.baseline = small_run(false), .candidate = small_run(true)};
+    struct compared_runs runs = {.baseline = small_run(false), .candidate = small_run(true)};
     struct test_result *test = test_result_create("decoder/gradients/dp=2", NULL);
     REQUIRE(test && results_add(&results, test, NULL));
     parity_error error = {0};

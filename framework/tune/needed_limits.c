@@ -53,56 +53,55 @@ static bool judged_alike(const struct tensor_result *tensor, const struct rule *
            rule_equal(&its, rule);
 }
 
-struct demand demand_of(const struct survey *survey, const struct tensor_result *failed,
-                        size_t index)
+struct needed_limit needed_limit_of(const struct case_runs *runs,
+                                    const struct tensor_result *failed, size_t index)
 {
-    struct demand demand = {.tensor = failed, .margin = MARGIN_WITHOUT_SPREAD};
-    rule_from_applied(failed->rule, &demand.old);
-    struct rule rule = tunable(&demand.old);
+    struct needed_limit need = {.tensor = failed, .margin = MARGIN_WITHOUT_SPREAD};
+    rule_from_applied(failed->rule, &need.old);
+    struct rule rule = tunable(&need.old);
     double count = 0, mean = 0, squares = 0;
-    for (size_t i = 0; i < survey->tests.count; i++) {
-        const struct tensor_result *tensor =
-            find_tensor(survey->tests.items[i], failed->name, index);
-        if (!judged_alike(tensor, &demand.old))
+    for (size_t i = 0; i < runs->tests.count; i++) {
+        const struct tensor_result *tensor = find_tensor(runs->tests.items[i], failed->name, index);
+        if (!judged_alike(tensor, &need.old))
             continue;
-        double need = rule.kind->least_limit(&rule, tensor->metrics);
-        demand.runs++;
-        if (!(need <= demand.worst) && !isnan(demand.worst)) {
-            demand.worst = need;
-            demand.tensor = tensor;
+        double least = rule.kind->least_limit(&rule, tensor->metrics);
+        need.runs++;
+        if (!(least <= need.worst) && !isnan(need.worst)) {
+            need.worst = least;
+            need.tensor = tensor;
         }
-        if (need > 0) {
-            double step = log(need) - mean;
+        if (least > 0) {
+            double step = log(least) - mean;
             mean += step / ++count;
-            squares += step * (log(need) - mean);
+            squares += step * (log(least) - mean);
         }
     }
     if (squares > 0)
-        demand.margin =
+        need.margin =
             fmin(fmax(exp(3 * sqrt(squares / (count - 1))), LEAST_MARGIN), GREATEST_MARGIN);
-    demand.rule = rule_with_limit(&rule, limit_rounded(&rule, demand.worst * demand.margin));
-    return demand;
+    need.rule = rule_with_limit(&rule, limit_rounded(&rule, need.worst * need.margin));
+    return need;
 }
 
-bool demand_hides(const struct demand *demand, const struct rule *rule, size_t fault)
+bool limit_hides(const struct needed_limit *need, const struct rule *rule, size_t fault)
 {
-    const struct rule *old = &demand->old;
-    struct metrics effect = fault_estimate(&faults[fault], demand->tensor);
+    const struct rule *old = &need->old;
+    struct metrics effect = fault_estimate(&faults[fault], need->tensor);
     bool was_caught = old->kind->least_limit ? old->kind->least_limit(old, &effect) > limit_of(old)
-                                             : effect.rel_norm > demand->tensor->detectable_scale;
+                                             : effect.rel_norm > need->tensor->detectable_scale;
     return was_caught && rule->kind->least_limit(rule, &effect) <= limit_of(rule);
 }
 
-bool failed_in_earlier_run(const struct survey *survey, size_t run,
+bool failed_in_earlier_run(const struct case_runs *runs, size_t run,
                            const struct tensor_result *tensor, size_t index)
 {
     struct rule rule;
     rule_from_applied(tensor->rule, &rule);
     for (size_t i = 0; i < run; i++) {
         const struct tensor_result *earlier =
-            find_tensor(survey->tests.items[i], tensor->name, index);
+            find_tensor(runs->tests.items[i], tensor->name, index);
         if (judged_alike(earlier, &rule) && earlier->status == VERDICT_FAIL &&
-            !objection_to_tensor(survey->tuner, earlier))
+            !refusal_of_tensor(runs->tuner, earlier))
             return true;
     }
     return false;

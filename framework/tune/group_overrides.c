@@ -1,4 +1,4 @@
-/* Gathers demands that are alike into overrides. */
+/* Groups needed limits that are alike into overrides. */
 #include "framework/tune/steps.h"
 
 #include <stdlib.h>
@@ -16,13 +16,13 @@ bool differ_only_in_limit(const struct rule *a, const struct rule *b)
 
 static int highest_first(const void *a, const void *b)
 {
-    const struct demand *x = a, *y = b;
+    const struct needed_limit *x = a, *y = b;
     if (limit_of(&x->rule) != limit_of(&y->rule))
         return limit_of(&x->rule) > limit_of(&y->rule) ? -1 : 1;
     return strcmp(x->tensor->name, y->tensor->name);
 }
 
-static bool can_share(const struct demand *top, const struct demand *other)
+static bool can_share(const struct needed_limit *top, const struct needed_limit *other)
 {
     return differ_only_in_limit(&top->rule, &other->rule) &&
            limit_of(&other->rule) <= limit_of(&top->rule) &&
@@ -30,14 +30,13 @@ static bool can_share(const struct demand *top, const struct demand *other)
 }
 
 /* Cases that differ only in their ids get one override between them. */
-static bool absorbs(const struct proposal *wide, const struct proposal *narrow)
+static bool can_merge(const struct proposal *wide, const struct proposal *narrow)
 {
-    bool same = wide->scope.test && narrow->scope.test &&
-                wide->demand_count == narrow->demand_count &&
+    bool same = wide->scope.test && narrow->scope.test && wide->need_count == narrow->need_count &&
                 scope_same_hardware(&wide->scope, &narrow->scope) &&
-                can_share(wide->demands, narrow->demands);
-    for (size_t i = 0; same && i < wide->demand_count; i++)
-        same = strcmp(wide->demands[i].tensor->name, narrow->demands[i].tensor->name) == 0;
+                can_share(wide->needs, narrow->needs);
+    for (size_t i = 0; same && i < wide->need_count; i++)
+        same = strcmp(wide->needs[i].tensor->name, narrow->needs[i].tensor->name) == 0;
     return same;
 }
 
@@ -46,9 +45,9 @@ static bool add_proposal(struct tuner *tuner, struct proposal proposal, parity_e
     struct proposal *home = NULL;
     for (size_t i = 0; !home && i < tuner->proposals.count; i++) {
         struct proposal *other = &tuner->proposals.items[i];
-        if (absorbs(&proposal, other))
-            other->demands = proposal.demands;
-        home = absorbs(other, &proposal) ? other : NULL;
+        if (can_merge(&proposal, other))
+            other->needs = proposal.needs;
+        home = can_merge(other, &proposal) ? other : NULL;
     }
     if (!home && (home = ARRAY_PUSH(&tuner->proposals)))
         *home = proposal;
@@ -57,20 +56,19 @@ static bool add_proposal(struct tuner *tuner, struct proposal proposal, parity_e
     return home || fail_no_memory(error);
 }
 
-bool gather_demands(struct survey *survey, parity_error *error)
+bool group_overrides(struct case_runs *runs, parity_error *error)
 {
-    size_t count = survey->demands.count;
-    struct demand *demands =
-        arena_copy(&survey->tuner->tuning->arena, survey->demands.items, count, sizeof *demands);
-    if (!demands)
+    size_t count = runs->needs.count;
+    struct needed_limit *needs =
+        arena_copy(&runs->tuner->tuning->arena, runs->needs.items, count, sizeof *needs);
+    if (!needs)
         return fail_no_memory(error);
-    qsort(demands, count, sizeof *demands, highest_first);
+    qsort(needs, count, sizeof *needs, highest_first);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && can_share(&demands[first], &demands[end]))
+        while (end < count && can_share(&needs[first], &needs[end]))
             end++;
-        struct proposal proposal = {survey->scope, .demands = demands + first,
-                                    .demand_count = end - first};
-        if (!add_proposal(survey->tuner, proposal, error))
+        struct proposal proposal = {runs->scope, .needs = needs + first, .need_count = end - first};
+        if (!add_proposal(runs->tuner, proposal, error))
             return false;
     }
     return true;

@@ -29,7 +29,7 @@ static bool is_beyond_rounding(const struct tensor_result *tensor)
 }
 
 /* One bug spoils whatever is computed after it, so it speaks against the test's other failures. */
-const char *objection_to_test(const struct tuner *tuner, const struct test_result *test)
+const char *refusal_of_test(const struct tuner *tuner, const struct test_result *test)
 {
     struct arena *arena = &tuner->tuning->arena;
     if (tuner->request->force)
@@ -56,7 +56,7 @@ const char *objection_to_test(const struct tuner *tuner, const struct test_resul
                : NULL;
 }
 
-const char *objection_to_tensor(const struct tuner *tuner, const struct tensor_result *tensor)
+const char *refusal_of_tensor(const struct tuner *tuner, const struct tensor_result *tensor)
 {
     struct rule rule;
     if (!tensor->name || !rule_from_applied(tensor->rule, &rule) || !tensor->rule->source)
@@ -77,25 +77,25 @@ const char *objection_to_tensor(const struct tuner *tuner, const struct tensor_r
 
 /* How many times its limit an unexplained failure may be. A lost rank leaves no pattern either, but
  * it is far above the dtype's noise, where honest runs that are left unexplained lie just above. */
-static double benefit_of_doubt(const struct tensor_result *tensor)
+static double unexplained_factor(const struct tensor_result *tensor)
 {
     struct noise noise = noise_of(rule_narrower_dtype(tensor->dtype, tensor->candidate_dtype));
     return tensor->metrics->rel_norm <= 2 * noise.scatter ? 10 : 2;
 }
 
-const char *objection_to_demand(const struct tuner *tuner, const struct demand *demand)
+const char *refusal_of_limit(const struct tuner *tuner, const struct needed_limit *need)
 {
-    if (!(limit_of(&demand->rule) <= 0x1p53))
+    if (!(limit_of(&need->rule) <= 0x1p53))
         return "no finite limit covers it";
     if (tuner->request->force)
         return NULL;
-    if (demand_hides(demand, &demand->rule, FAULT_ZEROS))
+    if (limit_hides(need, &need->rule, FAULT_ZEROS))
         return "a limit that high would pass zeros too; ignore a tensor that holds only noise, or "
                "use --force";
     bool far_off =
-        demand->tensor->measured > benefit_of_doubt(demand->tensor) * demand->tensor->limit ||
-        demand_hides(demand, &demand->rule, FAULT_HALF_AGAIN);
-    if (far_off && !is(demand->tensor->diagnosis.kind, "rounding"))
+        need->tensor->measured > unexplained_factor(need->tensor) * need->tensor->limit ||
+        limit_hides(need, &need->rule, FAULT_HALF_AGAIN);
+    if (far_off && !is(need->tensor->diagnosis.kind, "rounding"))
         return "it is far beyond its limit, and not shown to be rounding; find the cause, or use "
                "--force";
     return NULL;

@@ -1,0 +1,34 @@
+/* What the stages of align_runs share. */
+#ifndef FRAMEWORK_ALIGN_CONTEXT_H
+#define FRAMEWORK_ALIGN_CONTEXT_H
+
+#include "framework/align/align.h"
+#include "framework/base/listing.h"
+
+enum { ALIGN_MOST_LISTED = 5 };
+
+struct align_context {
+    const struct alignment *alignment;
+    const struct compared_runs *runs;
+    bool *used; /* by step */
+    parity_error *error;
+};
+
+/* The baseline, its companions, the candidate; then NULL. */
+struct run *context_run(const struct align_context *context, size_t index);
+
+/* The last step of that kind whose pattern matches, or NULL. */
+const struct align_step *context_match(const struct align_context *context, enum align_kind kind,
+                                       const char *name);
+
+void context_use(struct align_context *context, const struct align_step *step);
+
+/* Notes "<verb> 3 tensors: a, b, c" unless the listing is empty, and frees the listing. */
+bool context_note(const struct align_context *context, struct run *run, const char *verb,
+                  struct listing *tensors);
+
+bool align_names(struct align_context *context);
+bool align_joins(struct align_context *context);
+bool align_shapes(struct align_context *context);
+
+#endif
