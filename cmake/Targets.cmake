@@ -15,6 +15,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(PARITY_HAVE_AVX2 ON)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(PARITY_HAVE_NEON ON)
 endif()
 
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>")
@@ -34,7 +36,9 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fno-fast-math;-ffp-contract=off;-f
 add_library(parity_private INTERFACE)
 target_include_directories(parity_private INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(parity_private INTERFACE
-  _GNU_SOURCE $<$<BOOL:${PARITY_HAVE_AVX2}>:PARITY_HAVE_AVX2>)
+  _GNU_SOURCE
+  $<$<BOOL:${PARITY_HAVE_AVX2}>:PARITY_HAVE_AVX2>
+  $<$<BOOL:${PARITY_HAVE_NEON}>:PARITY_HAVE_NEON>)
 target_link_libraries(parity_private INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 
 function(parity_strict_warnings target)
@@ -42,20 +46,23 @@ function(parity_strict_warnings target)
     "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>")
 endfunction()
 
-# The C files in the given folders, without their subfolders.
+# The C files in the given folders, without their subfolders. framework/base/isa.h says what the
+# ends of their names mean.
 function(parity_sources result)
   list(TRANSFORM ARGN APPEND /*.c OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   set(avx2_sources ${sources})
-  list(FILTER avx2_sources INCLUDE REGEX "_avx2\\.c$")
+  list(FILTER avx2_sources INCLUDE REGEX "_(avx2|simd)\\.c$")
   set(avx512_sources ${sources})
   list(FILTER avx512_sources INCLUDE REGEX "_avx512\\.c$")
   if(PARITY_HAVE_AVX2)
     set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mf16c")
     set_source_files_properties(${avx512_sources} PROPERTIES COMPILE_OPTIONS
       "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-mf16c")
-  else()
+  elseif(PARITY_HAVE_NEON)
     list(FILTER sources EXCLUDE REGEX "_avx(2|512)\\.c$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_(avx2|avx512|simd)\\.c$")
   endif()
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()

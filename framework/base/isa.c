@@ -21,6 +21,8 @@ static enum isa best_level(void)
                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")
                    ? ISA_AVX512
                    : ISA_AVX2;
+#elif defined(PARITY_HAVE_NEON)
+    return ISA_NEON;
 #endif
     return ISA_SCALAR;
 }
@@ -49,6 +51,10 @@ enum isa isa_level(void)
 
 const char *isa_name(enum isa level)
 {
+#ifdef PARITY_HAVE_NEON
+    static const char *const names[] = {"scalar", "neon", "avx512"};
+#else
     static const char *const names[] = {"scalar", "avx2", "avx512"};
+#endif
     return names[level];
 }

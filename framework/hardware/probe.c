@@ -52,10 +52,15 @@ static void describe_arch(struct text *text)
         text_append(text, system.machine);
 }
 
-/* AVX-512 counts as AVX2: only the exact reductions use it, so it can change no result. */
+/* Stored baselines and overrides are named by this, so it tells only AVX2 from none. AVX-512 can
+ * change no result, and `arch` already says whether there is NEON. */
 static void describe_isa(struct text *text)
 {
+#ifdef PARITY_HAVE_AVX2
     text_append(text, isa_name(isa_level() >= ISA_AVX2 ? ISA_AVX2 : ISA_SCALAR));
+#else
+    text_append(text, isa_name(ISA_SCALAR));
+#endif
 }
 
 /* "OpenBLAS 0.3.21 Haswell": the configuration's first two words, and the kernels in use. */

@@ -12,5 +12,5 @@ static const struct kernels BY_ISA[] = {
 
 const struct kernels *kernels(void)
 {
-    return &BY_ISA[isa_level()];
+    return &BY_ISA[isa_level() < COUNT_OF(BY_ISA) ? isa_level() : ISA_SCALAR];
 }
