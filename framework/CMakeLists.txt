@@ -26,7 +26,8 @@ parity_add_layer(parity_framework
   tune
 )
 target_link_libraries(parity_framework PUBLIC
-  PkgConfig::parity_jansson PkgConfig::parity_openblas PkgConfig::parity_yaml PkgConfig::parity_zip)
+  PkgConfig::parity_jansson PkgConfig::parity_openblas PkgConfig::parity_xxhash
+  PkgConfig::parity_yaml PkgConfig::parity_zip)
 set_source_files_properties(base/version.c PROPERTIES
   COMPILE_DEFINITIONS PARITY_VERSION_TEXT="${PROJECT_VERSION}")
 

@@ -98,7 +98,7 @@ def test_pkg_config_from_the_deb(build, project, has_mpi):
         pytest.skip("dpkg-dev is missing")
     shell(f"cpack --config {build}/CPackConfig.cmake -G DEB -B . && dpkg -x *.deb root", project)
     depends = {word.split()[0] for word in shell("dpkg -f *.deb Depends", project).split(",")}
-    for stem in ["c6", "criterion-dev", "jansson", "openblas", "xml2", "yaml", "zip"]:
+    for stem in ["c6", "criterion-dev", "jansson", "openblas", "xml2", "xxhash", "yaml", "zip"]:
         assert any(name.startswith("lib" + stem) for name in depends), depends
     assert any("mpi" in name for name in depends) == has_mpi
     assert not re.search("cuda|nccl|numparity", " ".join(depends))
