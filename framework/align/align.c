@@ -31,16 +31,6 @@ static bool note_replicas(const struct align_context *context, struct run *run)
     return context_note(context, run, "without --join, several files hold replicas of", &repeated);
 }
 
-static void warn_unused(const struct align_context *context, struct test_result *test)
-{
-    for (size_t i = 0; i < context->alignment->steps.count; i++) {
-        const struct align_step *step = &context->alignment->steps.items[i];
-        if (!context->used[i])
-            lines_add(&test->warnings, &test->arena, "%s: %s '%s' applied to no tensor",
-                      step->source, align_kind_names[step->kind], step->text);
-    }
-}
-
 static bool check_left(const struct compared_runs *runs, size_t had, parity_error *error)
 {
     if (!had || runs->baseline->tensors.count ||
@@ -55,15 +45,15 @@ bool align_runs(const struct alignment *alignment, const struct compared_runs *r
                 struct test_result *test, parity_error *error)
 {
     struct align_context context = {alignment, runs,
-                                    calloc(alignment->steps.count + 1, sizeof(bool)), error};
+                                    calloc(alignment->steps.count + 1, sizeof(bool)), test, error};
     size_t had = runs->baseline->tensors.count;
     bool ok = (context.used || fail_no_memory(error)) && align_names(&context) &&
               check_left(runs, had, error) && align_joins(&context) && align_shapes(&context);
     struct run *run;
     for (size_t i = 0; ok && (run = context_run(&context, i)); i++)
         ok = check_supported(run, error) && note_replicas(&context, run);
-    if (ok && test && test->compares_files)
-        warn_unused(&context, test);
+    if (ok && test)
+        context_report_use(&context);
     free(context.used);
     return ok;
 }

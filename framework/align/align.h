@@ -17,9 +17,13 @@ struct compared_runs {
 };
 
 /* Needed even without steps: it pairs unnamed arrays, and refuses tensors that cannot be read.
- * A test that compares files is warned of steps that did nothing. `test` may be NULL. */
+ * `test`, which may be NULL, is warned of steps that did nothing and of data that was cut off. */
 bool align_runs(const struct alignment *alignment, const struct compared_runs *runs,
                 struct test_result *test, parity_error *error);
+
+/* After a suite's last case: warns of steps that applied in none. With `strict`, such an `include`
+ * fails the cases that were lined up. */
+void align_warn_unused(const struct alignment *alignment, bool strict, struct results *results);
 
 /* If a judged test failed on names or shapes that flags could line up, tells it which. */
 void align_propose(const struct run *baseline, const struct run *candidate,

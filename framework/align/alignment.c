@@ -2,14 +2,24 @@
 
 #include "framework/base/number.h"
 
-#include <numparity/dtype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_STEPS = 10000 };
 
-const char *const align_kind_names[ALIGN_KINDS] = {"rename",    "include", "exclude", "join",
-                                                   "transpose", "trim",    "reshape"};
+/* In the order of the enum and without field names, so that the compiler asks for every one. */
+const struct align_kind_info align_kinds[] = {
+    {"rename", "FROM=TO (to drop a prefix, write module.=)",
+     "tensors under other names are paired, and other rules may match them"},
+    {"include", NULL, "whatever it does not match is left out"},
+    {"exclude", NULL, "whatever it matches is left out"},
+    {"join", "PATTERN=DIMENSION, as in '*.weight=0'", "parts pass for a whole tensor"},
+    {"transpose", NULL, "a transposed tensor passes"},
+    {"permute", "PATTERN=ORDER with each dimension once, as in 'conv*=0,3,1,2'",
+     "a tensor with its dimensions in another order passes"},
+    {"trim", NULL, "a tensor that has lost its end passes"},
+    {"reshape", NULL, "a tensor of another shape passes"},
+};
 
 static bool parse_dim(const char *text, int *dim)
 {
@@ -21,22 +31,32 @@ static bool parse_dim(const char *text, int *dim)
     return true;
 }
 
-static bool parse_value(struct align_step *step, struct arena *arena, parity_error *error)
+static bool parse_permutation(const char *text, struct permutation *order)
+{
+    unsigned seen = 0;
+    for (const char *at = text + strspn(text, "[( "); at[strspn(at, "]) ")];) {
+        char *end;
+        unsigned long dim = strtoul(at, &end, 10);
+        if (end == at || dim >= PARITY_MAX_DIMS || seen & 1U << dim)
+            return false;
+        seen |= 1U << dim;
+        order->from[order->ndim++] = (int)dim;
+        at = end + strspn(end, ", ");
+    }
+    return order->ndim >= 2 && seen == (1U << order->ndim) - 1;
+}
+
+static bool parse_value(struct align_step *step, struct arena *arena)
 {
     const char *equals = strrchr(step->text, '=');
-    bool has_both = equals && equals > step->text;
-    if (step->kind == ALIGN_RENAME && (!has_both || strncmp(step->text, "^=", 2) == 0))
-        return fail(error, PARITY_BAD_ARGUMENT,
-                    "rename takes FROM=TO, not '%s'; to drop a prefix, write module.=", step->text);
-    if (step->kind == ALIGN_JOIN && (!has_both || !parse_dim(equals + 1, &step->dim)))
-        return fail(error, PARITY_BAD_ARGUMENT,
-                    "join takes PATTERN=DIMENSION, as in '*.weight=0', not '%s'", step->text);
-    step->pattern = step->text;
-    if (has_both && (step->kind == ALIGN_RENAME || step->kind == ALIGN_JOIN)) {
-        step->pattern = arena_substring(arena, step->text, (size_t)(equals - step->text));
-        step->replacement = equals + 1;
-    }
-    return true;
+    if (!equals || equals == step->text)
+        return false;
+    step->pattern = arena_substring(arena, step->text, (size_t)(equals - step->text));
+    step->value = equals + 1;
+    if (step->kind == ALIGN_RENAME)
+        return strncmp(step->text, "^=", 2) != 0;
+    return step->kind == ALIGN_JOIN ? parse_dim(step->value, &step->dim)
+                                    : parse_permutation(step->value, &step->permutation);
 }
 
 bool alignment_add(struct alignment *alignment, enum align_kind kind, const char *text,
@@ -48,8 +68,10 @@ bool alignment_add(struct alignment *alignment, enum align_kind kind, const char
     struct arena *arena = &alignment->arena;
     struct align_step step = {
         .kind = kind, .source = arena_string(arena, source), .text = arena_string(arena, text)};
-    if (step.text && !parse_value(&step, arena, error))
-        return false;
+    step.pattern = step.text;
+    if (step.text && align_kinds[kind].value && !parse_value(&step, arena))
+        return fail(error, PARITY_BAD_ARGUMENT, "%s takes %s, not '%s'", align_kinds[kind].name,
+                    align_kinds[kind].value, text);
     struct align_step *slot = arena->failed ? NULL : ARRAY_PUSH(&alignment->steps);
     if (!slot)
         return fail_no_memory(error);

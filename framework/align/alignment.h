@@ -5,6 +5,8 @@
 #include "framework/base/array.h"
 #include "framework/base/text.h"
 
+#include <numparity/dtype.h>
+
 /* In the order in which they are applied. Patterns see the new names. */
 enum align_kind {
     ALIGN_RENAME,
@@ -12,21 +14,35 @@ enum align_kind {
     ALIGN_EXCLUDE,
     ALIGN_JOIN,
     ALIGN_TRANSPOSE,
+    ALIGN_PERMUTE,
     ALIGN_TRIM,
     ALIGN_RESHAPE,
     ALIGN_KINDS
 };
 
-/* The flags without their dashes, which are also the policy's keys. */
-extern const char *const align_kind_names[ALIGN_KINDS];
+struct align_kind_info {
+    const char *name;  /* the flag without its dashes, which is also the policy's key */
+    const char *value; /* what follows the pattern and "=", for messages; NULL if nothing does */
+    const char *risk;  /* what could pass after such a step was added to a policy */
+};
+
+extern const struct align_kind_info align_kinds[ALIGN_KINDS];
+
+/* Dimension i of the result is dimension from[i] of the original. */
+struct permutation {
+    int ndim;
+    int from[PARITY_MAX_DIMS];
+};
 
 struct align_step {
     enum align_kind kind;
-    const char *source;      /* "--trim", "policy.yaml:7" */
-    const char *text;        /* as it was typed */
-    const char *pattern;     /* for a renaming, what is replaced */
-    const char *replacement; /* of a renaming */
-    int dim;                 /* of a joining; -1 is the last */
+    const char *source;  /* "--trim", "policy.yaml:7" */
+    const char *text;    /* as it was typed */
+    const char *pattern; /* for a renaming, what is replaced */
+    const char *value;   /* after the "="; NULL for kinds that take none */
+    int dim;             /* of a joining; -1 is the last */
+    struct permutation permutation;
+    bool of_test; /* from a test's own policy, which no other case sees */
 };
 
 /* Starts as {0}. */
@@ -35,7 +51,7 @@ struct alignment {
     ARRAY_OF(struct align_step) steps;
 };
 
-/* `text` is a pattern, FROM=TO for a renaming, or PATTERN=DIM for a joining. */
+/* `text` is a pattern, or FROM=TO, PATTERN=DIM or PATTERN=0,3,1,2 as the kind takes it. */
 bool alignment_add(struct alignment *alignment, enum align_kind kind, const char *text,
                    const char *source, parity_error *error);
 

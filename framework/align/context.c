@@ -24,6 +24,24 @@ const struct align_step *context_match(const struct align_context *context, enum
     return NULL;
 }
 
+const struct align_step *context_step_for_pair(const struct align_context *context,
+                                               enum align_kind kind, const char *name)
+{
+    const struct align_step *step = context_match(context, kind, name);
+    const struct tensor *a = step ? run_find(context->runs->baseline, name) : NULL;
+    const struct tensor *b = a ? run_find(context->runs->candidate, name) : NULL;
+    return b && !a->defect && !b->defect ? step : NULL;
+}
+
+void context_list_change(struct align_context *context, const struct align_step *step,
+                         const struct shape *before, const struct tensor *tensor,
+                         struct listing *changed)
+{
+    context_use(context, step);
+    listing_add(changed, "%s (%s to %s)", tensor->name, shape_text(before).text,
+                shape_text(&tensor->shape).text);
+}
+
 void context_use(struct align_context *context, const struct align_step *step)
 {
     context->used[step - context->alignment->steps.items] = true;

@@ -1,11 +1,11 @@
 #include "framework/align/guess_names.h"
 
-#include "framework/align/alignment.h"
+#include "framework/align/guess_shapes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RENAMINGS = 3, SAMPLES = 4 };
+enum { MOST_RENAMINGS = 3, SAMPLES = 8, CHECKED_PAIRS = 16 };
 
 struct renaming {
     const char *from, *to;
@@ -87,46 +87,110 @@ static struct renaming derive(const struct pairings *pairings, const struct pair
     return (struct renaming){middles[!from_lone], middles[from_lone]};
 }
 
-/* One tensor's other name, or another layer's number, is more likely a real difference. */
-static bool is_plausible(struct renaming renaming, size_t gain)
+/* Numbers count layers, parameters or ranks, and another number is another thing. */
+static bool changes_numbers(struct renaming renaming)
 {
-    return renaming.from[strspn(renaming.from, "0123456789.")] && gain >= (*renaming.to ? 2 : 1);
+    static const char digits[] = "0123456789";
+    const char *texts[] = {renaming.from, renaming.to};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (name_has_layout_numbers(texts[i]) ||
+            (strpbrk(texts[i], digits) && !texts[i][strspn(texts[i], "0123456789._/")]))
+            return true;
+    const char *a = renaming.from, *b = renaming.to;
+    for (; *(a += strspn(a, digits)) && *a == *(b += strspn(b, digits)); a++)
+        b++;
+    return !*a && !b[strspn(b, digits)];
 }
 
-/* The pairings after the renaming, or none if it does not help. */
-static struct pairings try_renaming(const struct pairings *pairings, struct renaming renaming,
-                                    struct arena *arena)
+bool name_has_layout_numbers(const char *name)
+{
+    for (const char *at = name; (at = strchr(at, '_')); at++)
+        if (at > name && strchr("0123456789", at[-1]) && at[1] >= '0' && at[1] <= '9')
+            return true;
+    return false;
+}
+
+/* The pairings after the renaming, or none if it gives one side a name twice. */
+static struct pairings apply_renaming(const struct pairings *pairings, struct renaming renaming,
+                                      struct arena *arena)
 {
     struct pairings tried = {calloc(pairings->count + 1, sizeof *tried.items), pairings->count};
     arena->failed |= !tried.items;
     for (size_t i = 0; !arena->failed && i < tried.count; i++) {
         tried.items[i] = pairings->items[i];
+        tried.items[i].is_new = !pairing_is_whole(&tried.items[i]);
         tried.items[i].name = name_replace(tried.items[i].name, renaming.from, renaming.to, arena);
     }
-    if (!arena->failed && pair_up(&tried) && is_plausible(renaming, pairings->count - tried.count))
+    if (!arena->failed && pair_up(&tried))
         return tried;
     free(tried.items);
     return (struct pairings){0};
 }
 
-/* Tries a few lone names, spread over the alphabet, and keeps what pairs the most. */
+/* Scalars such as steps and learning rates are equal by chance, so they count only where a run
+ * has nothing else to go by. */
+static size_t count_telling(const struct pairings *pairings, bool (*wanted)(const struct pairing *),
+                            bool *scalars_count)
+{
+    size_t all = 0, larger = 0;
+    for (const struct pairing *at = pairings->items; at < pairings->items + pairings->count; at++) {
+        all += wanted(at);
+        larger += wanted(at) && !pairing_is_scalar(at);
+    }
+    *scalars_count = larger == 0;
+    return larger ? larger : all;
+}
+
+static bool is_lone(const struct pairing *pairing)
+{
+    return !pairing_is_whole(pairing);
+}
+
+static bool is_newly_paired(const struct pairing *pairing)
+{
+    return pairing->is_new && pairing_is_whole(pairing);
+}
+
+/* About how many new pairs hold the same values; 0 if the renaming is not to be proposed. A part
+ * that is only dropped, as a wrapper's is, may also pair tensors that a bug has made differ. */
+static double worth_of(const struct pairings *tried, struct renaming renaming)
+{
+    bool scalars_count;
+    size_t gain = count_telling(tried, is_newly_paired, &scalars_count);
+    size_t seen = 0, checked = 0, alike = 0, same_shape = 0;
+    for (const struct pairing *at = tried->items; at < tried->items + tried->count; at++) {
+        if (!is_newly_paired(at) || (!scalars_count && pairing_is_scalar(at)) ||
+            seen++ % (gain / CHECKED_PAIRS + 1))
+            continue;
+        struct steps_needed steps;
+        checked++;
+        alike += guess_shapes(at->sides, &steps);
+        same_shape += shape_equal(&at->sides[0]->shape, &at->sides[1]->shape);
+    }
+    bool is_plausible = *renaming.to ? gain >= 2 && 3 * alike >= 2 * checked
+                                     : alike > 0 || 3 * same_shape >= 2 * checked;
+    return checked && is_plausible ? (double)gain * ((double)alike + 0.5) / (double)checked : 0;
+}
+
+/* Tries a few lone names, spread over the alphabet, and keeps what is worth the most. */
 static struct renaming best_renaming(const struct pairings *pairings, struct arena *arena)
 {
     struct renaming best = {0};
-    size_t fewest = pairings->count, lone = 0, seen = 0;
-    for (size_t i = 0; i < pairings->count; i++)
-        lone += !pairings->items[i].sides[0] || !pairings->items[i].sides[1];
-    size_t step = lone / (2 * (size_t)SAMPLES) + 1;
+    double most = 0;
+    bool scalars_count;
+    size_t step = count_telling(pairings, is_lone, &scalars_count) / SAMPLES + 1, seen = 0;
     for (const struct pairing *at = pairings->items; at < pairings->items + pairings->count; at++) {
-        if ((at->sides[0] && at->sides[1]) || seen++ % step)
+        if (!is_lone(at) || (!scalars_count && pairing_is_scalar(at)) || seen++ % step)
             continue;
         struct renaming renaming = derive(pairings, at, arena);
-        if (!renaming.from || !*renaming.from || (best.from && !strcmp(best.from, renaming.from)))
+        if (!renaming.from || !*renaming.from || changes_numbers(renaming) ||
+            (strings_equal(best.from, renaming.from) && strings_equal(best.to, renaming.to)))
             continue;
         struct arena scratch = {0};
-        struct pairings tried = try_renaming(pairings, renaming, &scratch);
-        if (tried.items && tried.count < fewest) {
-            fewest = tried.count;
+        struct pairings tried = apply_renaming(pairings, renaming, &scratch);
+        double worth = tried.items ? worth_of(&tried, renaming) : 0;
+        if (worth > most) {
+            most = worth;
             best = renaming;
         }
         free(tried.items);
@@ -155,7 +219,7 @@ bool guess_names(const struct run *baseline, const struct run *candidate, struct
         struct renaming renaming = best_renaming(pairings, arena);
         if (!renaming.from)
             break;
-        struct pairings renamed = try_renaming(pairings, renaming, arena);
+        struct pairings renamed = apply_renaming(pairings, renaming, arena);
         const char *word = arena_format(arena, "%s=%s", renaming.from, renaming.to);
         free(pairings->items);
         *pairings = renamed;

@@ -9,12 +9,32 @@
 struct pairing {
     const char *name;
     const struct tensor *sides[2]; /* the baseline's, the candidate's */
+    bool is_new;                   /* one side lacked it before the last renaming */
 };
+
+static inline bool pairing_is_whole(const struct pairing *pairing)
+{
+    return pairing->sides[0] && pairing->sides[1];
+}
+
+/* The baseline's, if it has one. */
+static inline const struct tensor *pairing_tensor(const struct pairing *pairing)
+{
+    return pairing->sides[pairing->sides[0] == NULL];
+}
+
+static inline bool pairing_is_scalar(const struct pairing *pairing)
+{
+    return shape_elements(&pairing_tensor(pairing)->shape) <= 1;
+}
 
 struct pairings {
     struct pairing *items; /* by name; the caller frees them */
     size_t count;
 };
+
+/* As in rng_state/shard_0_2, where they say which rank of how many saved it. */
+bool name_has_layout_numbers(const char *name);
 
 /* Appends " --rename FROM=TO" for each, and pairs the tensors as they then would be. False without
  * memory. */

@@ -1,5 +1,6 @@
 /* Renaming, including and excluding, which treat all runs alike. */
 #include "framework/align/context.h"
+#include "framework/base/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static bool rename_tensors(struct align_context *context, struct run *run)
             const struct align_step *step = &context->alignment->steps.items[s];
             const char *before = name;
             if (step->kind == ALIGN_RENAME)
-                name = name_replace(name, step->pattern, step->replacement, &run->arena);
+                name = name_replace(name, step->pattern, step->value, &run->arena);
             context->used[s] |= name != before;
         }
         if (name && name != old) {
@@ -33,17 +34,21 @@ static bool has_includes(const struct alignment *alignment)
     return false;
 }
 
+/* Every step that matches counts as used, also where another would have been enough. */
 static bool matches(struct align_context *context, enum align_kind kind, const char *name)
 {
-    const struct align_step *step = context_match(context, kind, name);
-    if (step)
-        context_use(context, step);
-    return step != NULL;
+    bool any = false;
+    for (size_t i = 0; i < context->alignment->steps.count; i++) {
+        const struct align_step *step = &context->alignment->steps.items[i];
+        if (step->kind == kind && pattern_matches(step->pattern, name))
+            any = context->used[i] = true;
+    }
+    return any;
 }
 
 static bool select_tensors(struct align_context *context, struct run *run)
 {
-    struct listing left_out = {.most = ALIGN_MOST_LISTED};
+    struct listing left_out = {.most = ALIGN_MOST_LISTED_UNCHECKED};
     bool takes_all = !has_includes(context->alignment);
     size_t kept = 0;
     for (size_t i = 0; i < run->tensors.count; i++) {

@@ -1,119 +1,61 @@
+/* Turns the guesses into a few flags, each with a pattern that harms no other tensor. */
 #include "framework/align/align.h"
-#include "framework/align/guess_names.h"
-#include "framework/align/rearrange.h"
+#include "framework/align/guess_exclusions.h"
+#include "framework/align/guess_shapes.h"
 #include "framework/base/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 8 };
-
-/* What would line one pair up. */
-struct need {
-    enum align_kind kind; /* ALIGN_KINDS: nothing that a flag does */
-    int dim;
-};
+enum { MOST_FLAGS = 8, MOST_PREFIXES = 3 };
 
 struct proposal {
     struct arena arena;
     struct pairings pairings;
-    struct need *needs; /* by pairing */
-    bool *covered;
+    struct steps_needed *needs; /* by pairing */
+    bool *covered;              /* by a flag of the current kind */
     struct text flags;
+    size_t flag_count;
+    const char *advice;
 };
 
-static bool joins_to_equal(const struct tensor *const sides[2], int dim)
+static bool need_alike(const struct steps_needed *a, const struct steps_needed *b,
+                       enum align_kind kind)
 {
-    struct shape shapes[2];
-    for (int i = 0; i < 2; i++) {
-        shapes[i] = sides[i]->shape;
-        if (sides[i]->in_parts && !tensor_joined_shape(sides[i], dim, &shapes[i]))
-            return false;
-    }
-    return shape_equal(&shapes[0], &shapes[1]);
-}
-
-static bool is_transposed(const struct shape *a, struct shape b)
-{
-    if (b.ndim < 2)
-        return false;
-    uint64_t last = b.dims[b.ndim - 1];
-    b.dims[b.ndim - 1] = b.dims[b.ndim - 2];
-    b.dims[b.ndim - 2] = last;
-    return shape_equal(a, &b);
-}
-
-static bool is_padded(const struct shape *padded, const struct shape *plain)
-{
-    uint64_t elements = shape_elements(plain);
-    if (!elements || shape_elements(padded) <= elements)
-        return false;
-    if (padded->ndim != plain->ndim)
-        return padded->ndim == 1 && padded->dims[0] / 2 < elements;
-    int differing = 0;
-    for (int d = 0; d < plain->ndim; d++)
-        differing += padded->dims[d] != plain->dims[d];
-    return differing == 1;
-}
-
-static struct need find_need(const struct tensor *const sides[2])
-{
-    if (!sides[0] || !sides[1])
-        return (struct need){ALIGN_EXCLUDE, 0};
-    const struct shape *a = &sides[0]->shape, *b = &sides[1]->shape;
-    bool has_defect = sides[0]->defect || sides[1]->defect;
-    if (!has_defect && shape_equal(a, b))
-        return (struct need){ALIGN_KINDS, 0};
-    for (int d = 0; a->ndim == b->ndim && d < a->ndim; d++)
-        if ((sides[0]->in_parts || sides[1]->in_parts) && joins_to_equal(sides, d))
-            return (struct need){ALIGN_JOIN, d};
-    if (has_defect)
-        return (struct need){ALIGN_KINDS, 0};
-    if (shape_elements(a) == shape_elements(b))
-        return (struct need){is_transposed(a, *b) ? ALIGN_TRANSPOSE : ALIGN_RESHAPE, 0};
-    return (struct need){is_padded(a, b) || is_padded(b, a) ? ALIGN_TRIM : ALIGN_KINDS, 0};
+    return a->of_kind[kind] && b->of_kind[kind] && (kind != ALIGN_JOIN || a->dim == b->dim) &&
+           (kind != ALIGN_PERMUTE ||
+            memcmp(&a->permutation, &b->permutation, sizeof a->permutation) == 0);
 }
 
 /* How many pairs the pattern would help; 0 if it also matches one that needs something else. */
-static size_t count_helped(const struct proposal *proposal, const char *pattern, struct need need)
+static size_t count_helped(const struct proposal *proposal, const char *pattern, size_t index,
+                           enum align_kind kind)
 {
     size_t helped = 0;
     for (size_t i = 0; pattern && i < proposal->pairings.count; i++) {
         if (!pattern_matches(pattern, proposal->pairings.items[i].name))
             continue;
-        if (proposal->needs[i].kind != need.kind || proposal->needs[i].dim != need.dim)
+        if (!need_alike(&proposal->needs[i], &proposal->needs[index], kind))
             return 0;
         helped++;
     }
     return helped;
 }
 
-static const char *with_any_numbers(const char *name, struct arena *arena)
+/* The first of a few patterns that helps the most. */
+static const char *widest_pattern(struct proposal *proposal, size_t index, enum align_kind kind)
 {
-    struct text text = {0};
-    for (const char *at = name; *at;) {
-        size_t length = strcspn(at, ".");
-        bool is_number = length && strspn(at, "0123456789") == length;
-        text_format(&text, "%.*s%s", is_number ? 1 : (int)length, is_number ? "*" : at,
-                    at[length] ? "." : "");
-        at += length + (at[length] != '\0');
-    }
-    return text_move_to_arena(&text, arena);
-}
-
-/* The narrowest of a few patterns that helps the most. */
-static const char *widest_pattern(struct proposal *proposal, size_t index)
-{
+    struct arena *arena = &proposal->arena;
     const char *name = proposal->pairings.items[index].name, *best = name;
-    const char *first_dot = strchr(name, '.'), *last_dot = strrchr(name, '.');
-    if (!first_dot)
-        return name;
-    const char *patterns[] = {
-        arena_format(&proposal->arena, "%.*s.*", (int)(first_dot - name), name),
-        with_any_numbers(name, &proposal->arena), arena_format(&proposal->arena, "*%s", last_dot)};
+    const char *patterns[MOST_PREFIXES + 2] = {0}, *last_dot = strrchr(name, '.');
+    const char *end = strpbrk(name, "./");
+    for (size_t i = 0; end && i < MOST_PREFIXES; i++, end = strpbrk(end + 1, "./"))
+        patterns[i ? i + 2 : 0] = arena_format(arena, "%.*s*", (int)(end + 1 - name), name);
+    patterns[1] = name_with_any_numbers(name, arena);
+    patterns[2] = last_dot ? arena_format(arena, "*%s", last_dot) : NULL;
     size_t most = 1;
     for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        size_t helped = count_helped(proposal, patterns[i], proposal->needs[index]);
+        size_t helped = count_helped(proposal, patterns[i], index, kind);
         if (helped > most) {
             most = helped;
             best = patterns[i];
@@ -122,37 +64,78 @@ static const char *widest_pattern(struct proposal *proposal, size_t index)
     return best;
 }
 
-static void append_flag(struct proposal *proposal, size_t index)
+static void append_flag(struct proposal *proposal, size_t index, enum align_kind kind)
 {
-    struct need need = proposal->needs[index];
-    const char *word = widest_pattern(proposal, index);
-    for (size_t i = index; i < proposal->pairings.count; i++)
-        proposal->covered[i] |= pattern_matches(word, proposal->pairings.items[i].name);
-    if (need.kind == ALIGN_JOIN)
-        word = arena_format(&proposal->arena, "%s=%d", word, need.dim);
-    text_format(&proposal->flags, " --%s ", align_kind_names[need.kind]);
-    text_append_shell_word(&proposal->flags, word ? word : "");
+    const struct steps_needed *need = &proposal->needs[index];
+    const char *pattern = widest_pattern(proposal, index, kind);
+    for (size_t i = 0; i < proposal->pairings.count; i++)
+        proposal->covered[i] |= pattern_matches(pattern, proposal->pairings.items[i].name);
+    struct text word = {0};
+    text_append(&word, pattern);
+    if (kind == ALIGN_JOIN)
+        text_format(&word, "=%d", need->dim);
+    for (int d = 0; kind == ALIGN_PERMUTE && d < need->permutation.ndim; d++)
+        text_format(&word, "%c%d", d ? ',' : '=', need->permutation.from[d]);
+    text_format(&proposal->flags, " --%s ", align_kinds[kind].name);
+    text_append_shell_word(&proposal->flags, text_string(&word));
+    proposal->flags.failed |= word.failed;
+    text_free(&word);
+}
+
+/* Scalars come last, so that many of them do not crowd out the rest. */
+static void append_flags_of(struct proposal *proposal, enum align_kind kind)
+{
+    size_t count = proposal->pairings.count;
+    memset(proposal->covered, 0, count * sizeof *proposal->covered);
+    for (int scalars = 0; scalars < 2; scalars++) {
+        for (size_t i = 0; i < count && proposal->flag_count <= MOST_FLAGS; i++) {
+            if (!proposal->needs[i].of_kind[kind] || proposal->covered[i] ||
+                pairing_is_scalar(&proposal->pairings.items[i]) != scalars)
+                continue;
+            if (proposal->flag_count++ < MOST_FLAGS)
+                append_flag(proposal, i, kind);
+            else
+                text_append(&proposal->flags, " and so on");
+        }
+    }
+}
+
+/* Tensors of one shape are read only if some others need reordering: a square one may too. */
+static void find_needs(struct proposal *proposal)
+{
+    bool reorders = false;
+    for (int equal = 0; equal <= reorders; equal++) {
+        for (size_t i = 0; i < proposal->pairings.count; i++) {
+            const struct tensor *const *sides = proposal->pairings.items[i].sides;
+            if (!sides[0] || !sides[1] ||
+                equal != (!sides[0]->defect && !sides[1]->defect &&
+                          shape_equal(&sides[0]->shape, &sides[1]->shape)))
+                continue;
+            guess_shapes(sides, &proposal->needs[i]);
+            reorders |= proposal->needs[i].permutation.ndim > 0;
+        }
+    }
 }
 
 /* Excluding is last, and no remedy where nothing would be left. */
 static void append_flags(struct proposal *proposal)
 {
-    size_t count = proposal->pairings.count, flags = 0, paired = 0;
-    for (size_t i = 0; i < count; i++) {
-        proposal->needs[i] = find_need(proposal->pairings.items[i].sides);
-        paired += proposal->needs[i].kind != ALIGN_EXCLUDE;
-    }
-    for (int excludes = 0; paired && excludes < 2; excludes++) {
-        for (size_t i = 0; i < count && flags <= MOST_FLAGS; i++) {
-            enum align_kind kind = proposal->needs[i].kind;
-            if (kind == ALIGN_KINDS || (kind == ALIGN_EXCLUDE) != excludes || proposal->covered[i])
-                continue;
-            if (flags++ < MOST_FLAGS)
-                append_flag(proposal, i);
-            else
-                text_append(&proposal->flags, " and so on");
-        }
-    }
+    size_t count = proposal->pairings.count;
+    bool *excludable = arena_alloc(&proposal->arena, count + 1, sizeof *excludable);
+    proposal->covered = arena_alloc(&proposal->arena, count + 1, sizeof *proposal->covered);
+    proposal->needs = arena_alloc(&proposal->arena, count + 1, sizeof *proposal->needs);
+    if (!excludable || !proposal->covered || !proposal->needs)
+        return;
+    find_needs(proposal);
+    bool paired = false;
+    for (size_t i = 0; i < count; i++)
+        paired |= pairing_is_whole(&proposal->pairings.items[i]);
+    proposal->advice = guess_exclusions(&proposal->pairings, excludable, &proposal->arena);
+    for (size_t i = 0; i < count; i++)
+        proposal->needs[i].of_kind[ALIGN_EXCLUDE] = paired && excludable[i];
+    for (enum align_kind kind = ALIGN_JOIN; kind < ALIGN_KINDS; kind++)
+        append_flags_of(proposal, kind);
+    append_flags_of(proposal, ALIGN_EXCLUDE);
 }
 
 /* Whatever the diagnosis made of it: shapes that differ may have been found `transposed`. */
@@ -163,10 +146,12 @@ static bool is_misaligned(const struct tensor_result *tensor)
            (tensor->candidate_shape || !strcmp(kind, "missing") || !strcmp(kind, "shape"));
 }
 
-static void tell(struct test_result *test, const char *flags)
+/* Where the test has another cause, advice becomes a note. */
+static void tell(struct test_result *test, const char *advice, const char *flags)
 {
-    const char *hint = arena_format(
-        &test->arena, "If the runs are meant to differ so, line them up with%s", flags);
+    const char *hint =
+        arena_format(&test->arena, "%s%s%s%s", advice ? advice : "", advice && *flags ? " " : "",
+                     *flags ? "If the runs are meant to differ so, line them up with" : "", flags);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct diagnosis *diagnosis = &test->tensors.items[i].diagnosis;
         if (!is_misaligned(&test->tensors.items[i]))
@@ -175,6 +160,8 @@ static void tell(struct test_result *test, const char *flags)
         if (test->diagnosis.kind && strcmp(test->diagnosis.kind, diagnosis->kind) == 0)
             test->diagnosis.hint = hint;
     }
+    if (advice && test->diagnosis.hint != hint)
+        lines_add(&test->notes, &test->arena, "%s", advice);
 }
 
 void align_propose(const struct run *baseline, const struct run *candidate,
@@ -183,19 +170,17 @@ void align_propose(const struct run *baseline, const struct run *candidate,
     bool is_wanted = false;
     for (size_t i = 0; i < test->tensors.count; i++)
         is_wanted |= is_misaligned(&test->tensors.items[i]);
+    if (!is_wanted)
+        return;
     struct proposal proposal = {0};
-    if (is_wanted &&
-        guess_names(baseline, candidate, &proposal.arena, &proposal.flags, &proposal.pairings) &&
-        (proposal.needs = calloc(proposal.pairings.count + 1, sizeof(struct need))) &&
-        (proposal.covered = calloc(proposal.pairings.count + 1, sizeof(bool))))
+    if (guess_names(baseline, candidate, &proposal.arena, &proposal.flags, &proposal.pairings))
         append_flags(&proposal);
-    if (is_wanted && !proposal.flags.length && baseline->unnamed != candidate->unnamed)
+    if (!proposal.flags.length && baseline->unnamed != candidate->unnamed)
         text_append(&proposal.flags, " --include NAME, naming the unnamed array's counterpart");
-    if (proposal.flags.length && !proposal.flags.failed && !proposal.arena.failed)
-        tell(test, text_string(&proposal.flags));
+    if ((proposal.flags.length || proposal.advice) && !proposal.flags.failed &&
+        !proposal.arena.failed)
+        tell(test, proposal.advice, text_string(&proposal.flags));
     free(proposal.pairings.items);
-    free(proposal.needs);
-    free(proposal.covered);
     text_free(&proposal.flags);
     arena_free(&proposal.arena);
 }

@@ -5,17 +5,18 @@
 #include "framework/tensor/tiling.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct placement {
     uint64_t *offset, *count, *stride;
 };
 
 /* Gives the shard arrays of its own, which may then be changed. */
-static bool spell_out(struct run *run, const struct tensor *tensor, struct shard *shard,
+static bool spell_out(struct arena *arena, const struct tensor *tensor, struct shard *shard,
                       struct placement *own)
 {
     size_t ndim = (size_t)tensor->shape.ndim;
-    uint64_t *numbers = arena_alloc(&run->arena, 3 * ndim, sizeof *numbers);
+    uint64_t *numbers = arena_alloc(arena, 3 * ndim, sizeof *numbers);
     if (!numbers)
         return false;
     *own = (struct placement){numbers, numbers + ndim, numbers + 2 * ndim};
@@ -32,12 +33,12 @@ static bool spell_out(struct run *run, const struct tensor *tensor, struct shard
     return true;
 }
 
-static bool settle(struct run *run, struct tensor *tensor)
+static bool settle(struct arena *arena, struct tensor *tensor)
 {
     for (size_t i = 0; i < tensor->shards.count; i++)
         if (shard_is_dense(tensor, &tensor->shards.items[i]))
             tensor->shards.items[i].stride = NULL;
-    return tensor_tile(tensor, &run->arena);
+    return tensor_tile(tensor, arena);
 }
 
 bool tensor_joined_shape(const struct tensor *tensor, int dim, struct shape *shape)
@@ -61,13 +62,12 @@ static int compare_ranks(const void *a, const void *b)
     return ((const struct shard *)a)->rank - ((const struct shard *)b)->rank;
 }
 
-bool tensor_join(struct run *run, struct tensor *tensor, int dim)
+bool tensor_join(struct arena *arena, struct tensor *tensor, int dim)
 {
     struct shape joined;
     if (!tensor_joined_shape(tensor, dim, &joined)) {
         tensor->defect = arena_format(
-            &run->arena, "its parts cannot be joined along dimension %d: they differ in another",
-            dim);
+            arena, "its parts cannot be joined along dimension %d: they differ in another", dim);
         return tensor->defect != NULL;
     }
     if (tensor->shards.count)
@@ -75,7 +75,7 @@ bool tensor_join(struct run *run, struct tensor *tensor, int dim)
     uint64_t end = 0;
     for (size_t i = 0; i < tensor->shards.count; i++) {
         struct placement own;
-        if (!spell_out(run, tensor, &tensor->shards.items[i], &own))
+        if (!spell_out(arena, tensor, &tensor->shards.items[i], &own))
             return false;
         own.offset[dim] = end;
         end += own.count[dim];
@@ -83,36 +83,55 @@ bool tensor_join(struct run *run, struct tensor *tensor, int dim)
     tensor->shape = joined;
     tensor->in_parts = false;
     tensor->defect = NULL;
-    return settle(run, tensor);
+    return settle(arena, tensor);
 }
 
-static void swap_last_two(uint64_t *numbers, int count)
+struct permutation permutation_transposing(int ndim)
 {
-    uint64_t last = numbers[count - 1];
-    numbers[count - 1] = numbers[count - 2];
-    numbers[count - 2] = last;
+    struct permutation order = {.ndim = ndim};
+    for (int d = 0; d < ndim; d++)
+        order.from[d] = d < ndim - 2 ? d : 2 * ndim - 3 - d;
+    return order;
 }
 
-bool tensor_transpose(struct run *run, struct tensor *tensor)
+static void reorder(uint64_t *numbers, const struct permutation *order)
 {
-    int ndim = tensor->shape.ndim;
+    uint64_t old[PARITY_MAX_DIMS];
+    memcpy(old, numbers, (size_t)order->ndim * sizeof *old);
+    for (int d = 0; d < order->ndim; d++)
+        numbers[d] = old[order->from[d]];
+}
+
+bool tensor_permute(struct arena *arena, struct tensor *tensor, const struct permutation *order)
+{
     for (size_t i = 0; i < tensor->shards.count; i++) {
         struct placement own;
-        if (!spell_out(run, tensor, &tensor->shards.items[i], &own))
+        if (!spell_out(arena, tensor, &tensor->shards.items[i], &own))
             return false;
-        swap_last_two(own.offset, ndim);
-        swap_last_two(own.count, ndim);
-        swap_last_two(own.stride, ndim);
+        reorder(own.offset, order);
+        reorder(own.count, order);
+        reorder(own.stride, order);
     }
-    swap_last_two(tensor->shape.dims, ndim);
-    return settle(run, tensor);
+    reorder(tensor->shape.dims, order);
+    return settle(arena, tensor);
 }
 
-bool tensor_trim(struct run *run, struct tensor *tensor, const struct shape *shape)
+bool shape_trimmed(const struct shape *own, const struct shape *other, struct shape *trimmed)
+{
+    *trimmed = own->ndim == 1 ? (struct shape){1, {shape_elements(other)}} : *other;
+    if (trimmed->ndim != own->ndim || !shape_elements(other) || shape_equal(trimmed, own))
+        return false;
+    for (int d = 0; d < own->ndim; d++)
+        if (own->dims[d] < trimmed->dims[d])
+            return false;
+    return true;
+}
+
+bool tensor_trim(struct arena *arena, struct tensor *tensor, const struct shape *shape)
 {
     for (size_t i = 0; i < tensor->shards.count; i++) {
         struct placement own;
-        if (!spell_out(run, tensor, &tensor->shards.items[i], &own))
+        if (!spell_out(arena, tensor, &tensor->shards.items[i], &own))
             return false;
         for (int d = 0; d < shape->ndim; d++) {
             if (own.offset[d] > shape->dims[d])
@@ -122,7 +141,7 @@ bool tensor_trim(struct run *run, struct tensor *tensor, const struct shape *sha
         }
     }
     tensor->shape = *shape;
-    return settle(run, tensor);
+    return settle(arena, tensor);
 }
 
 /* One replica of a tensor as dense bytes: boxes do not survive a change of shape. */
@@ -141,14 +160,14 @@ static bool read_flattened(struct storage *storage, uint64_t offset, size_t size
                          error);
 }
 
-static bool flatten(struct run *run, struct tensor *tensor)
+static bool flatten(struct arena *arena, struct tensor *tensor)
 {
     static const struct storage_ops ops = {.read = read_flattened};
-    struct tensor *old = arena_copy(&run->arena, tensor, 1, sizeof *tensor);
-    struct flattened *flats = arena_alloc(&run->arena, tensor->replicas, sizeof *flats);
+    struct tensor *old = arena_copy(arena, tensor, 1, sizeof *tensor);
+    struct flattened *flats = arena_alloc(arena, tensor->replicas, sizeof *flats);
     if (!old || !flats ||
-        !(old->shards.items = arena_copy(&run->arena, tensor->shards.items, tensor->shards.count,
-                                         sizeof(struct shard))))
+        !(old->shards.items =
+              arena_copy(arena, tensor->shards.items, tensor->shards.count, sizeof(struct shard))))
         return false;
     const struct tile *fullest = old->tiles;
     while (fullest->copies < old->replicas)
@@ -162,17 +181,17 @@ static bool flatten(struct run *run, struct tensor *tensor)
     return true;
 }
 
-bool tensor_reshape(struct run *run, struct tensor *tensor, const struct shape *shape)
+bool tensor_reshape(struct arena *arena, struct tensor *tensor, const struct shape *shape)
 {
     size_t kept = tensor->tile_count ? tensor->replicas : 0;
     bool is_dense = tensor->tile_count <= 1;
     for (size_t i = 0; i < kept; i++)
         is_dense &= !tensor->shards.items[i].stride;
-    if (!is_dense && !flatten(run, tensor))
+    if (!is_dense && !flatten(arena, tensor))
         return false;
     tensor->shards.count = kept;
     for (size_t i = 0; i < kept; i++)
         tensor->shards.items[i].offset = tensor->shards.items[i].count = NULL;
     tensor->shape = *shape;
-    return settle(run, tensor);
+    return settle(arena, tensor);
 }

@@ -2,21 +2,27 @@
 #ifndef FRAMEWORK_ALIGN_REARRANGE_H
 #define FRAMEWORK_ALIGN_REARRANGE_H
 
+#include "framework/align/alignment.h"
 #include "framework/tensor/run.h"
 
 /* The shape that joining the parts along `dim` would give; false if they do not fit together. */
 bool tensor_joined_shape(const struct tensor *tensor, int dim, struct shape *shape);
 
 /* Lays the parts of a tensor `in_parts` end to end, by rank. */
-bool tensor_join(struct run *run, struct tensor *tensor, int dim);
+bool tensor_join(struct arena *arena, struct tensor *tensor, int dim);
 
-/* Swaps the last two dimensions. */
-bool tensor_transpose(struct run *run, struct tensor *tensor);
+/* The one that swaps the last two of at least two dimensions. */
+struct permutation permutation_transposing(int ndim);
+
+bool tensor_permute(struct arena *arena, struct tensor *tensor, const struct permutation *order);
+
+/* False if there is nothing to cut. A flattened tensor is cut to the other's number of elements. */
+bool shape_trimmed(const struct shape *own, const struct shape *other, struct shape *trimmed);
 
 /* Keeps the start of each dimension. */
-bool tensor_trim(struct run *run, struct tensor *tensor, const struct shape *shape);
+bool tensor_trim(struct arena *arena, struct tensor *tensor, const struct shape *shape);
 
 /* The same elements in the same row-major order. */
-bool tensor_reshape(struct run *run, struct tensor *tensor, const struct shape *shape);
+bool tensor_reshape(struct arena *arena, struct tensor *tensor, const struct shape *shape);
 
 #endif

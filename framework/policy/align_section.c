@@ -23,12 +23,16 @@ static bool add_map(const struct node *map, enum align_kind kind, struct alignme
     for (const struct node *key = map->first; key; key = key->next->next) {
         const struct node *value = key->next;
         const char *left;
-        if (!node_check_key(key, error) || !node_text(key, align_kind_names[kind], &left, error))
+        if (!node_check_key(key, error) || !node_text(key, align_kinds[kind].name, &left, error))
             return false;
-        if (value->kind != NODE_SCALAR && value->kind != NODE_NULL)
+        bool is_order = kind == ALIGN_PERMUTE && value->kind == NODE_LIST;
+        if (value->kind != NODE_SCALAR && value->kind != NODE_NULL && !is_order)
             return fail_at(value, error, "'%s' takes one value", left);
-        const char *text = arena_format(&alignment->arena, "%s=%s", left,
-                                        value->kind == NODE_NULL ? "" : value->text);
+        struct text joined = {0};
+        text_format(&joined, "%s=%s", left, value->text);
+        for (const struct node *dim = value->first; dim; dim = dim->next)
+            text_format(&joined, "%s%s", dim->text, dim->next ? "," : "");
+        const char *text = text_move_to_arena(&joined, &alignment->arena);
         if (!add_step(key, kind, text, alignment, error))
             return false;
     }
@@ -39,9 +43,9 @@ static bool add_item(const struct node *node, enum align_kind kind, struct align
                      parity_error *error)
 {
     const char *text;
-    if (node->kind == NODE_MAP && (kind == ALIGN_RENAME || kind == ALIGN_JOIN))
+    if (node->kind == NODE_MAP && align_kinds[kind].value)
         return add_map(node, kind, alignment, error);
-    return node_text(node, align_kind_names[kind], &text, error) &&
+    return node_text(node, align_kinds[kind].name, &text, error) &&
            add_step(node, kind, text, alignment, error);
 }
 
@@ -49,8 +53,10 @@ bool align_section_read(const struct node *section, struct alignment *alignment,
                         parity_error *error)
 {
     const struct node *values[ALIGN_KINDS] = {0};
-    bool ok =
-        !section || node_fields(section, "align", align_kind_names, ALIGN_KINDS, values, error);
+    const char *names[ALIGN_KINDS];
+    for (enum align_kind kind = 0; kind < ALIGN_KINDS; kind++)
+        names[kind] = align_kinds[kind].name;
+    bool ok = !section || node_fields(section, "align", names, ALIGN_KINDS, values, error);
     for (enum align_kind kind = 0; ok && kind < ALIGN_KINDS; kind++) {
         const struct node *value = values[kind];
         if (value && (value->kind != NODE_LIST || !value->first))

@@ -41,6 +41,7 @@ struct policy {
     struct arena arena;
     ARRAY_OF(struct entry) entries; /* by stage, and within one as written */
     bool cast;                      /* --cast */
+    bool strict;                    /* --strict */
     struct masks masks;             /* --mask, beside those of every rule */
     size_t flag_entries;
     struct alignment alignment;

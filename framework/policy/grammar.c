@@ -77,6 +77,16 @@ static bool check_version(const struct node *node, parity_error *error)
                    FORMAT_VERSION, node->text);
 }
 
+static bool add_alignment(struct reading *reading, const struct node *section)
+{
+    struct alignment *alignment = &reading->policy->alignment;
+    size_t first = alignment->steps.count;
+    bool ok = align_section_read(section, alignment, reading->error);
+    for (size_t i = first; i < alignment->steps.count; i++)
+        alignment->steps.items[i].of_test = reading->stage == STAGE_TEST;
+    return ok;
+}
+
 static bool add_document(struct reading *reading, const struct node *root)
 {
     const struct node *values[SECTION_COUNT];
@@ -84,7 +94,7 @@ static bool add_document(struct reading *reading, const struct node *root)
            node_fields(root, "a policy", sections, SECTION_COUNT, values, reading->error) &&
            add_section(reading, values[RULES], RULES) &&
            add_section(reading, values[OVERRIDES], OVERRIDES) &&
-           align_section_read(values[ALIGN], &reading->policy->alignment, reading->error);
+           add_alignment(reading, values[ALIGN]);
 }
 
 bool grammar_is_document(const struct node *root)

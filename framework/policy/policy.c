@@ -94,6 +94,7 @@ bool policy_add_flags(struct policy *policy, const struct policy_flags *flags, p
 {
     bool has_tolerances = flags->atol || flags->rtol;
     policy->cast |= flags->cast;
+    policy->strict |= flags->strict;
     for (size_t i = 0; i < flags->masks.count; i++)
         if (!masks_parse(&policy->masks, flags->masks.items[i], error))
             return fail_within(error, "--mask: ");

@@ -25,7 +25,7 @@ bool policy_add_test(struct policy *policy, const char *yaml, const char *origin
 struct policy_flags {
     struct strings rules, masks;
     const char *atol, *rtol;
-    bool cast;
+    bool cast, strict;
 };
 
 bool policy_add_flags(struct policy *policy, const struct policy_flags *flags, parity_error *error);

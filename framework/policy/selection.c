@@ -1,5 +1,6 @@
 #include "framework/policy/selection.h"
 
+#include "framework/align/align.h"
 #include "framework/base/pattern.h"
 #include "framework/base/spelling.h"
 #include "framework/hardware/condition.h"
@@ -214,6 +215,7 @@ bool policy_warn_unused(const struct policy *policy, struct results *results, pa
         if (!belongs_to_a_test(entry) && !was_matched(entry, results))
             warn_unused(entry, example, &results->warnings, &results->arena);
     }
+    align_warn_unused(&policy->alignment, policy->strict, results);
     return !results->arena.failed || fail_no_memory(error);
 }
 

@@ -26,6 +26,8 @@ const struct flag align_flags[] = {
     {"join", "PATTERN=DIM", FLAG_LIST, AT(steps[ALIGN_JOIN]), "concatenate the ranks' files", 0},
     {"transpose", "PATTERN", FLAG_LIST, AT(steps[ALIGN_TRANSPOSE]),
      "swap the candidate's last two dimensions", 0},
+    {"permute", "PATTERN=ORDER", FLAG_LIST, AT(steps[ALIGN_PERMUTE]),
+     "reorder its dimensions; 0,3,1,2 makes NHWC NCHW", 0},
     {"trim", "PATTERN", FLAG_LIST, AT(steps[ALIGN_TRIM]), "cut the padding off the larger side", 0},
     {"reshape", "PATTERN", FLAG_LIST, AT(steps[ALIGN_RESHAPE]),
      "give the candidate the baseline's shape", 0},
@@ -114,7 +116,7 @@ bool inputs_load(const struct input_options *options, struct alignment *alignmen
               parse_side(options, SIDE_CANDIDATE, &parsed, &shape, error);
     for (enum align_kind kind = 0; kind < ALIGN_KINDS; kind++) {
         struct word flag;
-        (void)snprintf(flag.text, sizeof flag.text, "--%s", align_kind_names[kind]);
+        (void)snprintf(flag.text, sizeof flag.text, "--%s", align_kinds[kind].name);
         for (size_t i = 0; ok && i < options->steps[kind].count; i++)
             ok = alignment_add(alignment, kind, options->steps[kind].items[i], flag.text, error);
     }

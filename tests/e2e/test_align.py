@@ -52,6 +52,154 @@ def test_the_proposed_flag_lines_runs_up(numparity, tmp_path, other, flags, note
     numparity("compare", *runs, *flags.split(), status=1)
 
 
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).standard_normal(shape, dtype=np.float32)
+
+
+def hint(numparity, tmp_path, baseline, candidate):
+    runs = save(tmp_path / "a", baseline), save(tmp_path / "b", candidate)
+    test = numparity.reported("compare", *runs, status=1).results["tests"][0]
+    return test["diagnosis"].get("hint", "")
+
+
+@pytest.mark.parametrize("shape", [(4, 8, 12, 10), (2, 6, 6, 5)])
+def test_channels_last_is_permuted_and_not_reshaped(numparity, tmp_path, shape):
+    y = noise(*shape)
+    found = hint(numparity, tmp_path, {"conv": y}, {"conv": y.transpose(0, 2, 3, 1)})
+    assert found.endswith("with --permute 'conv=0,3,1,2'")
+    outcome = numparity.reported("compare", "a", "b", "--permute=c*=0,3,1,2", *BITWISE, status=0)
+    assert "permuted 1 tensor: conv" in notes(outcome)
+    numparity("compare", "a", "b", "--permute=conv=0,3,2,1", status=1)
+    for step in ("{conv: [0, 3, 1, 2]}", "'conv=0, 3, 1, 2'"):
+        numparity("compare", "a", "b", "--rule", f"align: {{permute: {step}}}", status=0)
+
+
+X = noise(40, 30)
+
+
+@pytest.mark.parametrize(
+    ("other", "flags"),
+    [
+        (X.reshape(30, 40), "--reshape w"),
+        (X.T, "--transpose w"),
+        (np.append(X, np.zeros(8, np.float32)), "--trim w --reshape w"),
+        (np.pad(X, ((0, 0), (0, 2)), constant_values=-np.inf), "--trim w"),
+        (X[:20], None),
+        (X[:39], None),
+        (X[:, :29], None),
+        (np.pad(X, ((0, 40), (0, 0))), None),
+        (np.pad(X, ((2, 0), (0, 0))), None),
+        (X.T.ravel(), None),
+        (noise(30, 40, seed=1), None),
+    ],
+)
+def test_a_proposal_is_true_of_the_data(numparity, tmp_path, other, flags):
+    found = hint(numparity, tmp_path, {"w": X}, {"w": other})
+    assert (found.partition("up with ")[2] or None) == flags
+
+
+def test_a_square_matrix_is_transposed_with_the_others(numparity, tmp_path):
+    layers = {"h.0.w": X, "h.1.w": noise(30, 30)}
+    found = hint(numparity, tmp_path, layers, {name: w.T for name, w in layers.items()})
+    assert found.endswith("with --transpose 'h.*'")
+
+
+def test_padded_halves_are_joined_and_then_trimmed(numparity, tmp_path):
+    save(tmp_path / "whole", {"w": X[:39]})
+    for rank, half in enumerate(np.split(np.pad(X[:39], ((0, 1), (0, 0))), 2)):
+        save(tmp_path / f"ranks/{rank}", {"w": half})
+    flags = proposal(numparity.reported("compare", "whole", "ranks", status=1))
+    assert flags == ["--join", "w=0", "--trim", "w"]
+    outcome = numparity.reported("compare", "whole", "ranks", *flags, "--strict", status=0)
+    assert not outcome.results["tests"][0].get("warnings")
+
+
+@pytest.mark.parametrize(
+    ("other", "warning", "strictly"),
+    [
+        (X[:39], "baseline: trim cut off what may not be padding: 2.5% of w (it holds data)", 0),
+        (X[:, :15], "50% of w (it holds data)", 1),
+        (np.pad(X, ((0, 40), (0, 0))), "candidate: trim cut off", 0),
+    ],
+)
+def test_trimming_more_than_padding_is_warned_of(numparity, tmp_path, other, warning, strictly):
+    runs = save(tmp_path / "a", {"w": X}), save(tmp_path / "b", {"w": other})
+    (found,) = numparity.reported("compare", *runs, "--trim=w", status=0).results["tests"][0][
+        "warnings"
+    ]
+    assert warning in found
+    numparity("compare", *runs, "--trim=w", "--strict", status=strictly)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"layers.0.w": W, "layers.1.b": B},
+        {"layers.0.w": W, "layers.1.w": 2 * W},
+        PLAIN | {"layers.2.w": W},
+        {"layers.0.w": W, "layers.1.w": 2 * W, "bias": -B},
+    ],
+)
+def test_what_may_be_a_real_difference_is_not_to_be_excluded(numparity, tmp_path, other):
+    assert "--" not in hint(numparity, tmp_path, PLAIN, other)
+
+
+def test_no_renaming_pairs_unlike_tensors_or_changes_numbers(numparity, tmp_path):
+    def side(word, seed):
+        return {f"{word}.{part}": noise(9, seed=seed + i) for i, part in enumerate("uv")}
+
+    assert "--rename 'up.=gate.'" in hint(numparity, tmp_path, side("gate", 0), side("up", 0))
+    assert "--" not in hint(numparity, tmp_path, side("gate", 0), side("up", 5))
+    for one, other in (("part1", "part2"), ("shard_0.0_1", "shard_0.0_2")):
+        assert "--rename" not in hint(numparity, tmp_path, side(one, 0), side(other, 0))
+
+
+def test_many_scalars_do_not_hide_a_renaming(numparity, tmp_path):
+    scalars = {f"args.option{i}": B[:1] for i in range(300)}
+    found = hint(numparity, tmp_path, PLAIN, renamed("layers", "h") | scalars)
+    assert found.endswith("with --rename 'h.=layers.' --exclude 'args.*'")
+
+
+def test_optimizer_state_by_index_is_to_be_saved_by_name(numparity, tmp_path):
+    def side(*keys):
+        moments = [(key, moment) for key in keys for moment in ("exp_avg", "exp_avg_sq")]
+        return {"w": W} | {
+            f"optim.state.{key}.{moment}": noise(9, seed=i)
+            for i, (key, moment) in enumerate(moments)
+        }
+
+    found = hint(numparity, tmp_path, side(0, 1), side("fc.weight", "fc.bias"))
+    assert "get_optimizer_state_dict" in found
+    assert "--" not in found
+
+
+def test_stages_that_count_from_zero_are_told_so(numparity, tmp_path):
+    save(tmp_path / "whole", {"layers.0.w": W, "layers.1.w": 2 * W})
+    for stage in (0, 1):
+        save(tmp_path / f"stages/{stage}", {"layers.0.w": (stage + 1) * W})
+    outcome = numparity.reported("compare", "whole", "stages", status=1)
+    assert "counts its layers from zero" in str(outcome.results)
+    assert "--exclude" not in str(outcome.results)
+
+
+def test_a_mistyped_include_is_a_warning_that_strict_fails(numparity, tmp_path):
+    runs = save(tmp_path / "a", PLAIN), save(tmp_path / "b", PLAIN | {"layers.1.b": -B})
+    flags = "--include=*.w", "--include=layers.0.w"
+    assert "applied to no" not in numparity("compare", *runs, *flags, "--strict", status=0).output
+    flags += ("--include=*.B",)
+    assert "include '*.B' applied to no" in numparity("compare", *runs, *flags, status=0).stdout
+    assert "'*.B'" in numparity("compare", *runs, *flags, "--strict", status=1).stdout
+    line = "run", "--baseline", "cp a {out}", "--candidate", "cp b {out}", *flags
+    (warning,) = numparity.reported(*line, status=0).results["warnings"]
+    assert "--include '*.B'" in warning
+
+
+def test_joining_what_is_whole_already_does_no_harm(numparity):
+    runs = MODEL, FORMATS / "dcp_2rank"
+    outcome = numparity("compare", *runs, "--join=*=0", *BITWISE, "--strict", status=0)
+    assert "applied to no" not in outcome.output
+
+
 def test_a_training_checkpoint_against_its_model(numparity):
     runs = MODEL, FORMATS / "torch_checkpoint.pt"
     flags = proposal(numparity.reported("compare", *runs, status=1))
@@ -127,6 +275,8 @@ def test_an_unnamed_array_meets_the_included_tensor(numparity, tmp_path):
         ("--rename=0=1", "two tensors are named 'layers.1.w'"),
         ("--rename=module.", "FROM=TO"),
         ("--join=w", "PATTERN=DIMENSION"),
+        ("--permute=w=0,0,1", "each dimension once"),
+        ("--permute=w=1,2", "each dimension once"),
         ("--include=layers", "leave no tensor"),
         ("--shape=3y4", "--dtype"),
         ("--shard=3/2", "--shard"),

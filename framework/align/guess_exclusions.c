@@ -1,0 +1,128 @@
+#include "framework/align/guess_exclusions.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char INDEXED_STATE[] =
+    "Optimizer state is keyed by each parameter's index, which says nothing of which parameter it "
+    "is. Save it by name on both sides, as get_optimizer_state_dict in "
+    "torch.distributed.checkpoint.state_dict does.";
+static const char LOCAL_LAYERS[] =
+    "Several of one side's files hold the same layer numbers, and other numbers are missing. If "
+    "each pipeline stage counts its layers from zero, save them under their numbers in the whole "
+    "model.";
+
+/* What one side is known to hold, as sorted words, each of which starts with one of these. */
+enum trait { NUMBERED = 'n', REPEATED = 'r', PAIRED_PARENT = 'p', LONE_SIZE = 's' };
+
+struct traits {
+    const char **items;
+    size_t count;
+    bool has_state, has_indexed_state;
+};
+
+const char *name_with_any_numbers(const char *name, struct arena *arena)
+{
+    struct text text = {0};
+    for (const char *at = name; *at;) {
+        size_t length = strcspn(at, ".");
+        bool is_number = length && strspn(at, "0123456789") == length;
+        text_format(&text, "%.*s%s", is_number ? 1 : (int)length, is_number ? "*" : at,
+                    at[length] ? "." : "");
+        at += length + (at[length] != '\0');
+    }
+    return text_move_to_arena(&text, arena);
+}
+
+static const char *word_for(enum trait trait, const struct pairing *pairing, struct arena *arena)
+{
+    const char *name = pairing->name, *dot = strrchr(name, '.');
+    if (trait == LONE_SIZE)
+        return arena_format(arena, "%c%" PRIu64, trait,
+                            shape_elements(&pairing_tensor(pairing)->shape));
+    if (trait == PAIRED_PARENT)
+        return arena_format(arena, "%c%.*s", trait, dot ? (int)(dot - name) : 0, name);
+    name = name_with_any_numbers(name, arena);
+    return name ? arena_format(arena, "%c%s", trait, name) : NULL;
+}
+
+/* What follows "state." in the name of a moment of one of PyTorch's optimizers, or NULL. */
+static const char *state_key(const char *name)
+{
+    for (const char *at = name; (at = strstr(at, "state.")); at++)
+        if ((at == name || at[-1] == '.') &&
+            (strstr(at, ".exp_avg") || strstr(at, ".momentum_buffer") ||
+             strstr(at, ".square_avg") || strstr(at, ".step")))
+            return at + strlen("state.");
+    return NULL;
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static struct traits traits_of(const struct pairings *pairings, int side, struct arena *arena)
+{
+    struct traits traits = {.items = arena_alloc(arena, 3 * pairings->count + 1, sizeof(char *))};
+    for (size_t i = 0; traits.items && i < pairings->count; i++) {
+        const struct pairing *at = &pairings->items[i];
+        if (!at->sides[side])
+            continue;
+        bool is_whole = pairing_is_whole(at);
+        traits.items[traits.count++] = word_for(NUMBERED, at, arena);
+        traits.items[traits.count++] = word_for(is_whole ? PAIRED_PARENT : LONE_SIZE, at, arena);
+        if (at->sides[side]->in_parts)
+            traits.items[traits.count++] = word_for(REPEATED, at, arena);
+        const char *key = state_key(at->name);
+        traits.has_state |= key != NULL;
+        traits.has_indexed_state |= key && key[strspn(key, "0123456789")] == '.';
+    }
+    if (traits.items && !arena->failed)
+        qsort(traits.items, traits.count, sizeof *traits.items, compare_words);
+    return traits;
+}
+
+static bool has(const struct traits *traits, enum trait trait, const struct pairing *pairing,
+                struct arena *arena)
+{
+    const char *word = word_for(trait, pairing, arena);
+    return !arena->failed &&
+           bsearch(&word, traits->items, traits->count, sizeof word, compare_words);
+}
+
+/* Not one more of something that the other side has, such as a layer; nor what it may hold under
+ * another name; nor a part of a module that the candidate has lost. */
+static bool is_excludable(const struct pairing *lone, const struct traits *other,
+                          struct arena *arena)
+{
+    if (name_has_layout_numbers(lone->name) && strstr(lone->name, "rng"))
+        return true;
+    if (has(other, NUMBERED, lone, arena) || (state_key(lone->name) && other->has_state))
+        return false;
+    return pairing_is_scalar(lone) ||
+           !(has(other, LONE_SIZE, lone, arena) ||
+             (lone->sides[0] && strchr(lone->name, '.') && has(other, PAIRED_PARENT, lone, arena)));
+}
+
+const char *guess_exclusions(const struct pairings *pairings, bool *excludable, struct arena *arena)
+{
+    const struct traits sides[2] = {traits_of(pairings, 0, arena), traits_of(pairings, 1, arena)};
+    bool is_indexed = sides[0].has_state && sides[1].has_state &&
+                      (sides[0].has_indexed_state || sides[1].has_indexed_state);
+    const char *advice = NULL;
+    for (size_t i = 0; i < pairings->count && !arena->failed; i++) {
+        const struct pairing *at = &pairings->items[i];
+        bool is_whole = pairing_is_whole(at);
+        if (is_whole && shape_equal(&at->sides[0]->shape, &at->sides[1]->shape))
+            continue;
+        const struct traits *other = &sides[at->sides[0] != NULL];
+        excludable[i] = !is_whole && is_excludable(at, other, arena);
+        if (is_indexed && state_key(at->name))
+            advice = INDEXED_STATE;
+        else if (!advice && !is_whole && has(other, REPEATED, at, arena))
+            advice = LOCAL_LAYERS;
+    }
+    return advice;
+}
