@@ -2,6 +2,31 @@
 # through a CMake list.
 cmake_policy(VERSION 3.22)
 
+# Each case is a process of its own, so it needs reports of its own: parity.xml becomes
+# parity.ID.HASH.xml. The hash tells apart ids that have the same letters and digits.
+function(numparity_name_reports result flags id)
+  string(MD5 hash "${id}")
+  string(SUBSTRING "${hash}" 0 8 hash)
+  string(REGEX REPLACE "[^A-Za-z0-9]+" "_" words "${id}")
+  string(SUBSTRING "${words}" 0 100 words)
+  set(report "--(junit|json|html|markdown)")
+  set(previous "")
+  set(named "")
+  foreach(flag IN LISTS flags)
+    set(word "${flag}")
+    if((previous MATCHES "^${report}$" OR flag MATCHES "^${report}=")
+        AND NOT flag MATCHES "(^|=)/dev/(null|stdout|stderr)$")
+      string(REGEX MATCH "\\.[^./]+$" extension "${flag}")
+      string(REGEX REPLACE "\\.[^./]+$" "" word "${flag}")
+      string(APPEND word ".${words}.${hash}${extension}")
+    endif()
+    string(REPLACE ";" "\\;" word "${word}")
+    list(APPEND named "${word}")
+    set(previous "${flag}")
+  endforeach()
+  set(${result} "${named}" PARENT_SCOPE)
+endfunction()
+
 function(numparity_register_cases target program prefix folder flags labels properties)
   execute_process(COMMAND "${program}" --list --verbose ${flags} WORKING_DIRECTORY "${folder}"
     OUTPUT_VARIABLE lines RESULT_VARIABLE status ERROR_QUIET TIMEOUT 120)
@@ -22,7 +47,8 @@ function(numparity_register_cases target program prefix folder flags labels prop
     set(lines "${CMAKE_MATCH_3}")
     string(REGEX MATCHALL "[^,; ]+" tags "${CMAKE_MATCH_2}")
     list(APPEND tags ${labels})
-    add_test("${prefix}${id}" "${program}" --filter "${id}" ${flags})
+    numparity_name_reports(own_flags "${flags}" "${prefix}${id}")
+    add_test("${prefix}${id}" "${program}" --filter "${id}" ${own_flags})
     set_tests_properties("${prefix}${id}" PROPERTIES WORKING_DIRECTORY "${folder}" LABELS "${tags}"
       SKIP_REGULAR_EXPRESSION "${skipped}" ${properties})
   endwhile()

@@ -93,27 +93,27 @@ void phrase_test_name(struct page *page, enum style style, const struct test_res
         page_put(page, STYLE_PLAIN, " [%s]", test->machine);
 }
 
-static void phrase_pass(struct page *page, const struct test_digest *digest)
+static void phrase_pass(struct page *page, const struct test_overview *overview)
 {
-    size_t passed = digest->tensors.of[VERDICT_PASS];
+    size_t passed = overview->tensors.of[VERDICT_PASS];
     page_put(page, STYLE_DIM, "%s tensor%s", number_grouped(passed).text, plural(passed));
-    if (digest->identical)
+    if (overview->identical)
         page_put(page, STYLE_DIM, ", identical");
-    else if (isfinite(digest->headroom))
-        page_put(page, STYLE_DIM, ", %s headroom", number_headroom(digest->headroom).text);
-    if (digest->detectable_scale > 0)
+    else if (isfinite(overview->headroom))
+        page_put(page, STYLE_DIM, ", %s headroom", number_headroom(overview->headroom).text);
+    if (overview->detectable_scale > 0)
         page_put(page, STYLE_DIM, ", would catch a scale error of %s%%",
-                 number_rounded(100 * digest->detectable_scale, 2).text);
-    if (digest->blind_to_scale && digest->detectable_scale > 0)
-        page_put(page, STYLE_DIM, " in all but %s", number_grouped(digest->blind_to_scale).text);
-    else if (digest->blind_to_scale)
+                 number_rounded(100 * overview->detectable_scale, 2).text);
+    if (overview->blind_to_scale && overview->detectable_scale > 0)
+        page_put(page, STYLE_DIM, " in all but %s", number_grouped(overview->blind_to_scale).text);
+    else if (overview->blind_to_scale)
         page_put(page, STYLE_DIM, ", could miss a scale error of 100%%");
 }
 
 void phrase_outcome(struct page *page, const struct test_result *test,
-                    const struct test_digest *digest)
+                    const struct test_overview *overview)
 {
-    size_t failed = digest->tensors.of[VERDICT_FAIL], all = test->tensors.count;
+    size_t failed = overview->tensors.of[VERDICT_FAIL], all = test->tensors.count;
     if (test->status == VERDICT_ERROR)
         page_put(page, STYLE_PLAIN, "%s", or_else(test->error_kind, "no verdict"));
     else if (test->status == VERDICT_SKIP)
@@ -124,7 +124,7 @@ void phrase_outcome(struct page *page, const struct test_result *test,
         page_put(page, STYLE_PLAIN, "%s of %s tensor%s", number_grouped(failed).text,
                  number_grouped(all).text, plural(all));
     else if (test->status == VERDICT_PASS && all)
-        phrase_pass(page, digest);
+        phrase_pass(page, overview);
 }
 
 static void put_first_line(struct page *page, const char *lines)
@@ -152,7 +152,7 @@ void phrase_test_cause(struct page *page, const struct test_result *test)
 {
     const char *cause =
         test->status == VERDICT_FAIL ? or_else(test->diagnosis.text, test->message) : test->message;
-    const struct tensor_result *leader = cause ? NULL : digest_failures(test).groups[0].leader;
+    const struct tensor_result *leader = cause ? NULL : failures_of(test).groups[0].leader;
     if (leader) {
         page_put(page, STYLE_PLAIN, "%s: ", or_else(leader->name, ""));
         phrase_tensor_cause(page, leader);
@@ -210,11 +210,19 @@ void phrase_override_effect(struct page *page, const struct override_use *use)
         page_put(page, STYLE_PLAIN, ", %s headroom", number_headroom(use->headroom).text);
 }
 
+void phrase_element(struct page *page, const struct extreme *element, const struct shape *shape)
+{
+    struct number_pair values = number_pair(element->baseline, element->candidate, 6);
+    if (shape->ndim) {
+        struct shape place = shape_coordinates(shape, element->index);
+        page_put(page, STYLE_PLAIN, "at %s ", shape_text(&place).text);
+    }
+    page_put(page, STYLE_PLAIN, "(baseline %s, candidate %s)", values.first.text,
+             values.second.text);
+}
+
 void phrase_extreme(struct page *page, const struct extreme *extreme, const struct shape *shape)
 {
-    struct shape place = shape_coordinates(shape, extreme->index);
-    struct number_pair values = number_pair(extreme->baseline, extreme->candidate, 6);
-    page_put(page, STYLE_PLAIN, "%s%s%s (baseline %s, candidate %s)",
-             number_rounded(extreme->value, 4).text, shape->ndim ? " at " : "",
-             shape->ndim ? shape_text(&place).text : "", values.first.text, values.second.text);
+    page_put(page, STYLE_PLAIN, "%s ", number_rounded(extreme->value, 4).text);
+    phrase_element(page, extreme, shape);
 }

@@ -3,7 +3,7 @@
 #define REPORTS_PHRASES_H
 
 #include "framework/base/number.h"
-#include "reports/digest.h"
+#include "reports/overview.h"
 #include "reports/page.h"
 
 /* To that many significant digits. */
@@ -38,7 +38,7 @@ void phrase_test_name(struct page *page, enum style style, const struct test_res
 
 /* "64 of 73 tensors", "73 tensors, 3.2× headroom", "timeout" */
 void phrase_outcome(struct page *page, const struct test_result *test,
-                    const struct test_digest *digest);
+                    const struct test_overview *overview);
 
 /* The one line that best says why a test or a tensor did not pass. */
 void phrase_test_cause(struct page *page, const struct test_result *test);
@@ -55,6 +55,9 @@ void phrase_rule_in_full(struct page *page, const struct applied_rule *rule);
 
 /* "12 tensors, 3 of which pass only because of it, 1.4× headroom" */
 void phrase_override_effect(struct page *page, const struct override_use *use);
+
+/* "at [2, 7] (baseline 3.5, candidate 7)", with enough digits to tell the two apart. */
+void phrase_element(struct page *page, const struct extreme *element, const struct shape *shape);
 
 /* "3.5 at [2, 7] (baseline 3.5, candidate 7)" */
 void phrase_extreme(struct page *page, const struct extreme *extreme, const struct shape *shape);

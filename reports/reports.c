@@ -21,8 +21,12 @@ bool reports_write(const struct report_paths *paths, const struct results *resul
         {paths->markdown, markdown_write},
     };
     bool ok = true;
-    for (size_t i = 0; i < COUNT_OF(reports); i++)
-        if (reports[i].path)
-            ok &= file_replace(reports[i].path, reports[i].write, results, ok ? error : NULL);
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        const char *path = reports[i].path;
+        if (!path || file_replace(path, reports[i].write, results, ok ? error : NULL))
+            continue;
+        file_discard(path);
+        ok = false;
+    }
     return ok;
 }

@@ -12,9 +12,16 @@ struct report_paths {
     const char *json, *junit, *html, *markdown;
 };
 
-/* Replaces each file atomically. One that cannot be written does not stop the others. */
+/* Replaces each file atomically. One that cannot be written does not stop the others, and the
+ * file that it would have replaced is removed, so that it cannot pass for this run's. */
 bool reports_write(const struct report_paths *paths, const struct results *results,
                    parity_error *error);
+
+/* Whether the file starts as a report of this kind does: "junit", "json", "html" or "markdown". */
+bool report_is_of_kind(const char *path, const char *kind);
+
+/* Whether it is the JSON of a job that judged something, which merging could not bring back. */
+bool report_is_a_jobs_results(const char *path);
 
 struct terminal {
     FILE *stream;
@@ -23,7 +30,7 @@ struct terminal {
     const char *full_listing; /* a report that lists what does not fit the screen, or NULL */
 };
 
-/* Colour only on a TTY, and not with NO_COLOR or TERM=dumb. */
+/* Colour only on a TTY, and not with NO_COLOR, TERM=dumb or under Open MPI. */
 struct terminal terminal_for(FILE *stream);
 
 /* One line for a pass; one screen, cause first, for anything else. */

@@ -1,11 +1,13 @@
 #include "reports/screen.h"
 
+#include "reports/caveats.h"
+
 #include <string.h>
 
 enum { OUTCOME_COLUMN = 46, LONGEST_OUTPUT_LINE = 200, LONGEST_MESSAGE_LINE = 2048 };
 
 static void heading(struct page *page, const struct test_result *test,
-                    const struct test_digest *digest)
+                    const struct test_overview *overview)
 {
     static const struct {
         const char *word;
@@ -19,7 +21,7 @@ static void heading(struct page *page, const struct test_result *test,
     phrase_test_name(page, style == STYLE_RED ? STYLE_BOLD : STYLE_PLAIN, test);
 
     struct page outcome = {.colour = page->colour, .longest = page->longest};
-    phrase_outcome(&outcome, test, digest);
+    phrase_outcome(&outcome, test, overview);
     if (outcome.column)
         page_tab(page, OUTCOME_COLUMN);
     text_append(&page->text, text_string(&outcome.text));
@@ -42,61 +44,30 @@ static void cause(struct page *page, const struct test_result *test, bool roomy)
         page_line(page, STYLE_PLAIN, "  expected to fail: %s", test->expected_failure);
 }
 
-/* Leaves the line open. Returns false, having added nothing, for an empty subset. */
-static bool name_subset(struct page *page, const char *label, const struct subset *subset)
+void screen_caveats(struct page *page, const struct test_result *test,
+                    const struct screen_options *options)
 {
-    if (!subset->count)
-        return false;
-    page_put(page, STYLE_YELLOW, "  %s: ", label);
-    size_t shown = subset->count <= COUNT_OF(subset->first) ? subset->count : 1;
-    for (size_t i = 0; i < shown; i++)
-        page_put(page, STYLE_PLAIN, "%s%s", i ? ", " : "", or_else(subset->first[i]->name, ""));
-    if (subset->count > shown)
-        page_put(page, STYLE_PLAIN, " and %s more", number_grouped(subset->count - shown).text);
-    return true;
+    struct caveats caveats = caveats_of(test, options->verbose ? SIZE_MAX
+                                              : options->roomy ? 100
+                                                               : 6);
+    for (size_t i = 0; i < caveats.lines.count; i++) {
+        page_put(page, STYLE_YELLOW, "  %s: ", caveats.lines.items[i].label);
+        page_line(page, STYLE_PLAIN, "%s", caveats.lines.items[i].text);
+    }
+    page->text.failed |= caveats.arena.failed;
+    caveats_free(&caveats);
 }
 
-static void tensor_caveats(struct page *page, const struct test_digest *digest)
+void screen_warnings(struct page *page, const struct results *results, size_t most)
 {
-    if (name_subset(page, "weak pass", &digest->weak))
-        page_line(page, STYLE_PLAIN, " %s; --strict fails that",
-                  tensor_weakness(digest->weak.first[0]));
-    if (name_subset(page, "loosened", &digest->loosened)) {
-        const struct applied_rule *rule = digest->loosened.first[0]->rule;
-        page_put(page, STYLE_PLAIN, " would fail %s, but for ",
-                 or_else(rule ? rule->replaces : NULL, "the policy"));
-        phrase_rule(page, rule);
-        page_end_line(page);
+    const struct strings *warnings = &results->warnings;
+    for (size_t i = 0; i < warnings->count && i <= most; i++) {
+        page_put(page, STYLE_YELLOW, "warning: ");
+        if (i < most)
+            page_line(page, STYLE_PLAIN, "%s", or_else(warnings->items[i], ""));
+        else
+            page_line(page, STYLE_PLAIN, "%zu more; --json lists them", warnings->count - most);
     }
-    if (name_subset(page, "skipped", &digest->skipped)) {
-        page_put(page, STYLE_PLAIN, ": ");
-        phrase_tensor_cause(page, digest->skipped.first[0]);
-        page_end_line(page);
-    }
-}
-
-static void labelled_lines(struct page *page, const char *label, const struct strings *lines,
-                           size_t most)
-{
-    for (size_t i = 0; i < lines->count && i < most; i++) {
-        page_put(page, STYLE_YELLOW, "  %s: ", label);
-        page_put(page, STYLE_PLAIN, "%s", or_else(lines->items[i], ""));
-        if (i + 1 == most && lines->count > most)
-            page_put(page, STYLE_DIM, " (and %zu more; see --verbose)", lines->count - most);
-        page_end_line(page);
-    }
-}
-
-static void flaky_attempts(struct page *page, const struct test_result *test)
-{
-    if (!test->attempts.count)
-        return;
-    const struct attempt *first = &test->attempts.items[0];
-    const char *message = or_else(first->message, "");
-    page_put(page, STYLE_YELLOW, "  %s: ", test->status == VERDICT_ERROR ? "retried" : "flaky");
-    page_line(page, STYLE_PLAIN, "%zu attempts; the first ended in an error (%s): %.*s",
-              test->attempts.count + 1, or_else(first->error_kind, "unknown"),
-              (int)strcspn(message, "\n"), message);
 }
 
 static void output_tail(struct page *page, const char *output, bool roomy)
@@ -110,23 +81,22 @@ static void output_tail(struct page *page, const char *output, bool roomy)
     page->longest = LONGEST_MESSAGE_LINE;
 }
 
-static void caveats(struct page *page, const struct test_result *test,
-                    const struct test_digest *digest, bool in_full)
+static void remarks(struct page *page, const struct test_result *test,
+                    const struct test_overview *overview, const struct screen_options *options)
 {
-    tensor_caveats(page, digest);
-    labelled_lines(page, "warning", &test->warnings, in_full ? 100 : 3);
-    labelled_lines(page, "note", &test->notes, in_full ? 100 : 2);
-    flaky_attempts(page, test);
-    if (digest->peak_memory && (in_full || test->status == VERDICT_ERROR))
+    screen_caveats(page, test, options);
+    if (overview->peak_memory &&
+        (options->verbose || options->roomy || test->status == VERDICT_ERROR))
         page_line(page, STYLE_PLAIN, "  peak memory: %s, on rank %zu",
-                  number_bytes(digest->peak_memory).text, digest->peak_rank);
+                  number_bytes(overview->peak_memory).text, overview->peak_rank);
 }
 
 static void closing_lines(struct page *page, const struct test_result *test,
-                          const struct test_digest *digest, bool in_full)
+                          const struct test_overview *overview,
+                          const struct screen_options *options)
 {
     struct page closing = {.colour = page->colour, .longest = page->longest};
-    caveats(&closing, test, digest, in_full);
+    remarks(&closing, test, overview, options);
     closing.longest = 1 << 16; /* a command that is cut is of no use */
     if (test->repeat) {
         page_put(&closing, STYLE_DIM, "  repeat: ");
@@ -141,14 +111,14 @@ static void closing_lines(struct page *page, const struct test_result *test,
 void screen_test(struct page *page, const struct test_result *test,
                  const struct screen_options *options)
 {
-    struct test_digest digest = digest_test(test);
+    struct test_overview overview = overview_of(test);
     bool in_full = options->verbose || options->roomy;
     page->longest = LONGEST_MESSAGE_LINE;
-    heading(page, test, &digest);
+    heading(page, test, &overview);
     if (test->status == VERDICT_PASS || test->status == VERDICT_SKIP) {
         if (test->expected_failure)
             page_head(page, "  ", test->diagnosis.text, 1);
-        caveats(page, test, &digest, in_full);
+        remarks(page, test, &overview, options);
         if (options->verbose)
             screen_table(page, test, options);
         return;
@@ -157,5 +127,5 @@ void screen_test(struct page *page, const struct test_result *test,
     screen_table(page, test, options);
     if (in_full || test->status == VERDICT_ERROR || !test->tensors.count)
         output_tail(page, test->output, in_full);
-    closing_lines(page, test, &digest, in_full);
+    closing_lines(page, test, &overview, options);
 }

@@ -13,6 +13,13 @@ struct screen_options {
 void screen_test(struct page *page, const struct test_result *test,
                  const struct screen_options *options);
 
+/* The part of that screen which says what the verdict does not cover. */
+void screen_caveats(struct page *page, const struct test_result *test,
+                    const struct screen_options *options);
+
+/* Those that are about no single test. */
+void screen_warnings(struct page *page, const struct results *results, size_t most);
+
 /* The table of a test's failures, grouped by cause; or of all its tensors, if verbose. */
 void screen_table(struct page *page, const struct test_result *test,
                   const struct screen_options *options);

@@ -77,6 +77,12 @@ static void evidence(struct page *page, const struct tensor_result *tensor)
         phrase_extreme(page, worst, &tensor->shape);
         page_end_line(page);
     }
+    const struct extreme *failing = failing_element(tensor);
+    if (worst && failing && failing->index != worst->index) {
+        page_put(page, STYLE_PLAIN, "    furthest outside the tolerance ");
+        phrase_element(page, failing, &tensor->shape);
+        page_end_line(page);
+    }
     if (shifted)
         page_line(page, STYLE_PLAIN,
                   "    unrelated values would score %s (the baseline shifted by one)",
@@ -120,7 +126,7 @@ static void print_group(const struct table *table, const struct failure_group *g
 
 static void print_failures(struct table *table, const struct screen_options *options)
 {
-    struct failures failures = digest_failures(table->test);
+    struct failures failures = failures_of(table->test);
     size_t shown = failures.group_count < SHOWN_GROUPS ? failures.group_count : SHOWN_GROUPS;
     if (!shown)
         return;

@@ -44,6 +44,11 @@ static void print_metrics(struct page *page, const struct tensor_result *tensor)
         label(page, "mismatched");
         page_line(page, STYLE_PLAIN, "%s", number_grouped(metrics->mismatched).text);
     }
+    if (failing_element(tensor)) {
+        label(page, "furthest outside");
+        phrase_element(page, failing_element(tensor), shape);
+        page_end_line(page);
+    }
     label(page, "max_abs");
     phrase_extreme(page, &metrics->max_abs, shape);
     page_end_line(page);

@@ -8,8 +8,9 @@
 
 struct terminal terminal_for(FILE *stream)
 {
-    bool refused =
-        *or_else(getenv("NO_COLOR"), "") || strcmp(or_else(getenv("TERM"), ""), "dumb") == 0;
+    /* Open MPI gives each rank a pseudo-terminal, wherever its own output goes. */
+    bool refused = getenv("OMPI_COMM_WORLD_RANK") || *or_else(getenv("NO_COLOR"), "") ||
+                   strcmp(or_else(getenv("TERM"), ""), "dumb") == 0;
     return (struct terminal){.stream = stream, .colour = !refused && isatty(fileno(stream))};
 }
 
@@ -38,7 +39,7 @@ static void print_overrides(struct page *page, const struct results *results)
 {
     struct override_uses uses = {0};
     for (size_t i = 0; i < results->tests.count; i++)
-        digest_overrides(&uses, results->tests.items[i]);
+        override_uses_add(&uses, results->tests.items[i]);
     for (size_t i = 0; i < uses.count; i++) {
         page_put(page, STYLE_YELLOW, "override: ");
         phrase_rule_in_full(page, uses.items[i].rule);
@@ -77,10 +78,7 @@ static void print_layouts(struct page *page, const struct results *results)
 void terminal_print_summary(const struct terminal *terminal, const struct results *results)
 {
     struct page page = {.colour = terminal->colour, .longest = 2048};
-    for (size_t i = 0; i < results->warnings.count; i++) {
-        page_put(&page, STYLE_YELLOW, "warning: ");
-        page_line(&page, STYLE_PLAIN, "%s", or_else(results->warnings.items[i], ""));
-    }
+    screen_warnings(&page, results, SIZE_MAX);
     print_overrides(&page, results);
     print_layouts(&page, results);
     if (results->part.count)

@@ -67,6 +67,7 @@ jobs:
         with:
           report_paths: parity-results/junit.xml
           annotate_only: true
+          flaky_summary: true
 
   audit:
     if: github.event_name == 'pull_request'

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <libgen.h>
@@ -75,6 +76,28 @@ bool folder_remove(const char *path)
     (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
     struct stat status;
     return lstat(path, &status) != 0 && errno == ENOENT;
+}
+
+void file_discard(const char *path)
+{
+    char target[PATH_MAX];
+    struct stat status;
+    if (realpath(path, target) && stat(target, &status) == 0 && S_ISREG(status.st_mode) &&
+        unlink(target) != 0)
+        (void)!truncate(target, 0);
+}
+
+void files_visit(const char *path, void (*visit)(const struct stat *file, void *context),
+                 void *context)
+{
+    char root[PATH_MAX];
+    FTS *walk = copy_path(root, path) ? fts_open((char *[]){root, NULL}, FTS_LOGICAL, NULL) : NULL;
+    if (!walk)
+        return;
+    for (const FTSENT *entry; (entry = fts_read(walk));)
+        if (entry->fts_info == FTS_F)
+            visit(entry->fts_statp, context);
+    (void)fts_close(walk);
 }
 
 static bool cannot_write(const char *path, parity_error *error)

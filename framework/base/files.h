@@ -5,6 +5,7 @@
 #include "framework/base/text.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* Appends the file to `text`. Works on pipes and /proc. More than `limit` bytes is an error. */
 bool file_read(const char *path, size_t limit, struct text *text, parity_error *error);
@@ -15,6 +16,13 @@ typedef bool file_writer(FILE *stream, const void *context, parity_error *error)
  * Creates missing folders, follows a symbolic link and keeps the mode. A device or a pipe is
  * written directly. The writer need not check its own writes. */
 bool file_replace(const char *path, file_writer *writer, const void *context, parity_error *error);
+
+/* Removes the regular file that `path` leads to, or else empties it. */
+void file_discard(const char *path);
+
+/* Visits a regular file, or all those below a folder, in any order. Follows links. */
+void files_visit(const char *path, void (*visit)(const struct stat *file, void *context),
+                 void *context);
 
 /* As mkdir -p. */
 bool folder_create(const char *path, parity_error *error);

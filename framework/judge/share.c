@@ -1,5 +1,8 @@
 #include "framework/judge/share.h"
 
+#include "framework/base/hash.h"
+#include "framework/calibrate/evidence.h"
+#include "framework/tensor/content_hash.h"
 #include "framework/tensor/dtype.h"
 
 #include <stdlib.h>
@@ -17,7 +20,7 @@ static void add_name(const struct comparison *comparison, const char *name,
 {
     const struct tensor *baseline = run_find(comparison->baseline, name);
     share->items[share->count] =
-        (struct assignment){name, share->count, baseline ? shape_elements(&baseline->shape) : 0,
+        (struct assignment){name, 0, share->count, baseline ? shape_elements(&baseline->shape) : 0,
                             bytes_of(baseline) + bytes_of(run_find(comparison->candidate, name))};
     share->count++;
 }
@@ -35,13 +38,13 @@ static int largest_first(const void *left, const void *right)
 }
 
 /* Each tensor, largest first, goes to the job that has the least: within 4/3 of the best split. */
-static bool keep_own(struct assignments *share, struct results_part *part, parity_error *error)
+static bool assign_jobs(struct assignments *share, const struct results_part *part,
+                        parity_error *error)
 {
-    size_t jobs = part->count < share->count ? (size_t)part->count : share->count, kept = 0;
+    size_t jobs = part->count < share->count ? (size_t)part->count : share->count;
     uint64_t *loads = calloc(jobs + 1, sizeof *loads);
     if (!loads)
         return fail_no_memory(error);
-    part->total = share->count;
     qsort(share->items, share->count, sizeof *share->items, largest_first);
     for (size_t i = 0; i < share->count; i++) {
         size_t lightest = 0;
@@ -49,12 +52,65 @@ static bool keep_own(struct assignments *share, struct results_part *part, parit
             if (loads[job] < loads[lightest])
                 lightest = job;
         loads[lightest] += share->items[i].bytes + OVERHEAD_BYTES;
-        if (lightest + 1 == part->index)
-            share->items[kept++] = share->items[i];
+        share->items[i].job = lightest + 1;
     }
-    share->count = kept;
     qsort(share->items, share->count, sizeof *share->items, by_position);
     free(loads);
+    return true;
+}
+
+/* The baseline, the candidate, and then the evidence. NULL after the last. */
+static const struct run *input_run(const struct comparison *comparison, size_t number)
+{
+    const struct evidence *evidence = comparison->evidence;
+    if (number < 2)
+        return number ? comparison->candidate : comparison->baseline;
+    return evidence && number - 2 < evidence->count ? evidence->runs[number - 2] : NULL;
+}
+
+static uint64_t hash_share(const struct comparison *comparison, const struct assignments *all,
+                           uint64_t job)
+{
+    uint64_t hash = 0;
+    const struct run *run;
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t k = 0; all->items[i].job == job && (run = input_run(comparison, k)); k++)
+            hash = tensor_hash(hash, run_find(run, all->items[i].name));
+    return fingerprint_number(hash);
+}
+
+/* Hashing everything in every job would undo the division. So each share is hashed whole by its
+ * own job and by the one before, which exposes a stale part whose predecessor is fresh, and every
+ * job samples all tensors. */
+static void take_fingerprint(const struct comparison *comparison, const struct assignments *all)
+{
+    struct results_part *part = comparison->part;
+    uint64_t samples = 0, names = 0;
+    const struct run *run;
+    for (size_t k = 0; (run = input_run(comparison, k)); k++)
+        samples = run_hash_samples(samples, run);
+    for (size_t i = 0; i < all->count; i++)
+        names = hash_string(names, all->items[i].name);
+    part->fingerprint.inputs = fingerprint_number(samples);
+    part->fingerprint.selection = fingerprint_number(names);
+    if (part->count == 1)
+        return;
+    part->fingerprint.share = hash_share(comparison, all, part->index);
+    part->fingerprint.next_share = hash_share(comparison, all, part->index % part->count + 1);
+}
+
+static bool keep_own(const struct comparison *comparison, struct assignments *share,
+                     parity_error *error)
+{
+    struct results_part *part = comparison->part;
+    if (!assign_jobs(share, part, error))
+        return false;
+    take_fingerprint(comparison, share);
+    part->total = share->count;
+    share->count = 0;
+    for (size_t i = 0; i < part->total; i++)
+        if (share->items[i].job == part->index)
+            share->items[share->count++] = share->items[i];
     return true;
 }
 
@@ -75,5 +131,5 @@ bool share_names(const struct comparison *comparison, struct assignments *share,
     for (size_t i = 0; i < other->tensors.count; i++)
         if (!run_find(leader, other->tensors.items[i].name))
             add_name(comparison, other->tensors.items[i].name, share);
-    return !comparison->part || keep_own(share, comparison->part, error);
+    return !comparison->part || keep_own(comparison, share, error);
 }

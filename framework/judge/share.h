@@ -6,6 +6,7 @@
 
 struct assignment {
     const char *name;
+    uint64_t job;      /* that judges it, from 1; 0 if the work is not divided */
     uint64_t position; /* among all the names */
     uint64_t elements; /* of the baseline's tensor */
     uint64_t bytes;    /* on both sides */
@@ -17,8 +18,8 @@ struct assignments {
     bool ordered; /* the order is that of execution */
 };
 
-/* Every job divides the names the same way, into shares of about equal size. Sets the total of
- * comparison->part, if there is one. */
+/* Every job divides the names the same way, into shares of about equal size. If there is a
+ * comparison->part, sets its total, and what its fingerprint says of the tensors. */
 bool share_names(const struct comparison *comparison, struct assignments *share,
                  parity_error *error);
 

@@ -36,6 +36,7 @@ static void merge_facts(const struct results *jobs, size_t count, struct results
             if (!job->part.count || !is_answered(job->warnings.items[i], merged))
                 lines_add(&merged->warnings, &merged->arena, "%s", job->warnings.items[i]);
     }
+    merged->merged = true;
     merged->name = arena_string(&merged->arena, name);
     merged->host = arena_string(&merged->arena, host);
     merged->started = arena_string(&merged->arena, started);

@@ -1,53 +1,10 @@
 #include "framework/base/text.h"
 #include "framework/results/merge.h"
+#include "framework/results/part_group.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Jobs that did different parts of the same work. */
-struct crew {
-    struct results **jobs; /* by part */
-    size_t count;
-};
-
-static struct test_result *comparison_of(const struct results *job)
-{
-    bool compares = job->tests.count == 1 && job->tests.items[0]->compares_files;
-    return compares ? job->tests.items[0] : NULL;
-}
-
-static bool same_facts(const struct hardware *a, const struct hardware *b)
-{
-    for (size_t i = 0; i < a->count; i++)
-        if (!strings_equal(a->items[i].value, hardware_get(b, a->items[i].key)))
-            return false;
-    return a->count == b->count;
-}
-
-static bool same_work(const struct results *a, const struct results *b)
-{
-    const struct test_result *x = comparison_of(a), *y = comparison_of(b);
-    if (!strings_equal(a->name, b->name) || a->part.count != b->part.count ||
-        a->part.total != b->part.total)
-        return false;
-    return x && y ? strings_equal(x->name, y->name) &&
-                        strings_equal(x->baseline_source, y->baseline_source) &&
-                        same_facts(&x->hardware, &y->hardware)
-                  : x == y;
-}
-
-/* Takes each part once. A job that repeats a part is left for another crew. */
-static void recruit(struct crew *crew, struct results *job)
-{
-    size_t at = 0;
-    while (at < crew->count && crew->jobs[at]->part.index < job->part.index)
-        at++;
-    if (at < crew->count && crew->jobs[at]->part.index == job->part.index)
-        return;
-    memmove(&crew->jobs[at + 1], &crew->jobs[at], (crew->count++ - at) * sizeof(struct results *));
-    crew->jobs[at] = job;
-}
 
 static void add_lines(struct strings *lines, const struct strings *more, struct arena *arena)
 {
@@ -68,18 +25,18 @@ static bool compared_nothing(const struct test_result *part)
 
 /* The part whose verdict is that of the whole. One that was dealt only ignored or empty tensors has
  * no verdict of its own, which does not count against the rest so long as no tensor is lost. */
-static const struct test_result *deciding_part(const struct crew *crew)
+static const struct test_result *deciding_part(const struct part_group *group)
 {
     static const int weights[] = {
         [VERDICT_SKIP] = 1, [VERDICT_PASS] = 2, [VERDICT_FAIL] = 3, [VERDICT_ERROR] = 4};
     uint64_t tensors = 0;
-    for (size_t i = 0; i < crew->count; i++)
-        tensors += comparison_of(crew->jobs[i])->tensors.count;
-    const struct test_result *deciding = comparison_of(crew->jobs[0]);
+    for (size_t i = 0; i < group->count; i++)
+        tensors += comparison_of(group->jobs[i])->tensors.count;
+    const struct test_result *deciding = comparison_of(group->jobs[0]);
     int heaviest = 0;
-    for (size_t i = 0; i < crew->count; i++) {
-        const struct test_result *part = comparison_of(crew->jobs[i]);
-        bool idle = tensors == crew->jobs[0]->part.total && part->status == VERDICT_ERROR &&
+    for (size_t i = 0; i < group->count; i++) {
+        const struct test_result *part = comparison_of(group->jobs[i]);
+        bool idle = tensors == group->jobs[0]->part.total && part->status == VERDICT_ERROR &&
                     compared_nothing(part);
         if (!idle && weights[part->status] > heaviest) {
             heaviest = weights[part->status];
@@ -93,6 +50,8 @@ static bool absorb(struct test_result *whole, struct test_result *part)
 {
     arena_adopt(&whole->arena, &part->arena);
     whole->seconds += part->seconds;
+    if (!whole->unchecked)
+        whole->unchecked = part->unchecked;
     add_lines(&whole->warnings, &part->warnings, &whole->arena);
     add_lines(&whole->notes, &part->notes, &whole->arena);
     add_lines(&whole->matched_rules, &part->matched_rules, &whole->arena);
@@ -137,17 +96,20 @@ static void repeat_whole(struct test_result *whole)
                                  whole->repeat, strchrnul(value, ' '));
 }
 
-static void explain_gap(struct test_result *test, const struct crew *crew)
+static void explain_gap(struct test_result *test, const struct part_group *group,
+                        const char *misfit)
 {
-    uint64_t parts = crew->jobs[0]->part.count, missing = 1;
-    for (size_t i = 0; i < crew->count && crew->jobs[i]->part.index == missing; i++)
+    uint64_t parts = group->jobs[0]->part.count, missing = 1;
+    for (size_t i = 0; i < group->count && group->jobs[i]->part.index == missing; i++)
         missing++;
     test->diagnosis = (struct diagnosis){0};
-    if (crew->count < parts)
+    if (misfit)
+        test_result_set_error(test, "incomplete", "%s", misfit);
+    else if (group->count < parts)
         test_result_set_error(test, "incomplete",
                               "part %" PRIu64 " of %" PRIu64 " is missing (%zu given); run --shard "
                               "%" PRIu64 "/%" PRIu64 " and pass its results too",
-                              missing, parts, crew->count, missing, parts);
+                              missing, parts, group->count, missing, parts);
     else
         test_result_set_error(test, "incomplete",
                               "the parts do not add up to the whole; give every job the same "
@@ -162,43 +124,44 @@ static bool has_failing_tensor(const struct test_result *test)
     return false;
 }
 
-static bool join_comparison(const struct crew *crew, cause_finder *find_cause, parity_error *error)
+static bool join_comparison(const struct part_group *group, const char *misfit,
+                            cause_finder *find_cause, parity_error *error)
 {
-    const struct results_part *part = &crew->jobs[0]->part;
-    struct test_result *whole = comparison_of(crew->jobs[0]);
-    const struct test_result *deciding = deciding_part(crew);
+    const struct results_part *part = &group->jobs[0]->part;
+    struct test_result *whole = comparison_of(group->jobs[0]);
+    const struct test_result *deciding = deciding_part(group);
     whole->status = deciding->status;
     whole->error_kind = deciding->error_kind;
     whole->message = deciding->message;
     whole->diagnosis = deciding->diagnosis;
-    for (size_t i = 1; i < crew->count; i++) {
-        struct test_result *other = comparison_of(crew->jobs[i]);
+    for (size_t i = 1; i < group->count; i++) {
+        struct test_result *other = comparison_of(group->jobs[i]);
         bool absorbed = absorb(whole, other);
         test_result_free(other);
-        crew->jobs[i]->tests.count = 0;
+        group->jobs[i]->tests.count = 0;
         if (!absorbed)
             return fail_no_memory(error);
     }
     bool complete = restore_order(whole, part->total);
-    if (crew->count < part->count || (!complete && whole->status != VERDICT_ERROR))
-        explain_gap(whole, crew);
+    if (group->count < part->count || (!complete && whole->status != VERDICT_ERROR))
+        explain_gap(whole, group, misfit);
     if (whole->status == VERDICT_FAIL ? has_failing_tensor(whole) : whole->status != VERDICT_ERROR)
         find_cause(whole);
     repeat_whole(whole);
     return true;
 }
 
-static bool check_suite(const struct crew *crew, parity_error *error)
+static bool check_suite(const struct part_group *group, const char *misfit, parity_error *error)
 {
-    struct results *first = crew->jobs[0];
+    struct results *first = group->jobs[0];
     uint64_t tests = 0;
-    for (size_t i = 0; i < crew->count; i++)
-        tests += crew->jobs[i]->tests.count;
-    if (crew->count == first->part.count && tests >= first->part.total)
+    for (size_t i = 0; i < group->count; i++)
+        tests += group->jobs[i]->tests.count;
+    if (group->count == first->part.count && tests >= first->part.total)
         return true;
     struct test_result *gap = test_result_create(first->name ? first->name : "parts", error);
     if (gap)
-        explain_gap(gap, crew);
+        explain_gap(gap, group, misfit);
     return gap && results_add(first, gap, error);
 }
 
@@ -210,27 +173,37 @@ static bool check_numbering(const struct results_part *part, parity_error *error
                 part->index, part->count);
 }
 
+/* Parts of an older release join each other as they always did. */
+static void warn_of_unchecked_parts(const struct part_group *group)
+{
+    size_t without = 0;
+    for (size_t i = 0; i < group->count; i++)
+        without += !group->jobs[i]->part.fingerprint.rules;
+    if (without && without < group->count)
+        lines_add(&group->jobs[0]->warnings, &group->jobs[0]->arena,
+                  "some parts have no fingerprint, so nothing shows that they belong with the "
+                  "others; write all parts with one version of numparity");
+}
+
 /* A job's part.index becomes 0 once it is dealt with. */
 bool results_join_parts(struct results *jobs, size_t count, cause_finder *find_cause,
                         parity_error *error)
 {
-    struct crew crew = {.jobs = calloc(count, sizeof(struct results *))};
-    bool ok = crew.jobs || fail_no_memory(error);
+    struct part_group group = {.jobs = calloc(count, sizeof(struct results *))};
+    bool ok = group.jobs || fail_no_memory(error);
     for (size_t i = 0; ok && i < count; i++)
         ok = check_numbering(&jobs[i].part, error);
     for (size_t i = 0; ok && i < count; i++) {
         if (!jobs[i].part.index)
             continue;
-        crew.jobs[0] = &jobs[i];
-        crew.count = 1;
-        for (size_t j = i + 1; j < count; j++)
-            if (jobs[j].part.index && same_work(&jobs[i], &jobs[j]))
-                recruit(&crew, &jobs[j]);
-        ok = comparison_of(&jobs[i]) ? join_comparison(&crew, find_cause, error)
-                                     : check_suite(&crew, error);
-        for (size_t j = 0; j < crew.count; j++)
-            crew.jobs[j]->part.index = 0;
+        part_group_gather(&group, jobs + i, count - i);
+        warn_of_unchecked_parts(&group);
+        const char *misfit = part_group_explain_misfit(&group, jobs, count, &jobs[i].arena);
+        ok = comparison_of(&jobs[i]) ? join_comparison(&group, misfit, find_cause, error)
+                                     : check_suite(&group, misfit, error);
+        for (size_t j = 0; j < group.count; j++)
+            group.jobs[j]->part.index = 0;
     }
-    free(crew.jobs);
+    free(group.jobs);
     return ok;
 }

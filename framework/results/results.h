@@ -84,6 +84,8 @@ struct test_result {
     struct arena arena; /* owns all that the fields point to, but for the arrays' items */
     const char *name;   /* suite/test/layout[/params] */
     const char *suite, *test, *layout, *params;
+    const char *file; /* the source file that declares the test */
+    uint64_t line;
     const char *machine; /* tells hardware apart, in results merged from several machines */
     bool compares_files; /* JUnit then has one case per tensor */
     const char *baseline_source, *candidate_source;
@@ -110,10 +112,24 @@ struct test_result {
     ARRAY_OF(struct attempt) attempts;
 };
 
+/* Hashes of what the parts of one piece of work have in common. None covers a path or a time.
+ * All zero in a part that an older release wrote. */
+struct fingerprint {
+    uint64_t inputs, rules, seed, selection;
+    uint64_t share, next_share; /* of a comparison: all bytes of this part, and of the next */
+};
+
+/* Never 0, and exact in tools that hold JSON's numbers as doubles. */
+static inline uint64_t fingerprint_number(uint64_t hash)
+{
+    return hash >> 12 | UINT64_C(1) << 52;
+}
+
 /* Which part of the work a job did under --shard K/N. All zero for the whole. */
 struct results_part {
     uint64_t index, count; /* K, from 1, and N */
     uint64_t total;        /* tests, or tensors of the comparison, in all parts together */
+    struct fingerprint fingerprint;
 };
 
 /* Starts as {0}. */
@@ -124,6 +140,7 @@ struct results {
     const char *host;
     double seconds;
     struct results_part part;
+    bool merged; /* by `numparity report`, and not written by the job that judged */
     ARRAY_OF(struct test_result *) tests;
     struct strings warnings;
 };

@@ -193,6 +193,8 @@ static const struct stored_field test_fields[] = {
     {"test", AT(test), &text, STORE_ALWAYS},
     {"layout", AT(layout), &text, STORE_ALWAYS},
     {"params", AT(params), &text, STORE_ALWAYS},
+    {"file", AT(file), &text, STORE_ALWAYS},
+    {"line", AT(line), &count, STORE_UNLESS_ZERO},
     {"machine", AT(machine), &text, STORE_ALWAYS},
     {"compares_files", AT(compares_files), &flag, STORE_ALWAYS},
     {"baseline", AT(baseline_source), &text, STORE_ALWAYS},
@@ -207,6 +209,7 @@ static const struct stored_field test_fields[] = {
     {"hardware", AT(hardware), &hardware, STORE_ALWAYS},
     {"diagnosis", AT(diagnosis), &diagnosis, STORE_UNLESS_ZERO},
     {"warnings", AT(warnings), &lines, STORE_ALWAYS},
+    {"unchecked", AT(unchecked), &text, STORE_ALWAYS},
     {"notes", AT(notes), &lines, STORE_ALWAYS},
     {"matched_rules", AT(matched_rules), &lines, STORE_ALWAYS},
     {"peak_memory", AT(peak_memory), &count_array, STORE_ALWAYS},
@@ -220,11 +223,25 @@ const struct stored_type stored_test = RECORD(struct test_result, test_fields);
 static const struct stored_type test_pointer = {.kind = STORED_TEST, .size = sizeof(void *)};
 static const struct stored_type test_array = HOLDER(STORED_ARRAY, test_pointer);
 
+#define AT(field) offsetof(struct fingerprint, field)
+static const struct stored_field fingerprint_fields[] = {
+    {"inputs", AT(inputs), &count, STORE_UNLESS_ZERO},
+    {"rules", AT(rules), &count, STORE_UNLESS_ZERO},
+    {"seed", AT(seed), &count, STORE_UNLESS_ZERO},
+    {"selection", AT(selection), &count, STORE_UNLESS_ZERO},
+    {"share", AT(share), &count, STORE_UNLESS_ZERO},
+    {"next_share", AT(next_share), &count, STORE_UNLESS_ZERO},
+    {0},
+};
+#undef AT
+static const struct stored_type fingerprint = RECORD(struct fingerprint, fingerprint_fields);
+
 #define AT(field) offsetof(struct results_part, field)
 static const struct stored_field part_fields[] = {
     {"index", AT(index), &count, STORE_REQUIRED},
     {"count", AT(count), &count, STORE_REQUIRED},
     {"total", AT(total), &count, STORE_REQUIRED},
+    {"fingerprint", AT(fingerprint), &fingerprint, STORE_UNLESS_ZERO},
     {0},
 };
 #undef AT
@@ -237,6 +254,7 @@ static const struct stored_field results_fields[] = {
     {"started", AT(started), &text, STORE_ALWAYS},
     {"host", AT(host), &text, STORE_ALWAYS},
     {"seconds", AT(seconds), &number, STORE_ALWAYS},
+    {"merged", AT(merged), &flag, STORE_UNLESS_ZERO},
     {"part", AT(part), &part, STORE_UNLESS_ZERO},
     {"warnings", AT(warnings), &lines, STORE_ALWAYS},
     {"tests", AT(tests), &test_array, STORE_ALWAYS},

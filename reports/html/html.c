@@ -1,4 +1,5 @@
 /* One file that needs nothing else: a style, the data, and scripts that draw it. */
+#include "reports/caveats.h"
 #include "reports/html/data.h"
 #include "reports/screen.h"
 #include "reports/writers.h"
@@ -70,6 +71,22 @@ static json_t *summary(const struct results *results)
                      "overrides", html_overrides(results));
 }
 
+/* Of the tests that did not pass, or else of those that passed with a caveat. */
+static void plain_screens(struct page *page, const struct results *results, bool bad)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < results->tests.count; i++) {
+        const struct test_result *test = results->tests.items[i];
+        if (test_is_bad(test) != bad || !(bad || test_has_caveats(test)) ||
+            count++ >= PLAIN_SCREENS)
+            continue;
+        page_end_line(page);
+        screen_test(page, test, &(struct screen_options){0});
+    }
+    if (count > PLAIN_SCREENS)
+        page_line(page, STYLE_PLAIN, "... and %zu more like these", count - PLAIN_SCREENS);
+}
+
 /* For viewers that run no scripts, as Jenkins does by default. The scripts remove it. */
 static bool write_plain_view(FILE *stream, const struct results *results)
 {
@@ -77,13 +94,9 @@ static bool write_plain_view(FILE *stream, const struct results *results)
     page_put(&page, STYLE_PLAIN, "%s: ", verdict_headline(results));
     phrase_tally(&page, tally_tests(results));
     page_line(&page, STYLE_PLAIN, ". Allow scripts, or download this file, to see the rest.");
-    for (size_t i = 0, shown = 0; i < results->tests.count && shown < PLAIN_SCREENS; i++) {
-        if (!test_is_bad(results->tests.items[i]))
-            continue;
-        page_end_line(&page);
-        screen_test(&page, results->tests.items[i], &(struct screen_options){0});
-        shown++;
-    }
+    screen_warnings(&page, results, 100);
+    plain_screens(&page, results, true);
+    plain_screens(&page, results, false);
     (void)fputs("<pre id=\"plain\">", stream);
     for (const char *at = text_string(&page.text); *at; at++)
         (void)(*at == '<' || *at == '&' ? fprintf(stream, "&#%d;", *at) : putc(*at, stream));

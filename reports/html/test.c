@@ -1,4 +1,5 @@
 #include "framework/tensor/dtype.h"
+#include "reports/caveats.h"
 #include "reports/html/data.h"
 #include "reports/screen.h"
 
@@ -6,6 +7,7 @@
 #include <string.h>
 
 enum { LONGEST_NAME = 300, LONGEST_CAUSE = 160, LONGEST_LINE = 2048, PICTURE_BYTES = 4000 };
+enum { MOST_CAVEATS = 200 };
 
 struct builder {
     const struct test_result *test;
@@ -103,7 +105,7 @@ static void add_fact(json_t **facts, const char *key, const char *value)
         html_append(facts, json_pack("[oo]", html_text(key), html_text(value)));
 }
 
-static json_t *facts(const struct test_result *test, const struct test_digest *digest)
+static json_t *facts(const struct test_result *test, const struct test_overview *overview)
 {
     json_t *list = json_array();
     char seed[24];
@@ -114,24 +116,26 @@ static json_t *facts(const struct test_result *test, const struct test_digest *d
     for (size_t i = 0; i < test->hardware.count; i++)
         add_fact(&list, test->hardware.items[i].key, test->hardware.items[i].value);
     add_fact(&list, "peak memory",
-             digest->peak_memory ? number_bytes(digest->peak_memory).text : NULL);
+             overview->peak_memory ? number_bytes(overview->peak_memory).text : NULL);
     return list;
 }
 
-static json_t *attempts(const struct test_result *test)
+static json_t *caveat_rows(const struct test_result *test)
 {
-    json_t *list = json_array();
-    for (size_t i = 0; i < test->attempts.count; i++)
-        html_append(&list, html_text(test->attempts.items[i].message));
-    return list;
+    struct caveats caveats = caveats_of(test, MOST_CAVEATS);
+    json_t *rows = caveats.arena.failed ? NULL : json_array();
+    for (size_t i = 0; i < caveats.lines.count; i++)
+        add_fact(&rows, caveats.lines.items[i].label, caveats.lines.items[i].text);
+    caveats_free(&caveats);
+    return rows;
 }
 
 static json_t *describe(const struct test_result *test)
 {
-    struct test_digest digest = digest_test(test);
+    struct test_overview overview = overview_of(test);
     struct page outcome = {.longest = LONGEST_LINE}, cause = outcome, message = outcome;
     struct page output = {.longest = LONGEST_NAME};
-    phrase_outcome(&outcome, test, &digest);
+    phrase_outcome(&outcome, test, &overview);
     if (test->status != VERDICT_PASS || test->diagnosis.text)
         phrase_test_cause(&cause, test);
     /* Of a diagnosis in several lines, the cause is only the first. */
@@ -140,23 +144,24 @@ static json_t *describe(const struct test_result *test)
     page_head(&findings, "", rest && test->status != VERDICT_ERROR ? rest + 1 : NULL, 10);
     page_head(&message, "", test->message, 100);
     page_tail(&output, "", test->status == VERDICT_PASS ? NULL : test->output, 40);
-    return json_pack(
-        "{so so so so so so ss sb so so so so so so so so so so so so}", "name",
-        html_text(test->name), "suite", html_text(test->suite), "test", html_text(test->test),
-        "layout", html_text(test->layout), "params", html_text(test->params), "machine",
-        html_text(test->machine), "status", verdict_name(test->status), "caveat",
-        digest.weak.count || digest.loosened.count || test->attempts.count, "outcome",
-        html_page(&outcome), "cause", html_page(&cause), "findings", html_page(&findings), "hint",
-        html_text(test->diagnosis.hint), "message", html_page(&message), "output",
-        html_page(&output), "repeat", html_text(test->repeat), "seconds",
-        html_number(test->seconds), "facts", facts(test, &digest), "warnings",
-        html_lines(&test->warnings), "notes", html_lines(&test->notes), "attempts", attempts(test));
+    return json_pack("{so so so so so so ss sb so so so so so so so so so so}", "name",
+                     html_text(test->name), "suite", html_text(test->suite), "test",
+                     html_text(test->test), "layout", html_text(test->layout), "params",
+                     html_text(test->params), "machine", html_text(test->machine), "status",
+                     verdict_name(test->status), "caveat",
+                     overview.weak || overview.loosened || test->attempts.count ||
+                         test->warnings.count || test->unchecked,
+                     "outcome", html_page(&outcome), "cause", html_page(&cause), "findings",
+                     html_page(&findings), "hint", html_text(test->diagnosis.hint), "message",
+                     html_page(&message), "output", html_page(&output), "repeat",
+                     html_text(test->repeat), "seconds", html_number(test->seconds), "facts",
+                     facts(test, &overview), "caveats", caveat_rows(test));
 }
 
 json_t *html_test(const struct test_result *test, struct html_room room)
 {
     struct builder builder = {test, room, json_object()};
-    struct failures failures = digest_failures(test);
+    struct failures failures = failures_of(test);
     const struct tensor_result *leader = failures.groups[0].leader;
     json_t *rows = tensor_rows(&builder, &failures);
     return json_pack("{so sb ss sI sI so so}", "about", describe(test), "ordered", test->ordered,

@@ -58,7 +58,7 @@ json_t *html_overrides(const struct results *results)
 {
     struct override_uses uses = {0};
     for (size_t i = 0; i < results->tests.count; i++)
-        digest_overrides(&uses, results->tests.items[i]);
+        override_uses_add(&uses, results->tests.items[i]);
     json_t *rows = uses.failed ? NULL : json_array();
     for (size_t i = 0; i < uses.count; i++)
         html_append(&rows, override_row(&uses.items[i]));

@@ -1,10 +1,13 @@
 /* Jenkins and GitHub's reporter show only a case's first failure, and GitLab shows only its body.
  * So a case has at most one, and the body holds everything. */
+#include "reports/caveats.h"
 #include "reports/junit/properties.h"
 #include "reports/screen.h"
 #include "reports/writers.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { DETAILED_TENSORS = 5, LONGEST_LINE = 2048 };
 
@@ -12,6 +15,7 @@ struct junit {
     struct xml xml;
     const struct results *results;
     size_t body_bytes;
+    size_t without_caveats; /* tests of the current suite for whose caveats there was no room */
 };
 
 static bool has_room(const struct junit *junit)
@@ -27,14 +31,26 @@ static void write_body(struct junit *junit, struct page *body)
     text_free(&body->text);
 }
 
+/* GitHub's JUnit action annotates the last " FILE:LINE" in the body. The place of a failed
+ * assertion is better than that of its test. */
+static void name_source_line(struct page *body, const struct test_result *test)
+{
+    if (!test->file ||
+        (test->status == VERDICT_FAIL && strstr(or_else(test->message, ""), test->file)))
+        return;
+    page_end_line(body);
+    page_line(body, STYLE_PLAIN, "declared at %s:%" PRIu64, test->file, test->line);
+}
+
 static void describe_test(struct page *body, const struct junit_case *item)
 {
     screen_test(body, item->test, &(struct screen_options){.roomy = true});
-    struct failures failures = digest_failures(item->test);
+    struct failures failures = failures_of(item->test);
     for (size_t i = 0; i < failures.group_count && i < DETAILED_TENSORS; i++) {
         page_end_line(body);
         screen_tensor(body, failures.groups[i].leader);
     }
+    name_source_line(body, item->test);
 }
 
 static void describe_tensor(struct page *body, const struct junit_case *item)
@@ -60,6 +76,8 @@ static const char *outcome_type(const struct junit_case *item)
         return or_else(item->test->error_kind, "error");
     const struct diagnosis *diagnosis =
         item->tensor ? &item->tensor->diagnosis : &item->test->diagnosis;
+    if (!item->tensor && item->test->unchecked && !failures_of(item->test).tensors)
+        return "unchecked";
     return or_else(diagnosis->kind, item->test->tensors.count ? "mismatch" : "assertion");
 }
 
@@ -87,7 +105,8 @@ static void write_outcome(struct junit *junit, const struct junit_case *item)
     text_free(&cause.text);
 }
 
-/* Readers take a "flaky" element to mean that the case passed in the end. */
+/* Readers take a "flaky" element to mean that the case passed in the end. GitHub's action and
+ * Jenkins read neither <flakyError> nor <rerunError>. */
 static void write_attempt(struct junit *junit, const struct attempt *attempt, enum verdict status)
 {
     struct page body = {.longest = LONGEST_LINE};
@@ -95,7 +114,7 @@ static void write_attempt(struct junit *junit, const struct attempt *attempt, en
         page_head(&body, "", attempt->message, 20);
         page_tail(&body, "| ", attempt->output, 20);
     }
-    xml_start(&junit->xml, status == VERDICT_PASS ? "flakyError" : "rerunError");
+    xml_start(&junit->xml, status == VERDICT_PASS ? "flakyFailure" : "rerunFailure");
     xml_attribute(&junit->xml, "type", or_else(attempt->error_kind, "error"));
     xml_attribute(&junit->xml, "message", has_room(junit) ? attempt->message : NULL);
     xml_start(&junit->xml, "stackTrace");
@@ -139,6 +158,15 @@ static void remark_on_pass(struct page *remarks, const struct junit_case *item)
     }
 }
 
+static void remark_on_caveats(struct junit *junit, struct page *remarks,
+                              const struct test_result *test)
+{
+    if (junit->body_bytes + remarks->text.length < JUNIT_BODY_BYTES + JUNIT_CAVEAT_BYTES)
+        screen_caveats(remarks, test, &(struct screen_options){.roomy = true});
+    else
+        junit->without_caveats += test_has_caveats(test);
+}
+
 static void write_case(struct junit *junit, const char *suite, const struct junit_case *item)
 {
     xml_start(&junit->xml, "testcase");
@@ -146,14 +174,17 @@ static void write_case(struct junit *junit, const char *suite, const struct juni
     xml_attribute(&junit->xml, "classname", suite);
     if (!item->tensor)
         xml_seconds(&junit->xml, item->test->seconds);
+    bool has_body = item->status != VERDICT_SKIP && has_room(junit);
     if (item->status != VERDICT_PASS)
         write_outcome(junit, item);
     for (size_t i = 0; !item->tensor && i < item->test->attempts.count; i++)
         write_attempt(junit, &item->test->attempts.items[i], item->status);
 
     struct page remarks = {.longest = LONGEST_LINE};
-    if (item->status == VERDICT_PASS && has_room(junit))
+    if (item->status == VERDICT_PASS && has_body)
         remark_on_pass(&remarks, item);
+    if (!has_body && !item->test->compares_files)
+        remark_on_caveats(junit, &remarks, item->test);
     if (item->unlisted)
         page_line(&remarks, STYLE_PLAIN,
                   "This case stands for %s tensors that would make the file too large; see --json.",
@@ -172,10 +203,21 @@ static void write_totals(struct xml *xml, struct tally tally, double seconds)
     xml_seconds(xml, seconds);
 }
 
-static void add_warnings(struct page *remarks, const struct strings *warnings)
+/* A comparison's cases are its tensors, so what is said of it as a whole stands on the suite. */
+static void write_suite_remarks(struct junit *junit, const struct junit_suite *suite, bool is_first)
 {
-    for (size_t i = 0; i < warnings->count && i < 100; i++)
-        page_line(remarks, STYLE_PLAIN, "warning: %s", or_else(warnings->items[i], ""));
+    struct page remarks = {.longest = LONGEST_LINE};
+    if (is_first)
+        screen_warnings(&remarks, junit->results, 100);
+    for (size_t i = 0; i < suite->tests.count; i++)
+        if (suite->tests.items[i]->compares_files)
+            remark_on_caveats(junit, &remarks, suite->tests.items[i]);
+    if (junit->without_caveats)
+        page_line(&remarks, STYLE_PLAIN,
+                  "The warnings and notes of %s tests would make the file too large; see --json.",
+                  number_grouped(junit->without_caveats).text);
+    junit->without_caveats = 0;
+    write_remarks(junit, &remarks);
 }
 
 static void write_suite(struct junit *junit, const struct junit_suite *suite, bool is_first)
@@ -186,17 +228,11 @@ static void write_suite(struct junit *junit, const struct junit_suite *suite, bo
     xml_count(&junit->xml, "skipped", suite->tally.of[VERDICT_SKIP]);
     xml_attribute(&junit->xml, "timestamp", junit->results->started);
     xml_attribute(&junit->xml, "hostname", junit->results->host);
+    xml_attribute(&junit->xml, "file", suite->file);
     junit_write_properties(&junit->xml, suite);
     for (size_t i = 0; i < suite->cases.count; i++)
         write_case(junit, suite->name, &suite->cases.items[i]);
-
-    struct page remarks = {.longest = LONGEST_LINE};
-    if (is_first)
-        add_warnings(&remarks, &junit->results->warnings);
-    for (size_t i = 0; i < suite->tests.count && has_room(junit); i++)
-        if (suite->tests.items[i]->compares_files)
-            add_warnings(&remarks, &suite->tests.items[i]->warnings);
-    write_remarks(junit, &remarks);
+    write_suite_remarks(junit, suite, is_first);
     xml_end(&junit->xml);
 }
 

@@ -34,6 +34,7 @@ static size_t recall(const json_t *table, const char *key)
     return (size_t)json_integer_value(json_object_get(table, key));
 }
 
+/* The schema allows a file only on a suite, so one that spans files becomes several. */
 static struct junit_suite *suite_for(struct planner *planner, const struct test_result *test)
 {
     struct junit_plan *plan = planner->plan;
@@ -42,17 +43,22 @@ static struct junit_suite *suite_for(struct planner *planner, const struct test_
     page_put(&name, STYLE_PLAIN, "%s", or_else(own, or_else(planner->results->name, "numparity")));
     if (test->machine)
         page_put(&name, STYLE_PLAIN, " [%s]", test->machine);
+    int length = (int)name.text.length;
+    text_format(&name.text, "\n%s", or_else(test->file, ""));
     size_t number = recall(planner->suite_numbers, text_string(&name.text));
     if (number) {
         text_free(&name.text);
         return &plan->suites.items[number - 1];
     }
-    const char *kept = text_move_to_arena(&name.text, &plan->arena);
-    struct junit_suite *suite = kept ? ARRAY_PUSH(&plan->suites) : NULL;
-    if (!suite || !remember(planner->suite_numbers, kept, plan->suites.count))
-        return NULL;
-    suite->name = kept;
-    return suite;
+    struct junit_suite *suite = name.text.failed ? NULL : ARRAY_PUSH(&plan->suites);
+    if (suite) {
+        suite->name = arena_format(&plan->arena, "%.*s", length, text_string(&name.text));
+        suite->file = test->file;
+    }
+    bool ok = suite && suite->name &&
+              remember(planner->suite_numbers, text_string(&name.text), plan->suites.count);
+    text_free(&name.text);
+    return ok ? suite : NULL;
 }
 
 /* A tensor's name alone is ambiguous once a file holds several comparisons. */

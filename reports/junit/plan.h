@@ -2,11 +2,12 @@
 #ifndef REPORTS_JUNIT_PLAN_H
 #define REPORTS_JUNIT_PLAN_H
 
-#include "reports/digest.h"
+#include "reports/overview.h"
 
 /* GitLab refuses a file above 30 MB. Names, and one line for each failure, get the first share of
- * that; full bodies get the second. */
+ * that; full bodies get the second, and caveats may go on into a third. */
 enum { JUNIT_NAME_BYTES = 18000000, JUNIT_BODY_BYTES = 8000000, JUNIT_LONGEST_MESSAGE = 200 };
+enum { JUNIT_CAVEAT_BYTES = 1000000 };
 
 struct junit_case {
     const struct test_result *test;
@@ -18,6 +19,7 @@ struct junit_case {
 
 struct junit_suite {
     const char *name; /* safe */
+    const char *file; /* that declares all its tests, or NULL */
     ARRAY_OF(const struct test_result *) tests;
     ARRAY_OF(struct junit_case) cases;
     struct tally tally;

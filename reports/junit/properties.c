@@ -89,7 +89,7 @@ void junit_write_properties(struct xml *xml, const struct junit_suite *suite)
     struct override_uses uses = {0};
     for (size_t i = 0; i < suite->tests.count; i++) {
         add_test(&facts, suite->tests.items[i]);
-        digest_overrides(&uses, suite->tests.items[i]);
+        override_uses_add(&uses, suite->tests.items[i]);
     }
     xml_start(xml, "properties");
     write_facts(xml, &facts);

@@ -1,6 +1,7 @@
 #include "runner/cases/execute.h"
 
 #include "framework/base/files.h"
+#include "runner/cases/fingerprint.h"
 #include "runner/cases/scheduler.h"
 #include "runner/cases/supervisor.h"
 
@@ -31,6 +32,9 @@ static int run_plan(void *context)
 {
     struct execution *execution = context;
     struct ledger *ledger = &execution->ledger;
+    if (ledger->plan->part.count)
+        ledger->results.part.fingerprint =
+            plan_fingerprint(ledger->plan, ledger->options, &execution->judging);
     parity_error error;
     bool ok = scheduler_run(ledger, &execution->judging, execution->run_folder, &error) &&
               (ledger->plan->is_partial ||

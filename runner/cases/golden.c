@@ -1,7 +1,11 @@
 #include "runner/cases/golden.h"
 
+#include "framework/align/align.h"
 #include "framework/formats/formats.h"
 #include "framework/judge/judge.h"
+#include "framework/tensor/content_hash.h"
+#include "reports/phrases.h"
+#include "runner/cases/noise_runs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -33,15 +37,32 @@ static const char *fact_of(const struct job *job, const struct run *run, const c
     return stated ? stated : hardware_get(&run->hardware, key);
 }
 
-static struct candidates paths_for(const struct job *job, const struct run *run,
-                                   struct arena *arena)
+static struct text folder_of(const struct group *group, const struct run_options *options)
 {
-    const struct group *group = job->planned->group;
-    const char *root = job->options->golden_dir ? job->options->golden_dir : group->test->golden;
+    const char *root = options->golden_dir ? options->golden_dir : group->test->golden;
     struct text path = {0};
     text_format(&path, "%s/%s/", root, group->key);
     append_file_name(&path, group->params.text);
     text_append(&path, *group->params.text ? "/" : "");
+    return path;
+}
+
+uint64_t golden_hash_default(uint64_t before, const struct group *group,
+                             const struct run_options *options)
+{
+    struct text path = folder_of(group, options);
+    text_append(&path, "default.safetensors");
+    struct run *stored = run_open(text_string(&path), NULL, NULL);
+    uint64_t hash = stored ? run_hash_samples(before, stored) : before;
+    run_free(stored);
+    text_free(&path);
+    return hash;
+}
+
+static struct candidates paths_for(const struct job *job, const struct run *run,
+                                   struct arena *arena)
+{
+    struct text path = folder_of(job->planned->group, job->options);
     const char *fallback = arena_format(arena, "%sdefault.safetensors", text_string(&path));
     const char *separator = "";
     for (size_t i = 0; i < COUNT_OF(hardware_keys); i++) {
@@ -158,10 +179,52 @@ static bool store(const struct job *job, const struct run *fresh, struct test_re
     return ok;
 }
 
+static bool judge_against_itself(const struct job *job, struct test_result *verdict,
+                                 parity_error *error)
+{
+    struct job as_candidate = *job;
+    memcpy(as_candidate.baseline_folder, job->folder, sizeof job->folder);
+    struct evidence evidence = {0};
+    struct run *run = input_open(&job->options->judging.inputs, job->folder, SIDE_BASELINE, error);
+    bool ok =
+        run && noise_runs_open(&as_candidate, run, &evidence, error) &&
+        align_runs(policy_alignment(job->judging->policy),
+                   &(struct compared_runs){run, NULL, evidence.runs, evidence.count}, NULL, error);
+    if (ok)
+        judge(&(struct comparison){.baseline = run,
+                                   .candidate = run,
+                                   .policy = job->judging->policy,
+                                   .evidence = &evidence,
+                                   .stated_hardware = &job->judging->stated_hardware},
+              verdict);
+    evidence_free(&evidence);
+    run_free(run);
+    return ok;
+}
+
+/* NaN, a gap or unequal replicas in a baseline would fail every candidate. */
+static bool check_soundness(const struct job *job, parity_error *error)
+{
+    struct test_result *verdict = test_result_create(job->planned->id, error);
+    bool ok = verdict && judge_against_itself(job, verdict, error);
+    if (ok && verdict->status != VERDICT_PASS) {
+        struct page cause = {0};
+        phrase_test_cause(&cause, verdict);
+        ok = fail(error, PARITY_BAD_FILE,
+                  "nothing was stored, because the new baseline does not pass against itself: %s",
+                  text_string(&cause.text));
+        text_free(&cause.text);
+    }
+    test_result_free(verdict);
+    return ok;
+}
+
 bool golden_update(const struct job *job, struct test_result *result, parity_error *error)
 {
-    struct run *fresh = run_open(job->folder, NULL, error);
-    bool ok = fresh && hardware_update(&fresh->hardware, &job->judging->stated_hardware, error) &&
+    struct run *fresh =
+        input_open(&job->options->judging.inputs, job->folder, SIDE_BASELINE, error);
+    bool ok = fresh && check_soundness(job, error) &&
+              hardware_update(&fresh->hardware, &job->judging->stated_hardware, error) &&
               store(job, fresh, result, error);
     run_free(fresh);
     return ok;

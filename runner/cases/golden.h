@@ -13,7 +13,12 @@ const char *golden_choose(const struct job *job, const struct run *candidate,
 /* A baseline recorded with another seed has other inputs, and says nothing about this run. */
 bool golden_check_seed(const struct job *job, const struct run *stored, parity_error *error);
 
-/* Stores the run in the job's folder, and notes in the result what that changed. */
+/* Of the group's default baseline, which is the one that all machines have. */
+uint64_t golden_hash_default(uint64_t before, const struct group *group,
+                             const struct run_options *options);
+
+/* Stores the run in the job's folder, and notes in the result what that changed. It refuses a run
+ * that would not pass against itself. */
 bool golden_update(const struct job *job, struct test_result *result, parity_error *error);
 
 #endif

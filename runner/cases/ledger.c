@@ -1,6 +1,7 @@
 #include "runner/cases/ledger.h"
 
 #include "framework/base/clock.h"
+#include "framework/base/number.h"
 #include "framework/diagnose/diagnose.h"
 
 #include <string.h>
@@ -14,6 +15,8 @@ static void describe(const struct ledger *ledger, size_t index, struct test_resu
     result->suite = planned->suite;
     result->test = planned->test;
     result->repeat = planned->repeat;
+    result->file = planned->file;
+    result->line = planned->line;
     if (!planned->group)
         return;
     result->layout = *planned->layout_text ? planned->layout_text : NULL;
@@ -44,6 +47,15 @@ void ledger_mark_running(struct ledger *ledger, size_t index)
     test_result_set_error(ledger->results.tests.items[index], INTERRUPTED,
                           "the runner was killed while this case ran");
     ledger->latest_started = index;
+    ledger->changed = true;
+}
+
+void ledger_note_memory(struct ledger *ledger, size_t index, uint64_t held, uint64_t available)
+{
+    test_result_set_error(ledger->results.tests.items[index], INTERRUPTED,
+                          "the runner was killed while this case ran; its processes had reached %s "
+                          "of memory, of %s available at the start",
+                          number_bytes(held).text, number_bytes(available).text);
     ledger->changed = true;
 }
 

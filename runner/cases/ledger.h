@@ -25,6 +25,9 @@ bool ledger_open(struct ledger *ledger, const char *name, const struct plan *pla
 /* Until it is settled, the case reads as an error: killed while it ran. */
 void ledger_mark_running(struct ledger *ledger, size_t index);
 
+/* Adds to that error what the case holds, for when a whole container is killed for its memory. */
+void ledger_note_memory(struct ledger *ledger, size_t index, uint64_t held, uint64_t available);
+
 /* Takes over the case's final result, and prints it. */
 void ledger_settle(struct ledger *ledger, size_t index, struct test_result *result);
 

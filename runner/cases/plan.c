@@ -82,6 +82,8 @@ static struct planned_case blank_case(const struct group *group)
                                  .suite = test->suite_,
                                  .test = test->name_,
                                  .tags = test->tags,
+                                 .file = test->line_ ? test->file_ : NULL,
+                                 .line = (unsigned)test->line_,
                                  .timeout = test->timeout};
 }
 

@@ -25,6 +25,8 @@ struct group {
 
 struct planned_case {
     const char *id, *suite, *test, *tags;
+    const char *file; /* that declares it; NULL if none does */
+    unsigned line;
     const char *repeat; /* the command that runs this case alone */
     double timeout;     /* 0: the default */
 
@@ -45,6 +47,7 @@ struct plan {
     struct arena arena;
     ARRAY_OF(struct planned_case) cases;
     struct results_part part;
+    const struct planned_case *all_parts; /* under --shard: the part.total cases of all jobs */
     bool is_partial; /* some cases were left out, so a rule may match nothing for that alone */
 };
 

@@ -1,6 +1,9 @@
 #include "runner/cases/scheduler.h"
 
 #include "fixtures/launch/needs.h"
+#include "fixtures/launch/processes.h"
+#include "framework/base/clock.h"
+#include "runner/cases/linked_output.h"
 #include "runner/cases/supervisor.h"
 #include "runner/cases/tasks.h"
 
@@ -14,6 +17,7 @@ enum { LOOKAHEAD = 4096 };
 struct slot {
     struct task *task; /* NULL: free */
     struct job job;
+    uint64_t memory; /* that the reports say it holds */
 };
 
 struct scheduler {
@@ -23,6 +27,8 @@ struct scheduler {
     size_t slot_count, running;
     size_t first_unfinished;
     uint64_t memory; /* that was available at the start */
+    double next_sample;
+    uint64_t *stamps; /* of what each baseline's command wrote, by its task's case_index */
 };
 
 struct demand {
@@ -73,6 +79,7 @@ static bool start_job(struct scheduler *scheduler, struct task *task, struct tes
     }
     task->stage = TASK_RUNNING;
     slot->task = task;
+    slot->memory = 0;
     scheduler->running++;
     return true;
 }
@@ -107,6 +114,18 @@ static bool start_ready_tasks(struct scheduler *scheduler, parity_error *error)
     return true;
 }
 
+static void check_output(struct scheduler *scheduler, const struct task *task,
+                         const struct job *job, struct test_result *result)
+{
+    if (!job->planned->command)
+        return;
+    if (task->is_baseline)
+        scheduler->stamps[task->case_index] = output_stamp(job->folder);
+    else
+        output_check_apart(job->baseline_folder, scheduler->stamps[task->baseline->case_index],
+                           job->folder, result);
+}
+
 static bool collect_jobs(struct scheduler *scheduler, parity_error *error)
 {
     for (size_t i = 0; i < scheduler->slot_count; i++) {
@@ -122,13 +141,33 @@ static bool collect_jobs(struct scheduler *scheduler, parity_error *error)
         struct test_result *result = job_collect(&slot->job, wait_status, error);
         if (!result)
             return false;
+        check_output(scheduler, task, &slot->job, result);
         task_conclude(&scheduler->tasks, task, result);
     }
     return true;
 }
 
+/* Only growth by an eighth rewrites the reports. Sampling takes at most a fiftieth of the time. */
+static void sample_memory(struct scheduler *scheduler)
+{
+    double start = clock_seconds();
+    if (start < scheduler->next_sample)
+        return;
+    for (size_t i = 0; i < scheduler->slot_count; i++) {
+        struct slot *slot = &scheduler->slots[i];
+        uint64_t worth_noting = slot->memory + slot->memory / 8, held;
+        if (!slot->task || processes_memory_quick(slot->job.pid) <= worth_noting ||
+            (held = processes_memory_fair(slot->job.pid)) <= worth_noting)
+            continue;
+        slot->memory = held;
+        ledger_note_memory(scheduler->tasks.ledger, slot->task->case_index, held,
+                           scheduler->memory);
+    }
+    scheduler->next_sample = start + 0.1 + 50 * (clock_seconds() - start);
+}
+
 /* Returns when a job may have ended or a tick has passed: with the signal to stop for, or 0. */
-static int wait_for_news(void)
+static int wait_for_event(void)
 {
     static const struct timespec tick = {.tv_nsec = 50000000};
     sigset_t signals = supervisor_signals();
@@ -143,12 +182,17 @@ bool scheduler_run(struct ledger *ledger, struct judging *judging, const char *r
                                   .slot_count = ledger->options->jobs,
                                   .memory = launch_memory_available()};
     scheduler.slots = calloc(scheduler.slot_count, sizeof *scheduler.slots);
-    if (!scheduler.slots)
+    scheduler.stamps = calloc(ledger->plan->cases.count + 1, sizeof *scheduler.stamps);
+    if (!scheduler.slots || !scheduler.stamps) {
+        free(scheduler.slots);
+        free(scheduler.stamps);
         return fail_no_memory(error);
+    }
     bool ok = tasks_create(&scheduler.tasks, ledger, run_folder, error);
     while (ok && (ok = start_ready_tasks(&scheduler, error)) && scheduler.running) {
+        sample_memory(&scheduler);
         ledger_tick(ledger);
-        int stop_signal = wait_for_news();
+        int stop_signal = wait_for_event();
         if (stop_signal) {
             ledger_interrupt(ledger, stop_signal);
             break;
@@ -161,5 +205,6 @@ bool scheduler_run(struct ledger *ledger, struct judging *judging, const char *r
             job_release(&scheduler.slots[i].job);
     tasks_free(&scheduler.tasks);
     free(scheduler.slots);
+    free(scheduler.stamps);
     return ok;
 }

@@ -23,12 +23,17 @@ int command_dispatch(struct command_line *line, int argc, char **argv,
     return status;
 }
 
-int command_refuse(int argc, char **argv, const parity_error *error)
+int command_refuse(int argc, char **argv, bool reads_results, const parity_error *error)
 {
     struct reporting_options options = {0};
     const struct flag_group groups[] = {{reporting_flags, &options}, {0}};
-    struct command_line line = {.program = argv[0], .groups = groups, .most_operands = SIZE_MAX};
-    (void)flags_parse(&line, argc, argv, NULL);
+    struct command_line line = {.program = argv[0],
+                                .groups = groups,
+                                .most_operands = SIZE_MAX,
+                                .reads_results = reads_results};
+    /* A mistyped command's name is no operand. */
+    int skipped = argv[1][0] != '-';
+    (void)flags_parse(&line, argc - skipped, argv + skipped, NULL);
     (void)report_paths_drop_clashes(&options.paths, &line, NULL);
     flags_free(&line);
     return reporting_give_up(&options, basename(argv[0]), error);

@@ -10,7 +10,7 @@ int command_dispatch(struct command_line *line, int argc, char **argv,
                      int (*run)(const struct command_line *line, void *context), void *context);
 
 /* For a line that no command takes: puts the error in the reports that it names, and returns 2. */
-int command_refuse(int argc, char **argv, const parity_error *error);
+int command_refuse(int argc, char **argv, bool reads_results, const parity_error *error);
 
 /* Returns the exit status. */
 int print_version(void);

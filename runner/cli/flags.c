@@ -3,12 +3,25 @@
 #include "framework/base/number.h"
 #include "framework/base/spelling.h"
 
-#include <inttypes.h>
+#include <ctype.h>
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct words {
-    char **next, **end;
+enum { MOST_FLAGS = 128, OPERAND = 1, FIRST_LONG = 256 };
+
+const struct flag help_flag = {"help", NULL, FLAG_SWITCH, 0, "show this text", 'h'};
+
+/* The tables of a command line in getopt_long's form. Flag i has the code FIRST_LONG + i. */
+struct parser {
+    struct command_line *line;
+    struct known_flag {
+        const struct flag *flag;
+        void *target;
+    } known[MOST_FLAGS];
+    size_t count;
+    struct option options[MOST_FLAGS + 1];
+    char letters[3 * 128];
 };
 
 static bool push(struct strings *list, const char *word, parity_error *error)
@@ -20,14 +33,28 @@ static bool push(struct strings *list, const char *word, parity_error *error)
     return true;
 }
 
-static bool store(const struct flag *flag, void *target, const char *value, parity_error *error)
+bool flags_word_is_among(const struct strings *words, const char *word)
 {
+    for (size_t i = 0; i < words->count; i++)
+        if (words->items[i] == word)
+            return true;
+    return false;
+}
+
+static bool store(const struct command_line *line, const struct known_flag *known,
+                  const char *value, parity_error *error)
+{
+    const struct flag *flag = known->flag;
+    void *target = known->target;
+    if (flag->kind != FLAG_SWITCH && (!value || !*value))
+        return fail(error, PARITY_BAD_ARGUMENT, "--%s needs a value: --%s %s", flag->name,
+                    flag->name, flag->placeholder);
     switch (flag->kind) {
     case FLAG_SWITCH:
         *(bool *)target = true;
         return !value || fail(error, PARITY_BAD_ARGUMENT, "--%s takes no value", flag->name);
     case FLAG_TEXT:
-        if (*(const char **)target)
+        if (*(const char **)target && !flags_word_is_among(&line->guessed, *(const char **)target))
             return fail(error, PARITY_BAD_ARGUMENT, "--%s is given twice; keep one", flag->name);
         *(const char **)target = value;
         return true;
@@ -45,52 +72,106 @@ static bool store(const struct flag *flag, void *target, const char *value, pari
     return false;
 }
 
-/* Whether the word is this flag; `attached` is then the value in "--name=value" or "-jvalue". */
-static bool is_flag(const struct flag *flag, const char *word, const char **attached)
+static void add_flag(struct parser *parser, const struct flag *flag, void *target)
 {
-    if (word[1] != '-') {
-        *attached = word[2] ? word + 2 : NULL;
-        return word[1] == flag->letter;
-    }
-    size_t length = strcspn(word + 2, "=");
-    *attached = word[2 + length] ? word + 3 + length : NULL;
-    return length == strlen(flag->name) && strncmp(word + 2, flag->name, length) == 0;
+    if (parser->count == MOST_FLAGS)
+        return;
+    int has_value = flag->kind == FLAG_SWITCH ? optional_argument : required_argument;
+    parser->options[parser->count] =
+        (struct option){flag->name, has_value, NULL, FIRST_LONG + (int)parser->count};
+    parser->known[parser->count++] = (struct known_flag){flag, target};
 }
 
-static bool refuse_unknown(const struct command_line *line, const char *word, parity_error *error)
+static const struct known_flag *find_code(const struct parser *parser, int code)
+{
+    for (size_t i = 0; code && i < parser->count; i++)
+        if (code == parser->options[i].val || code == parser->known[i].flag->letter)
+            return &parser->known[i];
+    return NULL;
+}
+
+/* Every letter takes the rest of its word, so that -html is one mistake and not four flags. */
+static void prepare(struct parser *parser)
+{
+    struct command_line *line = parser->line;
+    for (const struct flag_group *group = line->groups; group->flags; group++)
+        for (const struct flag *flag = group->flags; flag->name; flag++)
+            add_flag(parser, flag, (char *)group->values + flag->offset);
+    add_flag(parser, &help_flag, &line->wants_help);
+    char *end = stpcpy(parser->letters, "-:");
+    for (int letter = '0'; letter <= 'z'; letter++) {
+        if (!isalnum(letter))
+            continue;
+        const struct known_flag *known = find_code(parser, letter);
+        *end++ = (char)letter;
+        end = stpcpy(end, known && known->flag->kind != FLAG_SWITCH ? ":" : "::");
+    }
+}
+
+/* getopt_long also takes any unique prefix, which a later flag could give another meaning. */
+static bool is_spelled_out(const struct flag *flag, const char *word)
+{
+    return word[1] == '-' ? strcspn(word + 2, "=") == strlen(flag->name)
+                          : word[1] == flag->letter && (flag->kind != FLAG_SWITCH || !word[2]);
+}
+
+static const struct known_flag *find_nearest(const struct parser *parser, const char *word)
 {
     char name[64];
     const char *bare = word + strspn(word, "-");
     (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(bare, "="), bare);
     struct spelling typed = {.word = name};
-    for (const struct flag_group *group = line->groups; group->flags; group++)
-        for (const struct flag *flag = group->flags; flag->name; flag++)
-            spelling_offer(&typed, flag->name);
-    if (typed.nearest)
-        return fail(error, PARITY_BAD_ARGUMENT, "unknown flag %s; did you mean --%s?", word,
-                    typed.nearest);
-    return fail(error, PARITY_BAD_ARGUMENT, "unknown flag %s; see %s --help", word, line->program);
+    for (size_t i = 0; i < parser->count; i++)
+        spelling_offer(&typed, parser->known[i].flag->name);
+    for (size_t i = 0; i < parser->count; i++)
+        if (typed.nearest == parser->known[i].flag->name)
+            return &parser->known[i];
+    return NULL;
 }
 
-static bool read_flag(struct command_line *line, const char *word, struct words *rest,
+/* The line is refused anyway. The guess only tells which earlier report is now out of date. */
+static void guess_value(struct command_line *line, const char **target, const char *word,
+                        const char *next)
+{
+    const char *equals = strchr(word, '=');
+    const char *value = equals ? equals + 1 : next && *next != '-' ? next : NULL;
+    if (!value || *target || !push(&line->guessed, value, NULL))
+        return;
+    *target = value;
+    optind += !equals;
+}
+
+static bool refuse_unknown(const struct parser *parser, const char *word, const char *next,
+                           parity_error *error)
+{
+    const struct known_flag *nearest = find_nearest(parser, word);
+    if (!nearest)
+        return fail(error, PARITY_BAD_ARGUMENT, "unknown flag %s; see %s --help", word,
+                    parser->line->program);
+    if (nearest->flag->kind == FLAG_TEXT)
+        guess_value(parser->line, nearest->target, word, next);
+    return fail(error, PARITY_BAD_ARGUMENT, "unknown flag %s; did you mean --%s?", word,
+                nearest->flag->name);
+}
+
+/* getopt_long has read words[0], and perhaps words[1], as this code. */
+static bool read_flag(const struct parser *parser, int code, char *const *words,
                       parity_error *error)
 {
-    for (const struct flag_group *group = line->groups; group->flags; group++) {
-        for (const struct flag *flag = group->flags; flag->name; flag++) {
-            const char *value;
-            if (!is_flag(flag, word, &value))
-                continue;
-            bool needs_value = flag->kind != FLAG_SWITCH;
-            if (needs_value && !value && rest->next < rest->end &&
-                strncmp(*rest->next, "--", 2) != 0)
-                value = *rest->next++;
-            if (needs_value && (!value || !*value))
-                return fail(error, PARITY_BAD_ARGUMENT, "--%s needs a value: --%s %s", flag->name,
-                            flag->name, flag->placeholder);
-            return store(flag, (char *)group->values + flag->offset, value, error);
-        }
+    struct command_line *line = parser->line;
+    const struct known_flag *known = find_code(parser, code == ':' ? optopt : code);
+    const char *value = code == ':' ? NULL : optarg;
+    bool exact = known && is_spelled_out(known->flag, words[0]);
+    if (value && value == words[1] && (!exact || strncmp(value, "--", 2) == 0)) {
+        optind--;
+        value = NULL;
     }
-    return refuse_unknown(line, word, error);
+    if (!exact)
+        return refuse_unknown(parser, words[0], code == '?' && words[0][1] != '-' ? NULL : words[1],
+                              error);
+    bool leads = value && value == words[1] && !line->operands.count;
+    return (!leads || push(&line->before_operands, value, error)) &&
+           store(line, known, value, error);
 }
 
 static bool check_operands(const struct command_line *line, parity_error *error)
@@ -106,67 +187,17 @@ static bool check_operands(const struct command_line *line, parity_error *error)
 
 bool flags_parse(struct command_line *line, int argc, char **argv, parity_error *error)
 {
-    struct words rest = {argv + 1, argv + argc};
-    bool ok = true, flags_ended = false;
-    while (rest.next < rest.end) {
-        const char *word = *rest.next++;
-        parity_error *first_error = ok ? error : NULL;
-        if (flags_ended || word[0] != '-' || !word[1])
-            ok &= push(&line->operands, word, first_error);
-        else if (strcmp(word, "--") == 0)
-            flags_ended = true;
-        else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
-            line->wants_help = true;
-        else
-            ok &= read_flag(line, word, &rest, first_error);
-    }
+    struct parser parser = {.line = line};
+    prepare(&parser);
+    bool ok = true;
+    optind = 0; /* starts afresh */
+    for (int at = 1, code;
+         (code = getopt_long(argc, argv, parser.letters, parser.options, NULL)) != -1; at = optind)
+        ok &= code == OPERAND ? push(&line->operands, optarg, ok ? error : NULL)
+                              : read_flag(&parser, code, argv + at, ok ? error : NULL);
+    for (; optind < argc; optind++)
+        ok &= push(&line->operands, argv[optind], ok ? error : NULL);
     return ok && check_operands(line, error);
-}
-
-static void print_flag(const struct flag *flag, FILE *stream)
-{
-    enum { HELP_COLUMN = 28 };
-    int width = flag->letter ? fprintf(stream, "  -%c, --%s", flag->letter, flag->name)
-                             : fprintf(stream, "  --%s", flag->name);
-    if (flag->placeholder)
-        width += fprintf(stream, " %s", flag->placeholder);
-    (void)fprintf(stream, "%*s%s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 2, "",
-                  flag->help, flag->kind == FLAG_LIST ? " (repeatable)" : "");
-}
-
-void flags_print_help(const struct command_line *line, FILE *stream)
-{
-    (void)fprintf(stream, "Usage: %s %s\n\n%s\n\nFlags:\n", line->program, line->usage,
-                  line->about);
-    for (const struct flag_group *group = line->groups; group->flags; group++)
-        for (const struct flag *flag = group->flags; flag->name; flag++)
-            print_flag(flag, stream);
-    print_flag(&(struct flag){.name = "help", .letter = 'h', .help = "show this text"}, stream);
-    (void)fprintf(stream, "\nExample:\n  %s\n", line->example);
-}
-
-static void append_given(struct text *command, const struct flag *flag, const char *value)
-{
-    text_format(command, " --%s ", flag->name);
-    text_append_shell_word(command, value);
-}
-
-void flags_append_given(struct text *command, const struct flag *flags, const void *values)
-{
-    for (const struct flag *flag = flags; flag->name; flag++) {
-        const void *value = (const char *)values + flag->offset;
-        const struct strings *list = value;
-        if (flag->kind == FLAG_SWITCH && *(const bool *)value)
-            text_format(command, " --%s", flag->name);
-        else if (flag->kind == FLAG_TEXT && *(const char *const *)value)
-            append_given(command, flag, *(const char *const *)value);
-        else if (flag->kind == FLAG_COUNT && *(const uint64_t *)value)
-            text_format(command, " --%s %" PRIu64, flag->name, *(const uint64_t *)value);
-        else if (flag->kind == FLAG_NUMBER && *(const double *)value != 0)
-            append_given(command, flag, number_exact(*(const double *)value).text);
-        for (size_t i = 0; flag->kind == FLAG_LIST && i < list->count; i++)
-            append_given(command, flag, list->items[i]);
-    }
 }
 
 void flags_free(struct command_line *line)
@@ -176,4 +207,6 @@ void flags_free(struct command_line *line)
             if (flag->kind == FLAG_LIST)
                 free(((struct strings *)((char *)group->values + flag->offset))->items);
     free(line->operands.items);
+    free(line->before_operands.items);
+    free(line->guessed.items);
 }

@@ -20,6 +20,8 @@ struct flag {
     char letter; /* the short form, or 0 */
 };
 
+extern const struct flag help_flag;
+
 /* A table that ends with {0}, and the struct that it fills. */
 struct flag_group {
     const struct flag *flags;
@@ -33,14 +35,21 @@ struct command_line {
     const char *example;
     const struct flag_group *groups; /* ends with {0} */
     size_t fewest_operands, most_operands;
+    bool reads_results; /* its operands are files such as --json writes */
 
-    struct strings operands; /* filled by flags_parse; they point into argv */
+    /* Filled by flags_parse. They point into argv. */
+    struct strings operands;
+    struct strings before_operands; /* values that are words of their own, before any operand */
+    struct strings guessed;         /* values of mistyped flags, stored in the nearest flag */
     bool wants_help;
 };
 
 /* Reads argv[1..]. After a mistake it still reads the rest, so that the caller knows which
  * reports to replace. A flag is never guessed from a prefix. */
 bool flags_parse(struct command_line *line, int argc, char **argv, parity_error *error);
+
+/* Whether it is that very word of argv, and not merely an equal one. */
+bool flags_word_is_among(const struct strings *words, const char *word);
 
 void flags_print_help(const struct command_line *line, FILE *stream);
 

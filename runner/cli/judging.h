@@ -19,6 +19,7 @@ extern const struct flag rule_flags[]; /* those of them that choose a rule */
 struct judging {
     struct policy *policy;
     struct hardware stated_hardware;
+    uint64_t hash; /* of the policy's text and of the flags, but for paths and hardware */
 };
 
 /* Free it whether or not this succeeds. */

@@ -1,9 +1,13 @@
 #include "runner/cli/report_paths.h"
 
+#include "framework/base/files.h"
+
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool same_inode(const struct stat *a, const struct stat *b)
 {
@@ -32,39 +36,108 @@ static bool same_place(const char *a, const char *b)
     return same_inode(&first, &second);
 }
 
+struct search {
+    struct stat report;
+    bool found;
+};
+
+static void look_at(const struct stat *file, void *context)
+{
+    struct search *search = context;
+    search->found |= same_inode(file, &search->report);
+}
+
+static void search_path(struct search *search, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        look_at(&status, search);
+}
+
+/* An earlier report may well lie in a run's folder. An empty file there may be a damaged shard. */
+static void search_run(struct search *search, const char *pattern)
+{
+    glob_t found;
+    bool is_literal = access(pattern, F_OK) == 0;
+    if (!is_literal && glob(pattern, GLOB_NOSORT, NULL, &found) != 0)
+        return;
+    for (size_t i = 0; i < (is_literal ? 1 : found.gl_pathc); i++) {
+        const char *path = is_literal ? pattern : found.gl_pathv[i];
+        search_path(search, path);
+        if (search->report.st_size == 0)
+            files_visit(path, look_at, search);
+    }
+    if (!is_literal)
+        globfree(&found);
+}
+
+static void search_flag(struct search *search, const struct flag *flag, void *value)
+{
+    struct strings words = {0};
+    if (flag->kind == FLAG_LIST)
+        words = *(const struct strings *)value;
+    else if (flag->kind == FLAG_TEXT && *(const char **)value)
+        words = (struct strings){.items = value, .count = 1};
+    for (size_t i = 0; i < words.count; i++)
+        (strings_equal(flag->placeholder, "RUN") ? search_run : search_path)(search,
+                                                                             words.items[i]);
+}
+
+static bool is_input(const struct stat *report, const struct command_line *line)
+{
+    struct search search = {.report = *report};
+    for (const struct flag_group *group = line->groups; group && group->flags; group++)
+        for (const struct flag *flag = group->flags; flag->name; flag++)
+            if (group->flags != reporting_flags)
+                search_flag(&search, flag, (char *)group->values + flag->offset);
+    for (size_t i = 0; i < line->operands.count; i++)
+        search_run(&search, line->operands.items[i]);
+    return search.found;
+}
+
+/* In `report --json *.json`, the first job's results have become the flag's value. */
+static bool may_be_an_operand(const char *path, const struct command_line *line)
+{
+    return line->reads_results &&
+           (flags_word_is_among(&line->before_operands, path) ||
+            flags_word_is_among(&line->guessed, path)) &&
+           report_is_a_jobs_results(path);
+}
+
+static bool may_replace(const char *kind, const char *path, const struct command_line *line,
+                        parity_error *error)
+{
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return true;
+    if (is_input(&old, line))
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "--%s %s would replace an input; give the report a file of its own", kind,
+                    path);
+    if (old.st_size == 0)
+        return true;
+    if (!report_is_of_kind(path, kind))
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "--%s %s would replace a file that is no such report; give the report a file "
+                    "of its own, or remove that one",
+                    kind, path);
+    return strcmp(kind, "json") != 0 || !may_be_an_operand(path, line) ||
+           fail(error, PARITY_BAD_ARGUMENT,
+                "--json %s would replace the results of a job, which may be meant as an input; "
+                "give the report a file of its own, or put the flag after the inputs",
+                path);
+}
+
 static bool is_device(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-static bool is_among(const struct stat *report, const char *const *words, size_t count)
+/* A mistyped flag only marks an old report. It creates none, and its own error stands. */
+static bool is_old_report(const char *kind, const char *path, const struct command_line *line)
 {
-    struct stat status;
-    for (size_t i = 0; i < count; i++)
-        if (words[i] && stat(words[i], &status) == 0 && same_inode(report, &status))
-            return true;
-    return false;
-}
-
-static bool flag_names(const struct flag *flag, const char *values, const struct stat *report)
-{
-    const void *value = values + flag->offset;
-    const struct strings *list = value;
-    return flag->kind == FLAG_LIST ? is_among(report, list->items, list->count)
-                                   : flag->kind == FLAG_TEXT && is_among(report, value, 1);
-}
-
-static bool is_input(const char *path, const struct command_line *line)
-{
-    struct stat report;
-    if (stat(path, &report) != 0)
-        return false;
-    for (const struct flag_group *group = line->groups; group && group->flags; group++)
-        for (const struct flag *flag = group->flags; flag->name; flag++)
-            if (group->flags != reporting_flags && flag_names(flag, group->values, &report))
-                return true;
-    return is_among(&report, line->operands.items, line->operands.count);
+    return !is_device(path) && report_is_of_kind(path, kind) && may_replace(kind, path, line, NULL);
 }
 
 bool report_paths_drop_clashes(struct report_paths *paths, const struct command_line *line,
@@ -78,19 +151,17 @@ bool report_paths_drop_clashes(struct report_paths *paths, const struct command_
                    {"markdown", &paths->markdown}};
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        const char *path = *reports[i].path;
+        const char *flag = reports[i].flag, *path = *reports[i].path;
+        if (path && flags_word_is_among(&line->guessed, path) && !is_old_report(flag, path, line))
+            path = *reports[i].path = NULL;
         if (!path || is_device(path))
             continue;
-        bool clashes = is_input(path, line);
-        if (clashes)
-            error_set(error, PARITY_BAD_ARGUMENT,
-                      "--%s %s would replace an input; give the report a file of its own",
-                      reports[i].flag, path);
+        bool clashes = !may_replace(flag, path, line, error);
         for (size_t j = 0; j < i && !clashes; j++)
             if ((clashes = *reports[j].path && same_place(*reports[j].path, path)))
                 error_set(error, PARITY_BAD_ARGUMENT,
                           "--%s and --%s both name %s; give each report a file of its own",
-                          reports[j].flag, reports[i].flag, path);
+                          reports[j].flag, flag, path);
         if (clashes)
             *reports[i].path = NULL;
         ok &= !clashes;

@@ -17,8 +17,16 @@ const struct flag reporting_flags[] = {
     {0},
 };
 
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
 void reporting_guard_streams(void)
 {
+    /* Not SIG_IGN, which the programs under test would inherit. */
+    (void)sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
+                    NULL);
     for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
         if (fcntl(number, F_GETFD) < 0)
             (void)open("/dev/null", O_RDONLY);
@@ -58,7 +66,8 @@ static bool write_lone_error(const struct report_paths *paths, const char *name,
     return ok;
 }
 
-bool reporting_claim(const struct reporting_options *options, const char *name, parity_error *error)
+bool reporting_mark_not_run(const struct reporting_options *options, const char *name,
+                            parity_error *error)
 {
     (void)signal(SIGPIPE, SIG_IGN); /* the reports outlive a reader that has gone away */
     return write_lone_error(&options->paths, name, "not-run",

@@ -13,7 +13,8 @@ struct reporting_options {
 extern const struct flag reporting_flags[];
 
 /* Call it first. A standard stream that is closed stays unusable, but its number is taken, so that
- * no file opened later receives what is printed. */
+ * no file opened later receives what is printed. A write beyond `ulimit -f` fails, and does not
+ * kill. */
 void reporting_guard_streams(void);
 
 struct terminal reporting_terminal(const struct reporting_options *options);
@@ -23,8 +24,8 @@ void reporting_start(struct results *results, const char *name);
 
 /* Replaces the reports with one that says "did not finish", so that an earlier run's cannot pass
  * for this one's, and a path that cannot be written shows before the work is done. */
-bool reporting_claim(const struct reporting_options *options, const char *name,
-                     parity_error *error);
+bool reporting_mark_not_run(const struct reporting_options *options, const char *name,
+                            parity_error *error);
 
 /* Prints the summary, writes the reports, and returns the exit status. */
 int reporting_finish(const struct reporting_options *options, const struct results *results);

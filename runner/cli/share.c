@@ -7,7 +7,7 @@
 
 enum { MOST_SHARES = 100000 };
 
-bool job_share_parse(const char *text, struct job_share *share, parity_error *error)
+bool shard_parse(const char *text, struct results_part *part, parity_error *error)
 {
     char first[24];
     const char *slash = strchr(text, '/');
@@ -20,6 +20,7 @@ bool job_share_parse(const char *text, struct job_share *share, parity_error *er
         return fail(error, PARITY_BAD_ARGUMENT,
                     "--shard takes K/N, with K from 1 to N and N at most %d, such as 2/4; not '%s'",
                     MOST_SHARES, text);
-    *share = (struct job_share){index, count};
+    part->index = index;
+    part->count = count;
     return true;
 }

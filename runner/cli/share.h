@@ -1,15 +1,10 @@
-/* --shard K/N: this job's share of some work. */
+/* --shard K/N: this job's part of some work. */
 #ifndef RUNNER_CLI_SHARE_H
 #define RUNNER_CLI_SHARE_H
 
-#include "framework/base/error.h"
+#include "framework/results/results.h"
 
-#include <stddef.h>
-
-struct job_share {
-    size_t index, count; /* the index counts from 1 */
-};
-
-bool job_share_parse(const char *text, struct job_share *share, parity_error *error);
+/* Sets the part's index and count. */
+bool shard_parse(const char *text, struct results_part *part, parity_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "framework/align/align.h"
 #include "framework/base/clock.h"
+#include "framework/base/hash.h"
 #include "framework/formats/format.h"
 #include "framework/judge/judge.h"
 #include "reports/progress_line.h"
@@ -29,12 +30,32 @@ static const struct flag compare_flags[] = {
     {0},
 };
 
-static bool read_part(const char *shard, struct results_part *part, parity_error *error)
+static uint64_t hash_rules(const struct compare_options *options, const struct judging *judging)
 {
-    struct job_share share = {0};
-    bool ok = !shard || job_share_parse(shard, &share, error);
-    *part = (struct results_part){.index = share.index, .count = share.count};
-    return ok;
+    uint64_t hash = hash_string(judging->hash, options->test);
+    for (size_t i = 0; i < options->test_policies.count; i++)
+        hash = hash_string(hash, options->test_policies.items[i]);
+    hash = hash_string(hash, options->calibration.compute);
+    return hash_number(hash, options->calibration.reference != NULL);
+}
+
+static bool read_part(const struct compare_options *options, const struct judging *judging,
+                      struct results_part *part, parity_error *error)
+{
+    if (!options->shard)
+        return true;
+    part->fingerprint.rules = fingerprint_number(hash_rules(options, judging));
+    return shard_parse(options->shard, part, error);
+}
+
+/* A part that was dealt only empty tensors has no pass for --strict to fail, but the whole would.
+ */
+static void fail_unchecked_part(struct test_result *test)
+{
+    if (test->status != VERDICT_SKIP || !test->unchecked)
+        return;
+    test->status = VERDICT_FAIL;
+    test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
 }
 
 /* As in a suite, a policy's `align` does not touch what a workload recorded. Flags still do. */
@@ -85,6 +106,8 @@ static bool judge_files(const struct compare_options *options, const struct judg
                                    .progress = progress_line_start(&line, stderr)},
               test);
         progress_line_clear(&line);
+        if (options->judging.strict)
+            fail_unchecked_part(test);
         align_propose(baseline, candidate, test);
     }
     run_free(baseline);
@@ -121,8 +144,8 @@ static int run(const struct command_line *line, void *context)
     reporting_start(&results, NAME);
     bool ok = judging_load(&options->judging, &judging, &error) &&
               judging_add_test_policies(&options->test_policies, judging.policy, &error) &&
-              read_part(options->shard, &results.part, &error) &&
-              reporting_claim(&options->reporting, NAME, &error) &&
+              read_part(options, &judging, &results.part, &error) &&
+              reporting_mark_not_run(&options->reporting, NAME, &error) &&
               compare(options, &judging, line->operands.items, &results, &error);
     int status = ok ? reporting_finish(&options->reporting, &results)
                     : reporting_give_up(&options->reporting, NAME, &error);

@@ -47,7 +47,7 @@ static int refuse_command(int argc, char **argv, const char *nearest)
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strings_equal(nearest, commands[i].name) && !commands[i].writes_reports)
             return reporting_give_up(NULL, NULL, &error);
-    return command_refuse(argc, argv, &error);
+    return command_refuse(argc, argv, strings_equal(nearest, "report"), &error);
 }
 
 static int run_command(int argc, char **argv)

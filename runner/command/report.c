@@ -36,8 +36,8 @@ static int run(const struct command_line *line, void *context)
     const struct reporting_options *options = context;
     parity_error error;
     struct results results = {0};
-    bool ok =
-        reporting_claim(options, NAME, &error) && read_and_merge(&line->operands, &results, &error);
+    bool ok = reporting_mark_not_run(options, NAME, &error) &&
+              read_and_merge(&line->operands, &results, &error);
     struct terminal terminal = reporting_terminal(options);
     for (size_t i = 0; ok && i < results.tests.count; i++)
         terminal_print_test(&terminal, results.tests.items[i]);
@@ -58,6 +58,7 @@ int command_report(int argc, char **argv)
                  "The exit status is the verdict on all of it; a missing part of a --shard is 2.",
         .example = "numparity report a100.json h100.json --html parity.html --markdown summary.md",
         .groups = groups,
+        .reads_results = true,
         .fewest_operands = 1,
         .most_operands = SIZE_MAX,
     };

@@ -118,18 +118,19 @@ static bool keep_wanted(const struct selection *selection, struct plan *plan, pa
 /* Neighbours stay together, because they tend to share a baseline. */
 static bool keep_shard(const char *text, struct plan *plan, parity_error *error)
 {
-    struct job_share share;
-    if (!job_share_parse(text, &share, error))
+    struct results_part *part = &plan->part;
+    if (!shard_parse(text, part, error))
         return false;
-    size_t count = plan->cases.count;
-    if (share.count > count)
+    size_t count = part->total = plan->cases.count;
+    if (part->count > count)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "--shard %s would leave a job empty; there are only %zu cases", text, count);
-    plan->part = (struct results_part){share.index, share.count, count};
-    size_t first = count * (share.index - 1) / share.count;
-    plan->cases.count = count * share.index / share.count - first;
-    memmove(plan->cases.items, plan->cases.items + first,
-            plan->cases.count * sizeof *plan->cases.items);
+    plan->all_parts = arena_copy(&plan->arena, plan->cases.items, count, sizeof *plan->all_parts);
+    if (!plan->all_parts)
+        return fail_no_memory(error);
+    size_t first = count * (part->index - 1) / part->count;
+    plan->cases.count = count * part->index / part->count - first;
+    memcpy(plan->cases.items, plan->all_parts + first, plan->cases.count * sizeof *plan->all_parts);
     return true;
 }
 

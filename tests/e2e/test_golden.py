@@ -63,3 +63,13 @@ def test_an_update_names_a_change_that_the_norm_leaves_out(suite):
     suite("--update-golden", status=0)
     done = suite("--update-golden", env={"OVERFLOW": "1"}, status=0)
     assert "1 infinite" in done.stdout and "relative norm 0" not in done.stdout
+
+
+def test_an_update_keeps_the_old_one_if_the_new_one_is_broken(suite):
+    suite("--update-golden", status=0)
+    before, broken = stored(suite), {"GIVE_NAN": "1"}
+    done = suite("--update-golden", env=broken, status=2)
+    assert "nothing was stored" in done.stdout and "NaN" in done.stdout
+    assert stored(suite) == before
+    suite("--update-golden", "--rule", "{fixed: {}, equal_nan: true}", env=broken, status=0)
+    assert stored(suite) != before

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import random
+import re
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -80,3 +82,23 @@ def test_any_process_is_killed_at_any_moment(program, seed):
     assert len(endings(suite)) == planned
     assert endings(suite)[-1] != "pass"
     assert not shared_memory_of(alive) - before
+
+
+def test_the_report_on_disk_tells_the_memory_of_the_running_case(numparity):
+    """Kubernetes kills all processes of a container at once, so none can write afterwards."""
+    hog = f"{sys.executable} -c 'import signal; x = b\"x\" * (200 << 20); signal.pause()' {{out}}"
+    process = start(numparity, "run", "--baseline", hog, "--candidate", "true {out}")
+    report = numparity.folder / "junit.xml"
+
+    def held():
+        found = report.exists() and re.search(r"had reached ([\d.]+) MiB", report.read_text())
+        return float(found[1]) if found else 0
+
+    try:
+        wait_until(lambda: held() > 170)
+    finally:
+        for pid in [*children(process.pid), process.pid]:
+            os.kill(pid, signal.SIGKILL)
+        process.wait(60)
+    wait_until(lambda: not processes_in(numparity.folder))
+    assert endings(numparity) == ["interrupted"] and held() < 250

@@ -15,7 +15,7 @@ def test_stored_results_render_the_same_again(numparity):
     results, junit = first.results, (first.folder / "junit.xml").read_text()
     (first.folder / "results.json").rename(first.folder / "stored.json")
     again = numparity.reported("report", "stored.json", status=1)
-    assert (again.results, again.stdout) == (results, first.stdout)
+    assert (again.results, again.stdout) == (results | {"merged": True}, first.stdout)
     assert (again.folder / "junit.xml").read_text() == junit
 
 

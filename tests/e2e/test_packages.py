@@ -86,6 +86,16 @@ def test_an_existing_program_with_many_configurations(prefix, project):
     assert Path(values["WORKING_DIRECTORY"]).samefile(project)
 
 
+def test_each_case_has_reports_of_its_own(prefix, project):
+    with (project / "CMakeLists.txt").open("a") as lists:
+        lists.write("numparity_add_suite(other cases.c ARGS --junit r/all.xml --json=r/all)\n")
+    shell("cmake -B build && cmake --build build --target other", project, prefix)
+    ran = ctest(project, "-L other")
+    reports = [ET.parse(path) for path in project.glob("build/r/all.*.xml")]
+    assert sorted(report.find(".//testcase").get("name") for report in reports) == sorted(ran)
+    assert len(list(project.glob("build/r/*"))) == 2 * len(ran)
+
+
 def test_flags_that_choose_cases_are_refused(prefix, project):
     with (project / "CMakeLists.txt").open("a") as lists:
         lists.write("numparity_add_suite(other cases.c ARGS --filter count)\n")

@@ -8,6 +8,7 @@ import subprocess
 
 import junitparser
 import pytest
+from harness import ROOT
 from stored_results import HOSTILE, NORM, OVERRIDE, case, comparison, hostile_case, store, tensor
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\uffff]")
@@ -104,7 +105,7 @@ def test_a_pass_says_what_it_proves_and_what_it_does_not(render):
     ):
         assert words in outcome.stdout
     assert set(kinds(outcome).values()) == {""}
-    assert outcome.junit.find(".//flakyError").get("type") == "killed"
+    assert outcome.junit.find(".//flakyFailure").get("type") == "killed"
     properties = {p.get("name"): p.get("value") for p in outcome.junit.iter("property")}
     assert (properties["seed"], properties["hardware.cpu"]) == ("7", "Zen 3")
     assert "bf16 ring over PCIe" in properties["override.1"]
@@ -180,7 +181,13 @@ def test_markdown_fits_a_comment_and_puts_failures_first(render):
 
 
 @pytest.mark.parametrize(
-    ("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)]
+    ("env", "coloured"),
+    [
+        ({}, True),
+        ({"NO_COLOR": "1"}, False),
+        ({"TERM": "dumb"}, False),
+        ({"OMPI_COMM_WORLD_RANK": "0"}, False),
+    ],
 )
 def test_colour_on_a_tty(numparity, tmp_path, env, coloured):
     path = store(tmp_path / "stored.json", case("dp=2", [tensor("y")]))
@@ -218,3 +225,28 @@ def test_two_reports_never_share_a_file(numparity, tmp_path):
     assert "--json and --html both name" in outcome.stderr
     numparity("report", path, "--json", "one/x", "--html", "two/x", status=0)
     numparity("report", path, "--json", "/dev/null", "--html", "/dev/null", status=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "test", "source"),
+    [
+        ("e2e_runner", "verdict/wrong", "PARITY_TEST(verdict, wrong"),
+        ("e2e_ordinary", "ending/fails", "cr_"),
+    ],
+)
+def test_junit_leads_to_the_source_line(program, name, test, source):
+    """GitHub's action takes the suite's file, and the last line of it that the body names."""
+    (suite,) = program(name).reported("--filter", test, status=1).junit
+    file = suite.get("file")
+    line = re.findall(rf" \S*{re.escape(file)}.*?:(\d+)", suite.find(".//failure").text)[-1]
+    lines = (ROOT / "tests/e2e/programs" / os.path.basename(file)).read_text().splitlines()
+    assert source in lines[int(line) - 1]
+
+
+def test_junit_splits_a_suite_that_spans_files(render):
+    tests = [case(f"dp={i}", [tensor("y")], file=f"{i % 2}.c", line=1) for i in range(3)]
+    suites = render(*tests, status=0).junit
+    assert [(each.get("file"), each.get("tests")) for each in suites] == [
+        ("0.c", "2"),
+        ("1.c", "1"),
+    ]

@@ -76,3 +76,24 @@ def test_one_flag_takes_several_whole_commands(numparity):
     done = run(numparity, writes("good_dp2"), flags=more, status=1)
     assert [test["status"] for test in done.tests.values()] == ["pass", "fail"]
     assert "in quotes" in run(numparity, "cp", flags=["a", "{out}"], status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("link", "other", "words"),
+    [
+        ("ln -s $PWD/last {out}", "ln -s $PWD/last {out}", "the same file"),
+        ("ln last {out}/rank0", "ln last {out}/rank0", "the same file"),
+        ("ln -s $PWD/last {out}", "cp last {out}", "changed after its command"),
+    ],
+)
+def test_one_command_cannot_overwrite_the_output_of_the_other(numparity, link, other, words):
+    baseline, candidate = (
+        writes(stem).replace("cp", "cat").replace("{out}", f">last; {ending}")
+        for stem, ending in (("baseline", link), ("bug_sum_not_mean", other))
+    )
+    done = numparity("run", "--baseline", baseline, "--candidate", candidate, status=2)
+    assert words in done.stdout
+
+
+def test_a_link_to_a_file_of_its_own_is_fine(numparity):
+    run(numparity, writes("good_dp2").replace("cp", "ln -s", 1), status=0)

@@ -142,7 +142,7 @@ def test_retries_repeat_an_infrastructure_error_and_show_it(suite):
     suite("--filter", "verdict/killed_once", status=2)
     (suite.folder / "trace").unlink()
     done = suite.reported("--filter", "verdict/killed_once", "--retries", 2, status=0)
-    assert len(done.junit.findall(".//flakyError")) == 1
+    assert len(done.junit.findall(".//flakyFailure")) == 1
 
 
 def test_retries_never_repeat_a_mismatch(suite):

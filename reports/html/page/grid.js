@@ -38,6 +38,6 @@ function grid(tests, choose) {
   });
   return html("section", { id: "grid" },
     html("div", { class: "scroll tall" }, tables),
-    tests.some((test) => test.caveat && test.status === "pass") && html("p", { class: "legend" }, "* weak, loosened or flaky"),
+    tests.some((test) => test.caveat && test.status === "pass") && html("p", { class: "legend" }, "* weak, loosened, flaky or with a warning"),
     cut && html("p", { class: "legend" }, "The table of tests, below, has the rest."));
 }

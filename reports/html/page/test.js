@@ -89,7 +89,7 @@ function testView(test, explained) {
     html("h2", {}, badge(test.status), " ", fullName(test), " ", html("span", { class: "dim", style: "font-weight: 400" }, test.outcome)),
     !explained && [test.cause !== test.outcome && html("p", {}, test.cause), explanation(test)],
     test.message.trim() !== test.cause && test.message && html("pre", {}, test.message),
-    remarks("warning", test.warnings), remarks("note", test.notes), remarks("retried", test.attempts),
+    test.caveats.map(([label, text]) => remarks(label, [text])),
     test.tensors.length > 0 && tensorsView(test),
     unlisted > 0 && html("p", { class: "dim" }, `${grouped(unlisted)} more tensors are left out to keep this file small; --json lists them.`),
     block("End of the output", test.output),

@@ -14,6 +14,8 @@ static void model(parity_run *run)
     parity_fill_normal(run, "y", part.first, x, part.count, PARITY_F32, 0, getenv("DRIFT") ? 2 : 1);
     if (getenv("OVERFLOW") && part.first == 0)
         x[0] = INFINITY;
+    if (getenv("GIVE_NAN") && part.first == 0)
+        x[0] = NAN;
     PARITY_RECORD(run, "output", x, .shape = {LENGTH}, .split = {"dp"});
 }
 

@@ -1,6 +1,6 @@
 /* What the reports work out from results: totals, groups of failures, overrides in force. */
-#ifndef REPORTS_DIGEST_H
-#define REPORTS_DIGEST_H
+#ifndef REPORTS_OVERVIEW_H
+#define REPORTS_OVERVIEW_H
 
 #include "framework/results/results.h"
 
@@ -16,9 +16,9 @@ struct subset {
     const struct tensor_result *first[3];
 };
 
-struct test_digest {
+struct test_overview {
     struct tally tensors;
-    struct subset weak, loosened, skipped;
+    size_t weak, loosened;
     bool identical;          /* some tensors were compared, and no bit differs */
     double headroom;         /* the least among passing tensors; infinite if none has a figure */
     double detectable_scale; /* the scale error that the passing tensors would show, or 0 */
@@ -27,10 +27,13 @@ struct test_digest {
     size_t peak_rank;
 };
 
-struct test_digest digest_test(const struct test_result *test);
+struct test_overview overview_of(const struct test_result *test);
 
 /* How many times its error could grow before a passing tensor fails; infinite if not known. */
 double tensor_headroom(const struct tensor_result *tensor);
+
+/* The element that lies furthest outside an element-wise tolerance, or NULL. */
+const struct extreme *failing_element(const struct tensor_result *tensor);
 
 /* Failed, or has no verdict. */
 bool tensor_is_bad(const struct tensor_result *tensor);
@@ -50,7 +53,7 @@ struct failures {
     size_t group_count, tensors;
 };
 
-struct failures digest_failures(const struct test_result *test);
+struct failures failures_of(const struct test_result *test);
 
 /* "first to diverge" only if the order of execution is known. */
 const char *leader_title(const struct test_result *test);
@@ -69,6 +72,6 @@ struct override_uses {
     bool failed;
 };
 
-void digest_overrides(struct override_uses *uses, const struct test_result *test);
+void override_uses_add(struct override_uses *uses, const struct test_result *test);
 
 #endif

@@ -1,5 +1,6 @@
-#include "reports/digest.h"
+#include "reports/overview.h"
 
+#include "framework/tensor/dtype.h"
 #include "reports/page.h"
 
 #include <math.h>
@@ -40,41 +41,57 @@ bool test_is_bad(const struct test_result *test)
     return test->status == VERDICT_FAIL || test->status == VERDICT_ERROR;
 }
 
-static void digest_pass(struct test_digest *digest, const struct tensor_result *tensor)
+/* Integers must match exactly, so the step from 9 to 10 says nothing about the rule. */
+static bool can_be_scaled(const struct tensor_result *tensor)
 {
-    if (tensor->detectable_scale < 1)
-        digest->detectable_scale = fmax(digest->detectable_scale, tensor->detectable_scale);
-    else /* no scale changes zeros */
-        digest->blind_to_scale += !tensor->metrics || tensor->metrics->baseline_max > 0;
-    digest->headroom = fmin(digest->headroom, tensor_headroom(tensor));
-    if (tensor->weak)
-        subset_add(&digest->weak, tensor);
-    if (tensor->loosened)
-        subset_add(&digest->loosened, tensor);
+    if (tensor->dtype == PARITY_NO_DTYPE)
+        return true;
+    return dtype_info(tensor->dtype)->kind == DTYPE_FLOAT ||
+           dtype_info(tensor->dtype)->kind == DTYPE_COMPLEX;
 }
 
-struct test_digest digest_test(const struct test_result *test)
+static void add_pass(struct test_overview *overview, const struct tensor_result *tensor)
 {
-    struct test_digest digest = {.headroom = INFINITY};
+    double scale = can_be_scaled(tensor) ? tensor->detectable_scale : 0;
+    if (scale < 1)
+        overview->detectable_scale = fmax(overview->detectable_scale, scale);
+    else /* no scale changes zeros */
+        overview->blind_to_scale += !tensor->metrics || tensor->metrics->baseline_max > 0;
+    overview->headroom = fmin(overview->headroom, tensor_headroom(tensor));
+    overview->weak += tensor->weak;
+    overview->loosened += tensor->loosened;
+}
+
+struct test_overview overview_of(const struct test_result *test)
+{
+    struct test_overview overview = {.headroom = INFINITY};
     size_t identical = 0;
     for (size_t i = 0; i < test->tensors.count; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];
-        digest.tensors.of[tensor->status]++;
-        if (tensor->status == VERDICT_SKIP)
-            subset_add(&digest.skipped, tensor);
+        overview.tensors.of[tensor->status]++;
         if (tensor->status != VERDICT_PASS)
             continue;
-        digest_pass(&digest, tensor);
+        add_pass(&overview, tensor);
         identical += tensor->metrics && !tensor->metrics->differing;
     }
-    digest.identical = identical && identical == test->tensors.count;
+    overview.identical = identical && identical == test->tensors.count;
     for (size_t rank = 0; rank < test->peak_memory.count; rank++) {
-        if (test->peak_memory.items[rank] > digest.peak_memory) {
-            digest.peak_memory = test->peak_memory.items[rank];
-            digest.peak_rank = rank;
+        if (test->peak_memory.items[rank] > overview.peak_memory) {
+            overview.peak_memory = test->peak_memory.items[rank];
+            overview.peak_rank = rank;
         }
     }
-    return digest;
+    return overview;
+}
+
+const struct extreme *failing_element(const struct tensor_result *tensor)
+{
+    bool by_element = strings_equal(tensor->criterion, "abs_diff") ||
+                      strings_equal(tensor->criterion, "outliers");
+    const struct metrics *metrics = tensor->metrics;
+    return by_element && metrics && metrics->mismatched && metrics->max_excess.value > 0
+               ? &metrics->max_excess
+               : NULL;
 }
 
 /* A tensor that could not be compared, or that holds a stray NaN, differs most of all. */
@@ -119,7 +136,7 @@ static struct failure_group *group_for(struct failures *failures,
     return &failures->groups[failures->group_count++];
 }
 
-struct failures digest_failures(const struct test_result *test)
+struct failures failures_of(const struct test_result *test)
 {
     struct failures failures = {0};
     for (size_t i = 0; i < test->tensors.count; i++) {
@@ -167,7 +184,7 @@ static struct override_use *use_for(struct override_uses *uses, const struct app
     return use;
 }
 
-void digest_overrides(struct override_uses *uses, const struct test_result *test)
+void override_uses_add(struct override_uses *uses, const struct test_result *test)
 {
     for (size_t i = 0; i < test->tensors.count; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];

@@ -1,0 +1,182 @@
+#include "reports/caveats.h"
+
+#include "framework/base/listing.h"
+#include "reports/phrases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Longer lines would be cut, and lose their count of the rest. */
+enum { MOST_NAMES = 10, MOST_CAUSES = 20 };
+
+/* Appends what a kind of caveat says about the tensor, after its name. */
+typedef void explanation(struct page *page, const struct tensor_result *tensor);
+
+struct tensor_caveat {
+    const char *label;
+    bool (*applies)(const struct tensor_result *tensor);
+    explanation *explain;
+};
+
+static bool is_weak(const struct tensor_result *tensor)
+{
+    return tensor->status == VERDICT_PASS && tensor->weak;
+}
+
+static void explain_weak(struct page *page, const struct tensor_result *tensor)
+{
+    page_put(page, STYLE_PLAIN, " %s; --strict fails that", tensor_weakness(tensor));
+}
+
+static bool is_loosened(const struct tensor_result *tensor)
+{
+    return tensor->status == VERDICT_PASS && tensor->loosened;
+}
+
+static void explain_loosened(struct page *page, const struct tensor_result *tensor)
+{
+    page_put(page, STYLE_PLAIN, " would fail %s, but for ",
+             or_else(tensor->rule ? tensor->rule->replaces : NULL, "the policy"));
+    phrase_rule(page, tensor->rule);
+}
+
+static bool is_skipped(const struct tensor_result *tensor)
+{
+    return tensor->status == VERDICT_SKIP;
+}
+
+static void explain_skipped(struct page *page, const struct tensor_result *tensor)
+{
+    page_put(page, STYLE_PLAIN, ": ");
+    phrase_tensor_cause(page, tensor);
+}
+
+static bool is_empty(const struct tensor_result *tensor)
+{
+    return tensor->status == VERDICT_PASS && !shape_elements(&tensor->shape);
+}
+
+static void explain_empty(struct page *page, const struct tensor_result *tensor)
+{
+    (void)tensor;
+    page_put(page, STYLE_PLAIN, ": no elements to compare");
+}
+
+static const struct tensor_caveat tensor_caveats[] = {
+    {"weak pass", is_weak, explain_weak},
+    {"loosened", is_loosened, explain_loosened},
+    {"skipped", is_skipped, explain_skipped},
+    {"empty", is_empty, explain_empty},
+};
+
+static void add(struct caveats *caveats, const char *label, const char *text)
+{
+    struct caveat *line = text ? ARRAY_PUSH(&caveats->lines) : NULL;
+    if (line)
+        *line = (struct caveat){label, text};
+    caveats->arena.failed |= !line;
+}
+
+static void add_rest(struct caveats *caveats, const char *label, size_t count)
+{
+    if (count)
+        add(caveats, label,
+            arena_format(&caveats->arena, "%s more; --json lists them",
+                         number_grouped(count).text));
+}
+
+/* One line for the tensors of each cause. */
+static void add_tensors(struct caveats *caveats, const struct test_result *test,
+                        const struct tensor_caveat *kind, size_t most)
+{
+    struct {
+        struct page cause;
+        struct listing names;
+    } groups[MOST_CAUSES];
+    size_t count = 0, rest = 0;
+    for (size_t i = 0; i < test->tensors.count; i++) {
+        const struct tensor_result *tensor = &test->tensors.items[i];
+        if (!kind->applies(tensor))
+            continue;
+        struct page cause = {0};
+        kind->explain(&cause, tensor);
+        size_t at = 0;
+        while (at < count &&
+               strcmp(text_string(&groups[at].cause.text), text_string(&cause.text)) != 0)
+            at++;
+        if (at == count && count < most && count < MOST_CAUSES) {
+            groups[count].cause = cause;
+            groups[count++].names = (struct listing){.most = most < MOST_NAMES ? most : MOST_NAMES};
+        } else {
+            text_free(&cause.text);
+        }
+        if (at < count)
+            listing_add(&groups[at].names, "%s", or_else(tensor->name, ""));
+        rest += at == count;
+    }
+    for (size_t at = 0; at < count; at++) {
+        add(caveats, kind->label,
+            arena_format(&caveats->arena, "%s%s", listing_finish(&groups[at].names),
+                         text_string(&groups[at].cause.text)));
+        text_free(&groups[at].names.text);
+        text_free(&groups[at].cause.text);
+    }
+    add_rest(caveats, kind->label, rest);
+}
+
+static void add_lines(struct caveats *caveats, const char *label, const struct strings *lines,
+                      size_t most)
+{
+    for (size_t i = 0; i < lines->count && i < most; i++)
+        add(caveats, label, or_else(lines->items[i], ""));
+    add_rest(caveats, label, lines->count > most ? lines->count - most : 0);
+}
+
+/* It is mostly one of the warnings, but must show even if that one is beyond the limit. */
+static void add_unchecked(struct caveats *caveats, const struct test_result *test, size_t most)
+{
+    for (size_t i = 0; test->unchecked && i < test->warnings.count && i < most; i++)
+        if (strstr(or_else(test->warnings.items[i], ""), test->unchecked))
+            return;
+    if (test->unchecked)
+        add(caveats, "warning", test->unchecked);
+}
+
+static void add_attempts(struct caveats *caveats, const struct test_result *test)
+{
+    if (!test->attempts.count)
+        return;
+    const struct attempt *first = &test->attempts.items[0];
+    const char *message = or_else(first->message, "");
+    add(caveats, test->status == VERDICT_ERROR ? "retried" : "flaky",
+        arena_format(&caveats->arena, "%zu attempts; the first ended in an error (%s): %.*s",
+                     test->attempts.count + 1, or_else(first->error_kind, "unknown"),
+                     (int)strcspn(message, "\n"), message));
+}
+
+struct caveats caveats_of(const struct test_result *test, size_t most)
+{
+    struct caveats caveats = {0};
+    for (size_t i = 0; i < COUNT_OF(tensor_caveats); i++)
+        add_tensors(&caveats, test, &tensor_caveats[i], most);
+    add_unchecked(&caveats, test, most);
+    add_lines(&caveats, "warning", &test->warnings, most);
+    add_lines(&caveats, "note", &test->notes, most);
+    add_attempts(&caveats, test);
+    return caveats;
+}
+
+bool test_has_caveats(const struct test_result *test)
+{
+    for (size_t i = 0; i < test->tensors.count; i++)
+        for (size_t kind = 0; kind < COUNT_OF(tensor_caveats); kind++)
+            if (tensor_caveats[kind].applies(&test->tensors.items[i]))
+                return true;
+    return test->warnings.count || test->unchecked || test->notes.count || test->attempts.count;
+}
+
+void caveats_free(struct caveats *caveats)
+{
+    free(caveats->lines.items);
+    arena_free(&caveats->arena);
+}

@@ -1,0 +1,52 @@
+/* Tells reports from other files by how they start. */
+#include "framework/base/pattern.h"
+#include "reports/reports.h"
+
+#include <string.h>
+
+/* Without white space, which tools such as jq and xmllint change. */
+struct head {
+    char text[1 << 15];
+};
+
+static struct head read_head(const char *path)
+{
+    struct head head = {""};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return head;
+    size_t size = fread(head.text, 1, sizeof head.text - 1, stream), kept = 0;
+    (void)fclose(stream);
+    for (size_t i = 0; i < size && head.text[i]; i++)
+        if (!strchr(" \t\r\n", head.text[i]))
+            head.text[kept++] = head.text[i];
+    head.text[kept] = '\0';
+    return head;
+}
+
+bool report_is_of_kind(const char *path, const char *kind)
+{
+    static const char *const starts[][2] = {
+        {"junit", "<[?]xml*[?]><testsuite*"},
+        {"junit", "<testsuite*"},
+        {"json", "{\"version\":[0-9]*,\"tests\":[[]*"},
+        {"json", "{\"version\":[0-9]*,\"seconds\":*,\"warnings\":[[]*"},
+        {"html", "<!DOCTYPEhtml>*<title>numparity:*"},
+        {"markdown", "###Parityholds:*"},
+        {"markdown", "###Paritydoesnothold:*"},
+        {"markdown", "###Noverdict:*"},
+    };
+    struct head head = read_head(path);
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strcmp(starts[i][0], kind) == 0 && pattern_matches(starts[i][1], head.text))
+            return true;
+    return false;
+}
+
+/* A report of bad usage, or of a run that was stopped, has no command to repeat. */
+bool report_is_a_jobs_results(const char *path)
+{
+    struct head head = read_head(path);
+    return !strstr(head.text, "\"merged\":true") &&
+           (strstr(head.text, "\"repeat\":") || !strstr(head.text, "\"tests\":["));
+}
