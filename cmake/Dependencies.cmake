@@ -15,7 +15,7 @@ endfunction()
 
 parity_require(criterion criterion>=2.4 libcriterion-dev)
 parity_require(jansson jansson libjansson-dev)
-parity_require(openblas openblas libopenblas-dev)
+parity_require(openblas openblas libopenblas-dev) # only examples and tests link it
 parity_require(xml libxml-2.0 libxml2-dev)
 parity_require(xxhash libxxhash>=0.8 libxxhash-dev)
 parity_require(yaml yaml-0.1 libyaml-dev)

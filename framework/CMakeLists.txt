@@ -26,7 +26,7 @@ parity_add_layer(parity_framework
   tune
 )
 target_link_libraries(parity_framework PUBLIC
-  PkgConfig::parity_jansson PkgConfig::parity_openblas PkgConfig::parity_xxhash
+  PkgConfig::parity_jansson PkgConfig::parity_xxhash
   PkgConfig::parity_yaml PkgConfig::parity_zip)
 set_source_files_properties(base/version.c PROPERTIES
   COMPILE_DEFINITIONS PARITY_VERSION_TEXT="${PROJECT_VERSION}")
@@ -38,5 +38,5 @@ if(PARITY_HAVE_CUDA)
   parity_add_cuda_library(parity_kernels reduce/cuda/kernels.cu)
   target_link_libraries(parity_framework PUBLIC parity_kernels)
 else()
-  target_sources(parity_framework PRIVATE device/backends/absent.c)
+  target_sources(parity_framework PRIVATE device/backends/absent.c reduce/cuda/kernels/absent.c)
 endif()

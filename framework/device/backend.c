@@ -39,14 +39,25 @@ static const char *why_unavailable(int code)
     switch (code) {
     case DEVICE_STUB_DRIVER:
         return "libcuda.so.1 is the toolkit's stub; take its folder off LD_LIBRARY_PATH";
-    case DEVICE_OLD_DRIVER:
-        return "there is no NVIDIA driver, or it is too old for this build's CUDA runtime; "
-               "install or update the driver";
     case DEVICE_NONE:
         return "no GPU is visible; check nvidia-smi and CUDA_VISIBLE_DEVICES";
     default:
         return NULL;
     }
+}
+
+/* The runtime gives one code for a driver that is too old and for none. */
+static bool fail_for_driver(parity_error *error)
+{
+    struct device_versions found = {0};
+    (void)chosen->versions(&found);
+    if (!*found.supported)
+        return fail(error, PARITY_UNAVAILABLE,
+                    "there is no NVIDIA driver; install one that supports CUDA %s", found.runtime);
+    return fail(error, PARITY_UNAVAILABLE,
+                "the NVIDIA driver%s%s is too old: it supports CUDA %s, and numparity was built "
+                "with CUDA %s; update the driver, or build with an older toolkit",
+                *found.driver ? " " : "", found.driver, found.supported, found.runtime);
 }
 
 bool device_has_faulted(int code)
@@ -81,6 +92,8 @@ bool device_check(int code, parity_error *error, const char *format, ...)
 {
     if (code == 0)
         return true;
+    if (code == DEVICE_OLD_DRIVER)
+        return fail_for_driver(error);
     if (why_unavailable(code))
         return fail(error, PARITY_UNAVAILABLE, "%s", why_unavailable(code));
     char call[512];

@@ -4,20 +4,24 @@
 #define FRAMEWORK_DEVICE_BACKEND_H
 
 #include "framework/device/device.h"
-#include "framework/reduce/cuda/jobs.h"
+
+#include <numparity/dtype.h>
 
 struct CUstream_st;
 
 struct kernel_launch {
-    enum kernel kernel;
-    parity_dtype dtype; /* of the terms */
+    const void *function; /* as the CUDA runtime knows it */
+    int kernel;           /* with `dtype`, what a test double knows it by */
+    parity_dtype dtype;
     void *job;
     unsigned blocks, threads;
     struct CUstream_st *stream;
 };
 
 struct device_versions {
-    char driver[80], runtime[16];
+    char driver[80];    /* "550.54.14", or empty */
+    char runtime[16];   /* the CUDA of this build, as "12.4" */
+    char supported[16]; /* the newest CUDA that the driver can run; empty without a driver */
 };
 
 /* Each int result is a cudaError_t, and 0 is success. */

@@ -35,7 +35,7 @@ bool device_probe(struct hardware *hardware, parity_error *error)
     struct gpu gpu;
     struct device_versions versions = {0};
     if (!cuda || !device_selected(&index, error) || !device_describe(index, &gpu, error) ||
-        !device_check(cuda->versions(&versions), error, "cudaRuntimeGetVersion"))
+        !device_check(cuda->versions(&versions), error, "cudaDriverGetVersion"))
         return false;
     char sm[16];
     (void)snprintf(sm, sizeof sm, "%d", gpu.sm);

@@ -2,8 +2,8 @@
 #include "framework/base/isa.h"
 #include "framework/base/text.h"
 #include "framework/hardware/hardware.h"
+#include "framework/hardware/openblas.h"
 
-#include <cblas.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -63,21 +63,6 @@ static void describe_isa(struct text *text)
 #endif
 }
 
-/* "OpenBLAS 0.3.21 Haswell": the configuration's first two words, and the kernels in use. */
-static void describe_blas(struct text *text)
-{
-    const char *configuration = openblas_get_config();
-    size_t length = strcspn(configuration, " ");
-    if (configuration[length])
-        length += 1 + strcspn(configuration + length + 1, " ");
-    text_format(text, "%.*s %s", (int)length, configuration, openblas_get_corename());
-}
-
-static void describe_threads(struct text *text)
-{
-    text_format(text, "%d", openblas_get_num_threads());
-}
-
 static void describe_compiler(struct text *text)
 {
 #ifdef __clang__
@@ -87,14 +72,16 @@ static void describe_compiler(struct text *text)
 #endif
 }
 
-bool hardware_probe(struct hardware *hardware, parity_error *error)
+bool hardware_probe_without_blas(struct hardware *hardware, parity_error *error)
 {
     static const struct {
         const char *key;
         void (*describe)(struct text *text);
     } probes[] = {
-        {"arch", describe_arch}, {"cpu", describe_cpu},         {"isa", describe_isa},
-        {"blas", describe_blas}, {"threads", describe_threads}, {"compiler", describe_compiler},
+        {"arch", describe_arch},
+        {"cpu", describe_cpu},
+        {"isa", describe_isa},
+        {"compiler", describe_compiler},
     };
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(probes); i++) {
@@ -107,4 +94,17 @@ bool hardware_probe(struct hardware *hardware, parity_error *error)
         text_free(&value);
     }
     return ok;
+}
+
+bool hardware_probe(struct hardware *hardware, parity_error *error)
+{
+    struct openblas_facts blas;
+    if (!hardware_probe_without_blas(hardware, error))
+        return false;
+    if (!openblas_describe(&blas))
+        return true;
+    char threads[16];
+    (void)snprintf(threads, sizeof threads, "%d", blas.threads);
+    return hardware_set(hardware, "blas", blas.name, error) &&
+           hardware_set(hardware, "threads", threads, error);
 }

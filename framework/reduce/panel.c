@@ -1,10 +1,9 @@
 #include "framework/reduce/panel.h"
 
+#include "framework/hardware/openblas.h"
 #include "framework/reduce/kernels.h"
 
-#include <cblas.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { LINE_BYTES = 64, LINE_DOUBLES = LINE_BYTES / sizeof(double), VECTORS_AT_ONCE = 32 };
@@ -123,19 +122,25 @@ const double *panels_spans_met(double *room, const struct panel *a, size_t i, co
     return room;
 }
 
-/* An OpenBLAS without threads of its own is thread-safe only if it was built with USE_LOCKING,
- * which cannot be seen. */
+static double plain_dot(const double *x, const double *y, size_t length)
+{
+    double sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 <= length; i += 4)
+        for (size_t lane = 0; lane < 4; lane++)
+            sums[lane] += x[i + lane] * y[i + lane];
+    for (; i < length; i++)
+        sums[0] += x[i] * y[i];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
 void panels_multiply(double *c, const struct panel *a, const struct panel *b)
 {
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
-    bool takes_turns = openblas_get_parallel() == OPENBLAS_SEQUENTIAL;
-    if (takes_turns)
-        pthread_mutex_lock(&turn);
-    blasint m = (blasint)a->count, n = (blasint)b->count, k = (blasint)a->length;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a->values, k, b->values, k, 0,
-                c, n);
-    if (takes_turns)
-        pthread_mutex_unlock(&turn);
+    if (openblas_multiply(c, a->values, b->values, (int)a->count, (int)b->count, (int)a->length))
+        return;
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t j = 0; j < b->count; j++)
+            c[i * b->count + j] = plain_dot(panel_vector(a, i), panel_vector(b, j), a->length);
 }
 
 static bool later_signs_differ(const double *x, const double *y, size_t length)

@@ -66,7 +66,7 @@ static inline struct terms panel_terms(const struct panel *a, size_t i, const st
 const double *panels_spans_met(double *room, const struct panel *a, size_t i,
                                const struct panel *b);
 
-/* c[a->count][b->count] = every dot product, by OpenBLAS. */
+/* c[a->count][b->count] = every dot product in plain doubles: by OpenBLAS, or else slowly. */
 void panels_multiply(double *c, const struct panel *a, const struct panel *b);
 
 /* Gives each zero among the first `count` of row i of c its defined sign, which OpenBLAS does

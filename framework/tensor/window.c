@@ -17,6 +17,12 @@ static struct guard {
 } guards[MOST_WINDOWS];
 
 static struct sigaction earlier;
+static atomic_bool is_allowed;
+
+void window_allow_mapping(void)
+{
+    is_allowed = true;
+}
 
 static bool replace_with_zeros(const void *address)
 {
@@ -67,18 +73,11 @@ static bool handler_is_ours(void)
     return sigaction(SIGBUS, NULL, &now) == 0 && now.sa_sigaction == on_bus_error;
 }
 
-/* The handler must not outlive a library that is unloaded. */
-__attribute__((destructor)) static void remove_handler(void)
-{
-    if (handler_is_ours())
-        sigaction(SIGBUS, &earlier, NULL);
-}
-
 static bool thread_is_guarded(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     sigset_t blocked;
-    return pthread_once(&once, install_handler) == 0 && handler_is_ours() &&
+    return is_allowed && pthread_once(&once, install_handler) == 0 && handler_is_ours() &&
            pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, SIGBUS);
 }
 

@@ -1,7 +1,8 @@
 /* A mapped part of a file that survives the file's shrinking.
  *
  * Touching a page beyond a file's end raises SIGBUS. The first mapping installs a handler that
- * turns such a window into zeros and marks it. Any other SIGBUS goes to the earlier handler. */
+ * turns such a window into zeros and marks it. Any other SIGBUS goes to the earlier handler.
+ * Signals belong to the program, so nothing is mapped, and readers copy, unless it allows that. */
 #ifndef FRAMEWORK_TENSOR_WINDOW_H
 #define FRAMEWORK_TENSOR_WINDOW_H
 
@@ -15,7 +16,10 @@ struct window {
     struct guard *guard;
 };
 
-/* False if the range cannot be mapped safely, as when the program has taken SIGBUS back. */
+/* For numparity's own processes, in which no code of the user's runs. */
+void window_allow_mapping(void);
+
+/* False if mapping is not allowed, or not safe, as when another library has taken SIGBUS. */
 bool window_map(struct window *window, int descriptor, uint64_t offset, size_t size);
 
 /* False if some of the window read as zeros instead of the file's bytes. */

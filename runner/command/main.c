@@ -1,4 +1,5 @@
 #include "framework/base/spelling.h"
+#include "framework/tensor/window.h"
 #include "runner/command/commands.h"
 
 #include <string.h>
@@ -64,6 +65,7 @@ static int run_command(int argc, char **argv)
 int main(int argc, char **argv)
 {
     reporting_guard_streams();
+    window_allow_mapping();
     if (argc < 2)
         return print_help(stderr, EXIT_NO_VERDICT);
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0)

@@ -1,5 +1,6 @@
 /* main() of every suite. */
 #include "framework/base/number.h"
+#include "framework/tensor/window.h"
 #include "runner/cli/dispatch.h"
 #include "runner/suite/ordinary.h"
 #include "runner/suite/outside.h"
@@ -110,6 +111,7 @@ PARITY_API int main(int argc, char **argv)
     /* Criterion takes the user's locale. Test code, which runs in new processes, may have it. */
     (void)number_locale_enter();
     reporting_guard_streams();
+    window_allow_mapping();
     struct suite_options options = {.run = run_options_default()};
     outside_detect(&options.outside, argv);
     const struct flag_group groups[] = {{suite_flags, &options},

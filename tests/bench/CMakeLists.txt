@@ -40,3 +40,4 @@ endif()
 
 target_sources(bench_diagnose PRIVATE
   ../diagnose/planting.c ../diagnose/plants.c ../support/seeded.c)
+target_link_libraries(bench_reduce PRIVATE PkgConfig::parity_openblas)

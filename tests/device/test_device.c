@@ -27,6 +27,18 @@ Test(device, no_gpu_is_unavailable_with_a_remedy)
     cr_expect_not(device_holds(&count));
 }
 
+Test(device, an_old_driver_is_told_from_none, .init = use_double)
+{
+    int count;
+    setenv("DOUBLE_CUDA", "3.2", 1);
+    cr_assert_not(device_count(&count, &error));
+    expect_error(PARITY_UNAVAILABLE, "driver 1.2.3 is too old: it supports CUDA 3.2, and");
+    expect_error(PARITY_UNAVAILABLE, "built with CUDA 4.5");
+    setenv("DOUBLE_CUDA", "", 1);
+    cr_assert_not(device_count(&count, &error));
+    expect_error(PARITY_UNAVAILABLE, "there is no NVIDIA driver; install");
+}
+
 Test(device, a_missing_double_is_an_error_and_not_a_skip)
 {
     setenv("NUMPARITY_DEVICE_DOUBLE", "/nonexistent.so", 1);

@@ -110,6 +110,14 @@ def test_the_least_room_is_no_hang(confined, numparity, tmp_path):
         assert next(line for line in status if "Cpus_allowed:" in line).split()[1] in output
 
 
+def test_a_suite_with_little_room_is_no_hang(confined, numparity, build, tmp_path):
+    if confined is numparity:
+        pytest.skip("a sanitizer needs unlimited address space")
+    script = 'ulimit -v 200000 && exec "$0" --update-golden --json results.json'
+    Program("/bin/sh", tmp_path)("-c", script, build / "bin/e2e_stored", timeout=120)
+    assert "OpenBLAS " in (tmp_path / "results.json").read_text()
+
+
 def test_an_index(confined, tmp_path):
     with (tmp_path / "a.index.json").open("wb") as file:
         file.truncate(100_000_001)

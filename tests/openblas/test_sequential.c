@@ -1,31 +1,8 @@
-/* This program stands in for an OpenBLAS without threads, whose buffers have no lock. */
-#include <cblas.h>
 #include <criterion/criterion.h>
+#include <dlfcn.h>
 #include <numparity/reduce.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
-
-static atomic_int inside, calls, overlaps;
-
-int openblas_get_parallel(void)
-{
-    return OPENBLAS_SEQUENTIAL;
-}
-
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-void cblas_dgemm(CBLAS_ORDER order, CBLAS_TRANSPOSE a_op, CBLAS_TRANSPOSE b_op, blasint m,
-                 blasint n, blasint k, double alpha, const double *a, blasint lda, const double *b,
-                 blasint ldb, double beta, double *c, blasint ldc)
-{
-    (void)order, (void)a_op, (void)b_op, (void)m, (void)n, (void)k, (void)alpha, (void)lda;
-    (void)ldb, (void)beta, (void)ldc;
-    calls++;
-    overlaps += inside++ > 0;
-    usleep(20 * 1000);
-    *c = *a * *b;
-    inside--;
-}
 
 static void *square(void *number)
 {
@@ -38,6 +15,8 @@ static void *square(void *number)
 Test(openblas, one_without_threads_is_called_by_one_thread_at_a_time)
 {
     enum { THREADS = 4 };
+    void *library = dlopen(SELFTEST_SEQUENTIAL_DOUBLE, RTLD_LAZY | RTLD_GLOBAL);
+    cr_assert_not_null(library);
     pthread_t threads[THREADS];
     float numbers[THREADS] = {2, 3, 4, 5};
     for (int i = 0; i < THREADS; i++)
@@ -46,6 +25,6 @@ Test(openblas, one_without_threads_is_called_by_one_thread_at_a_time)
         pthread_join(threads[i], NULL);
         cr_expect_eq(numbers[i], (i + 2) * (i + 2));
     }
-    cr_expect_eq(calls, THREADS);
-    cr_expect_eq(overlaps, 0);
+    cr_expect_eq(*(atomic_int *)dlsym(library, "calls"), THREADS);
+    cr_expect_eq(*(atomic_int *)dlsym(library, "overlaps"), 0);
 }

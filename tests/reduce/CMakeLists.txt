@@ -1,4 +1,5 @@
 parity_add_selftest(reduce)
+target_link_libraries(selftest_reduce PRIVATE PkgConfig::parity_openblas)
 
 add_executable(selftest_fast_math fast_math/main.c)
 target_compile_options(selftest_fast_math PRIVATE -ffast-math)

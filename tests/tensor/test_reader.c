@@ -1,5 +1,6 @@
 #include "framework/tensor/dtype.h"
 #include "framework/tensor/reader.h"
+#include "framework/tensor/window.h"
 #include "tests/support/scratch.h"
 #include "tests/support/seeded.h"
 
@@ -165,7 +166,7 @@ static struct run *large_run(const char *name)
     return run;
 }
 
-Test(reader, streams_a_mapped_file_and_refuses_views_beyond_it)
+Test(reader, streams_a_mapped_file_and_refuses_views_beyond_it, .init = window_allow_mapping)
 {
     struct run *run = large_run("large");
     struct reader *reader = reader_open(run->tensors.items, 0, &error);
@@ -177,7 +178,7 @@ Test(reader, streams_a_mapped_file_and_refuses_views_beyond_it)
     run_free(run);
 }
 
-Test(reader, reports_a_file_that_shrinks_under_a_view)
+Test(reader, reports_a_file_that_shrinks_under_a_view, .init = window_allow_mapping)
 {
     const off_t sizes[] = {0, LARGE}; /* the second stays within the last page: no fault */
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -204,7 +205,7 @@ static void count_bus_error(int number)
     bus_errors += number == SIGBUS;
 }
 
-Test(reader, passes_other_bus_errors_to_the_earlier_handler)
+Test(reader, passes_other_bus_errors_to_the_earlier_handler, .init = window_allow_mapping)
 {
     cr_assert(sigaction(SIGBUS, &(struct sigaction){.sa_handler = count_bus_error}, NULL) == 0);
     struct run *run = large_run("large");
@@ -212,6 +213,23 @@ Test(reader, passes_other_bus_errors_to_the_earlier_handler)
     cr_assert(view_is_right(reader, 1, 0, LARGE));
     cr_assert(raise(SIGBUS) == 0 && bus_errors == 1);
     cr_assert(reader_close(reader, &error));
+    run_free(run);
+}
+
+Test(reader, leaves_signals_alone_and_still_reports_a_file_that_shrinks)
+{
+    cr_assert(sigaction(SIGBUS, &(struct sigaction){.sa_handler = count_bus_error}, NULL) == 0);
+    struct run *run = large_run("large");
+    struct reader *reader = reader_open(run->tensors.items, 0, &error);
+    cr_assert(view_is_right(reader, 1, 0, LARGE / 2));
+    struct sigaction now;
+    cr_assert(sigaction(SIGBUS, NULL, &now) == 0 && now.sa_handler == count_bus_error);
+    cr_assert(truncate(scratch_path("large"), 1) == 0);
+    cr_assert(view_is_right(reader, 1, 0, LARGE / 2));
+    cr_assert_null(reader_view(reader, LARGE - 8, 8, &error));
+    cr_assert(strstr(error.message, "shrank"), "%s", error.message);
+    cr_assert_eq(bus_errors, 0);
+    reader_close(reader, NULL);
     run_free(run);
 }
 

@@ -2,6 +2,7 @@
 #include "framework/base/threads.h"
 #include "framework/formats/zip/archive.h"
 #include "framework/judge/judge.h"
+#include "framework/tensor/window.h"
 #include "tests/threads/checks.h"
 
 #include <stdio.h>
@@ -22,6 +23,7 @@ static const char *saved_as(const char *path)
 
 static struct extent in_a_file(struct run *run, const char *path)
 {
+    window_allow_mapping();
     struct storage *file = storage_from_file(path, NULL);
     REQUIRE(file && run_adopt_storage(run, file, NULL));
     return extent_of(file);

@@ -51,12 +51,18 @@ static int describe(int index, struct gpu *gpu)
     return 0;
 }
 
+static void spell_version(char text[16], int version)
+{
+    if (version > 0)
+        (void)snprintf(text, 16, "%d.%d", version / 1000, version % 1000 / 10);
+}
+
 static int versions(struct device_versions *found)
 {
-    int version = 0;
-    cudaError_t code = cudaRuntimeGetVersion(&version);
-    (void)snprintf(found->runtime, sizeof found->runtime, "%d.%d", version / 1000,
-                   version % 1000 / 10);
+    int supported = 0;
+    cudaError_t code = cudaDriverGetVersion(&supported);
+    spell_version(found->supported, supported);
+    spell_version(found->runtime, CUDART_VERSION);
     nvml_driver_version(found->driver, sizeof found->driver);
     return (int)code;
 }
@@ -126,8 +132,8 @@ static int resident_blocks(const struct kernel_launch *launch, int *blocks)
     if (code == cudaSuccess)
         code = cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, index);
     if (code == cudaSuccess)
-        code = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-            &each, kernel_address(launch->kernel, launch->dtype), (int)launch->threads, 0);
+        code = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, launch->function,
+                                                             (int)launch->threads, 0);
     *blocks = processors * each;
     return (int)code;
 }
@@ -135,9 +141,8 @@ static int resident_blocks(const struct kernel_launch *launch, int *blocks)
 static int launch_kernel(const struct kernel_launch *launch)
 {
     void *arguments[] = {launch->job};
-    return (int)cudaLaunchKernel(kernel_address(launch->kernel, launch->dtype),
-                                 (dim3){launch->blocks, 1, 1}, (dim3){launch->threads, 1, 1},
-                                 arguments, 0, launch->stream);
+    return (int)cudaLaunchKernel(launch->function, (dim3){launch->blocks, 1, 1},
+                                 (dim3){launch->threads, 1, 1}, arguments, 0, launch->stream);
 }
 
 static int clear(void *memory, size_t bytes, cudaStream_t stream)

@@ -112,7 +112,8 @@ static bool fit_blocks(struct call *call, size_t items, struct kernel_launch *la
 bool call_launch(struct call *call, struct work work)
 {
     struct kernel_launch launch = {
-        .kernel = work.kernel,
+        .function = kernel_address(work.kernel, call->dtype),
+        .kernel = (int)work.kernel,
         .dtype = call->dtype,
         .job = work.job,
         .blocks = call->options.blocks,

@@ -3,6 +3,7 @@
 #define FRAMEWORK_REDUCE_CUDA_CALL_H
 
 #include "framework/device/backend.h"
+#include "framework/reduce/cuda/jobs.h"
 
 #include <numparity/cuda.h>
 

@@ -117,7 +117,7 @@ struct gemm_job {
 
 PARITY_BEGIN_DECLS
 
-/* For cudaLaunchKernel. Exists only in a build with CUDA. */
+/* For cudaLaunchKernel. NULL in a build without CUDA. */
 const void *kernel_address(enum kernel kernel, parity_dtype dtype);
 
 PARITY_END_DECLS

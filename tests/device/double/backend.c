@@ -3,6 +3,7 @@
  *   DOUBLE_GPUS   how many GPUs are visible (2)
  *   DOUBLE_SM     their compute capability (80)
  *   DOUBLE_MIB    the memory of each (1024)
+ *   DOUBLE_CUDA   if set, the driver is too old and supports this version; "" for no driver
  *   DOUBLE_FAIL   the name of a table entry that fails: "select", "copy", "wait" or "launch";
  *                 with "poll", the default stream never ends its work; with "kernel", the first
  *                 launch succeeds and every later call reports its fault
@@ -73,6 +74,8 @@ static const char *explain(int code)
 
 static int count(int *devices)
 {
+    if (getenv("DOUBLE_CUDA"))
+        return DEVICE_OLD_DRIVER;
     *devices = setting("DOUBLE_GPUS", 2);
     return *devices ? 0 : DEVICE_NONE;
 }
@@ -98,6 +101,8 @@ static int describe(int index, struct gpu *gpu)
 static int versions(struct device_versions *found)
 {
     *found = (struct device_versions){.driver = "1.2.3", .runtime = "4.5"};
+    const char *supported = getenv("DOUBLE_CUDA");
+    (void)snprintf(found->supported, sizeof found->supported, "%s", supported ? supported : "4.5");
     return 0;
 }
 
