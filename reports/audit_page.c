@@ -1,5 +1,6 @@
 #include "reports/audit_page.h"
 
+#include "framework/audit/loosening.h"
 #include "reports/phrases.h"
 
 #include <math.h>
@@ -7,8 +8,15 @@
 
 enum { COUNT_COLUMN = 24, NAMES_COLUMN = 40 };
 
-/* Beside the faults: a tensor shows only larger scale errors, or `align` has left it out. */
-enum { SCALE_ERRORS = FAULT_COUNT, LEFT_OUT, ROW_COUNT };
+/* Beside the faults: a tensor shows only larger scale errors; `align` has left it out; an argument
+ * is looser, though no fault shows it; one of the rule's options is. */
+enum {
+    SCALE_ERRORS = FAULT_COUNT,
+    LEFT_OUT,
+    LOOSER_ARGUMENT,
+    FIRST_OPTION,
+    ROW_COUNT = FIRST_OPTION + RULE_OPTION_COUNT
+};
 
 /* The tensors of `audit` that have something in common. */
 struct row {
@@ -30,6 +38,22 @@ static size_t index_in_other(const struct row *row, size_t index)
     return tensor ? (size_t)(tensor - run->tensors.items) : SIZE_MAX;
 }
 
+static struct rule_change change_of(const struct row *row, size_t index, size_t other)
+{
+    struct rule older, newer;
+    bool known = rule_from_applied(row->other->control->tensors.items[other].rule, &older) &&
+                 rule_from_applied(row->audit->control->tensors.items[index].rule, &newer);
+    return known ? rule_change_between(&older, &newer) : (struct rule_change){0};
+}
+
+static bool is_lost(const struct row *row, size_t fault, size_t index, size_t other)
+{
+    if (fault == SCALE_ERRORS)
+        return smallest_scale(row->audit, index) > smallest_scale(row->other, other) * (1 + 1e-9);
+    return row->audit->findings[fault][index] == FAULT_MISSED &&
+           row->other->findings[fault][other] == FAULT_CAUGHT;
+}
+
 static bool is_listed(const struct row *row, size_t index)
 {
     if (!row->other)
@@ -40,10 +64,15 @@ static bool is_listed(const struct row *row, size_t index)
                row->audit->control->tensors.items[index].status == VERDICT_PASS;
     if (other == SIZE_MAX)
         return false;
-    if (row->fault == SCALE_ERRORS)
-        return smallest_scale(row->audit, index) > smallest_scale(row->other, other) * (1 + 1e-9);
-    return row->audit->findings[row->fault][index] == FAULT_MISSED &&
-           row->other->findings[row->fault][other] == FAULT_CAUGHT;
+    if (row->fault <= SCALE_ERRORS)
+        return is_lost(row, row->fault, index, other);
+    struct rule_change change = change_of(row, index, other);
+    if (row->fault >= FIRST_OPTION)
+        return change.looser_options[row->fault - FIRST_OPTION];
+    for (size_t fault = 0; fault <= SCALE_ERRORS; fault++)
+        if (is_lost(row, fault, index, other))
+            return false;
+    return change.looser_argument != NULL;
 }
 
 static size_t count_listed(const struct row *row)
@@ -61,6 +90,11 @@ static void put_tensor(struct page *page, const struct row *row, size_t index)
     page_put(page, STYLE_PLAIN, "%s", tensor->name);
     page_put(page, STYLE_DIM, row->fault == LEFT_OUT ? " was under " : " under ");
     phrase_rule(page, tensor->rule);
+    if (row->fault == LOOSER_ARGUMENT)
+        page_put(page, STYLE_PLAIN, ": `%s` is looser",
+                 change_of(row, index, index_in_other(row, index)).looser_argument);
+    if (row->fault >= FIRST_OPTION)
+        page_put(page, STYLE_PLAIN, ": `%s`", rule_options[row->fault - FIRST_OPTION].name);
     if (row->fault == SCALE_ERRORS && isfinite(smallest_scale(row->audit, index)))
         page_put(
             page, STYLE_PLAIN, ": from %s%% up to %s%%",
@@ -121,6 +155,10 @@ static const char *row_name(size_t fault)
 {
     if (fault < FAULT_COUNT)
         return faults[fault].name;
+    if (fault >= FIRST_OPTION)
+        return rule_options[fault - FIRST_OPTION].passes;
+    if (fault == LOOSER_ARGUMENT)
+        return "some other errors";
     return fault == LEFT_OUT ? "anything: left out" : "some scale errors";
 }
 
@@ -133,8 +171,9 @@ static void put_scope(struct page *page, const struct audit_scope *scope)
             page_put(page, STYLE_BOLD, "%s%s=%s", named++ ? ", " : "On ", fact->key, fact->value);
     }
     if (!named)
-        page_put(page, STYLE_BOLD, "On other hardware");
-    page_line(page, STYLE_BOLD, "%s%s:", *scope->test ? ", in test " : "", scope->test);
+        page_put(page, STYLE_BOLD, scope->date ? "On any hardware" : "On other hardware");
+    page_line(page, STYLE_BOLD, "%s%s%s%s:", *scope->test ? ", in test " : "", scope->test,
+              scope->date ? ", once " : "", scope->date ? scope->date : "");
 }
 
 bool audit_page_losses(struct page *page, const struct audit_scope *scope,

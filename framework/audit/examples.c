@@ -2,26 +2,32 @@
 
 #include "framework/base/pattern.h"
 #include "framework/base/text.h"
+#include "framework/policy/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static char member_of(const char *set)
+/* The set's member of that index; its last, if it has too few. */
+static char member_of(const char *set, size_t index, bool *has_more)
 {
-    char letter[] = "0";
-    while (set && letter[0] < '~' && !pattern_matches(set, letter))
-        letter[0]++;
-    return letter[0];
+    char found = '~';
+    size_t count = 0;
+    for (char letter[] = "0"; set && letter[0] < '~'; letter[0]++)
+        if (pattern_matches(set, letter) && count++ <= index)
+            found = letter[0];
+    *has_more |= count > index + 1;
+    return found;
 }
 
 /* A name that the pattern matches, and that a narrower one is unlikely to. */
-static void add_name(struct strings *examples, const char *pattern, struct arena *arena)
+static const char *name_for(const char *pattern, size_t index, bool *has_more, struct arena *arena)
 {
     struct text name = {0};
     for (const char *at = pattern; *at; at++) {
         const char *close = *at == '[' && at[1] ? strchr(at + 2, ']') : NULL;
         if (close) {
-            char member = member_of(arena_format(arena, "%.*s", (int)(close - at + 1), at));
+            char member =
+                member_of(arena_substring(arena, at, (size_t)(close - at + 1)), index, has_more);
             text_append_bytes(&name, &member, 1);
             at = close;
         } else if (*at == '*') {
@@ -31,9 +37,19 @@ static void add_name(struct strings *examples, const char *pattern, struct arena
             text_append_bytes(&name, at, 1);
         }
     }
-    lines_add(examples, arena, "%s", text_string(&name));
-    arena->failed |= name.failed;
-    text_free(&name);
+    return text_move_to_arena(&name, arena);
+}
+
+/* One for each member of its sets. */
+static void add_name(struct strings *examples, const char *pattern, struct arena *arena)
+{
+    bool has_more = true;
+    for (size_t i = 0; has_more; i++) {
+        has_more = false;
+        const char *name = name_for(pattern, i, &has_more, arena);
+        if (name)
+            lines_add(examples, arena, "%s", name);
+    }
 }
 
 /* Each number or version in the condition, and its two neighbours. */
@@ -75,5 +91,39 @@ void examples_add(struct strings examples[DIMENSION_COUNT], const struct policy 
         for (size_t j = 0; j < entry->condition_count; j++)
             add_condition(&examples[entry->conditions[j].key - hardware_keys],
                           &entry->conditions[j], arena);
+    }
+}
+
+void examples_add_dates(struct strings *dates, const struct policy *policy, struct arena *arena)
+{
+    for (size_t i = 0; i < policy->entries.count; i++) {
+        const struct entry *entry = &policy->entries.items[i];
+        if (entry->expires && !entry_has_expired(entry, NULL))
+            lines_add(dates, arena, "%s has passed", entry->expires);
+    }
+}
+
+static void push(struct strings *names, const char *name, struct arena *arena)
+{
+    const char **slot = name ? ARRAY_PUSH(names) : NULL;
+    if (slot)
+        *slot = name;
+    arena->failed |= !slot;
+}
+
+void examples_add_tensors(struct strings *names, const struct policy *policy, struct arena *arena)
+{
+    push(names, "any_other_name", arena);
+    for (size_t i = 0; i < policy->entries.count; i++) {
+        const struct texts *patterns = &policy->entries.items[i].tensors;
+        for (size_t j = 0; j < patterns->count; j++) {
+            bool has_more = true;
+            for (size_t member = 0; has_more; member++) {
+                has_more = false;
+                push(names, name_for(patterns->items[j], member, &has_more, arena), arena);
+            }
+            if (strpbrk(patterns->items[j], "[\\"))
+                push(names, patterns->items[j], arena); /* a name matches itself */
+        }
     }
 }

@@ -11,4 +11,10 @@ enum { TEST_DIMENSION = HARDWARE_KEY_COUNT, DIMENSION_COUNT };
 void examples_add(struct strings examples[DIMENSION_COUNT], const struct policy *policy,
                   struct arena *arena);
 
+/* For each day to come on which an entry expires, a date that sorts just after it. */
+void examples_add_dates(struct strings *dates, const struct policy *policy, struct arena *arena);
+
+/* Names of tensors, with repeats, and one that no pattern asks for. */
+void examples_add_tensors(struct strings *names, const struct policy *policy, struct arena *arena);
+
 #endif

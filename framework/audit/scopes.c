@@ -3,40 +3,84 @@
 #include "framework/audit/scopes.h"
 
 #include "framework/audit/examples.h"
+#include "framework/audit/loosening.h"
 #include "framework/hardware/condition.h"
 #include "framework/policy/selection.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_TRIES = 100000 };
+enum { MOST_TRIES = 100000, MORE_TRIES_PER_NAME = 100 };
 
 struct search {
     struct audit_scopes *scopes;
     struct strings examples[DIMENSION_COUNT];
+    const char *date;
+    size_t name;
     const struct entry *older, *newer;
     size_t tries;
 };
 
-static bool choose(const struct policy *policy, const struct audit_scope *scope,
-                   const struct run *baseline, const struct entry **chosen, parity_error *error)
+/* Splits each group of names by whether the entry matches. Groups are numbered as they appear. */
+static void split_groups(const struct strings *names, const struct entry *entry, size_t *groups,
+                         size_t *renumbered)
 {
-    struct selection selection;
-    bool ok = selection_start(&selection, policy, scope->test, &scope->hardware, error);
-    for (size_t i = 0; ok && i < baseline->tensors.count; i++)
-        chosen[i] = selection_choose(&selection, baseline->tensors.items[i].name).entry;
-    selection_free(&selection);
+    size_t count = 0;
+    for (size_t i = 0; i < 2 * names->count; i++)
+        renumbered[i] = SIZE_MAX;
+    for (size_t i = 0; i < names->count; i++) {
+        size_t *group = &renumbered[2 * groups[i] + entry_matches_tensor(entry, names->items[i])];
+        if (*group == SIZE_MAX)
+            *group = count++;
+        groups[i] = *group;
+    }
+}
+
+/* No policy can tell such names apart, so the search does not grow with the number of tensors. */
+static bool keep_one_of_each_group(struct audit_scopes *scopes, parity_error *error)
+{
+    struct strings *names = &scopes->names;
+    const struct policy *policies[] = {scopes->older, scopes->newer};
+    size_t *groups = calloc(3 * names->count + 1, sizeof *groups), kept = 0;
+    if (!groups)
+        return fail_no_memory(error);
+    for (size_t p = 0; p < COUNT_OF(policies); p++)
+        for (size_t i = 0; i < policies[p]->entries.count; i++)
+            split_groups(names, &policies[p]->entries.items[i], groups, groups + names->count);
+    for (size_t i = 0; i < names->count; i++)
+        if (groups[i] == kept)
+            names->items[kept++] = names->items[i];
+    names->count = kept;
+    free(groups);
+    return true;
+}
+
+/* For the names from `first` up to `end`. */
+static bool choose(const struct audit_scopes *scopes, struct audit_scope *scope, size_t first,
+                   size_t end, parity_error *error)
+{
+    bool ok = true;
+    for (int is_newer = 0; ok && is_newer < 2; is_newer++) {
+        struct policy dated = is_newer ? *scopes->newer : *scopes->older;
+        const struct entry **chosen = is_newer ? scope->newer : scope->older;
+        struct selection selection;
+        dated.today = scope->date;
+        ok = selection_start(&selection, &dated, scope->test, &scope->hardware, error);
+        for (size_t i = first; ok && i < end; i++)
+            chosen[i] = selection_choose(&selection, scopes->names.items[i]).entry;
+        selection_free(&selection);
+    }
     return ok;
 }
 
-static bool is_new(const struct audit_scopes *scopes, size_t tensor, const struct entry *older,
+static bool is_new(const struct audit_scopes *scopes, size_t name, const struct entry *older,
                    const struct entry *newer)
 {
     for (size_t i = 0; i < scopes->found.count; i++)
-        if (scopes->found.items[i].older[tensor] == older &&
-            scopes->found.items[i].newer[tensor] == newer)
+        if (scopes->found.items[i].older[name] == older &&
+            scopes->found.items[i].newer[name] == newer)
             return false;
-    return !rule_equal(&older->rule, &newer->rule);
+    struct rule_change change = rule_change_between(&older->rule, &newer->rule);
+    return !rule_equal(&older->rule, &newer->rule) || rule_change_loosened(&change);
 }
 
 static void scope_free(struct audit_scope *scope)
@@ -45,12 +89,14 @@ static void scope_free(struct audit_scope *scope)
     free(scope->older);
 }
 
-/* Keeps the scope if it shows something new. */
-static bool offer(struct audit_scopes *scopes, const char *const values[DIMENSION_COUNT],
+/* Keeps the scope if it is the first, or shows something new for the current name. */
+static bool offer(const struct search *search, const char *const values[DIMENSION_COUNT],
                   parity_error *error)
 {
-    size_t count = scopes->baseline->tensors.count;
+    struct audit_scopes *scopes = search->scopes;
+    size_t count = scopes->names.count, name = search->name;
     struct audit_scope scope = {.test = values[TEST_DIMENSION] ? values[TEST_DIMENSION] : "",
+                                .date = search->date,
                                 .older = calloc(2 * count + 1, sizeof(const struct entry *))};
     if (!scope.older)
         return fail_no_memory(error);
@@ -59,10 +105,9 @@ static bool offer(struct audit_scopes *scopes, const char *const values[DIMENSIO
     for (size_t i = 0; ok && i < HARDWARE_KEY_COUNT; i++)
         ok = hardware_set(&scope.hardware, hardware_keys[i].name,
                           values[i] ? values[i] : HARDWARE_UNKNOWN, error);
-    ok = ok && choose(scopes->older, &scope, scopes->baseline, scope.older, error) &&
-         choose(scopes->newer, &scope, scopes->baseline, scope.newer, error);
-    for (size_t i = 0; ok && !wanted && i < count; i++)
-        wanted = is_new(scopes, i, scope.older[i], scope.newer[i]);
+    if (ok && !wanted && (ok = choose(scopes, &scope, name, name + 1, error)))
+        wanted = is_new(scopes, name, scope.older[name], scope.newer[name]);
+    ok = ok && (!wanted || choose(scopes, &scope, 0, count, error));
     struct audit_scope *slot = ok && wanted ? ARRAY_PUSH(&scopes->found) : NULL;
     if (slot)
         *slot = scope;
@@ -103,17 +148,6 @@ static bool advance(const struct search *search, size_t dimension, size_t *next,
     return false;
 }
 
-static bool could_show_more(const struct search *search)
-{
-    const struct run *baseline = search->scopes->baseline;
-    for (size_t i = 0; i < baseline->tensors.count; i++)
-        if (is_new(search->scopes, i, search->older, search->newer) &&
-            entry_matches_tensor(search->older, baseline->tensors.items[i].name) &&
-            entry_matches_tensor(search->newer, baseline->tensors.items[i].name))
-            return true;
-    return false;
-}
-
 static bool try_pair(struct search *search, parity_error *error)
 {
     const char *values[DIMENSION_COUNT] = {0};
@@ -121,13 +155,14 @@ static bool try_pair(struct search *search, parity_error *error)
     for (size_t i = 0; i < DIMENSION_COUNT; i++)
         if (!advance(search, i, &next[i], &values[i]) && !both_admit(search, i, NULL))
             return true;
-    while (turning < DIMENSION_COUNT && could_show_more(search)) {
-        if (++search->tries > MOST_TRIES)
+    while (turning < DIMENSION_COUNT &&
+           is_new(search->scopes, search->name, search->older, search->newer)) {
+        if (++search->tries > MOST_TRIES + MORE_TRIES_PER_NAME * search->scopes->names.count)
             return fail(error, PARITY_BAD_POLICY,
                         "the policies name over %d combinations of hardware and tests, too many "
                         "to audit; merge or drop some entries",
                         MOST_TRIES);
-        if (!offer(search->scopes, values, error))
+        if (!offer(search, values, error))
             return false;
         for (turning = 0; turning < DIMENSION_COUNT &&
                           !advance(search, turning, &next[turning], &values[turning]);
@@ -137,51 +172,56 @@ static bool try_pair(struct search *search, parity_error *error)
     return true;
 }
 
+static bool may_judge(const struct search *search, const struct entry *entry)
+{
+    return entry_matches_tensor(entry, search->scopes->names.items[search->name]) &&
+           !entry_has_expired(entry, search->date);
+}
+
+static bool try_name(struct search *search, parity_error *error)
+{
+    const struct policy *older = search->scopes->older, *newer = search->scopes->newer;
+    for (size_t i = 0; i < older->entries.count; i++) {
+        if (!may_judge(search, search->older = &older->entries.items[i]))
+            continue;
+        for (size_t j = 0; j < newer->entries.count; j++)
+            if (may_judge(search, search->newer = &newer->entries.items[j]) &&
+                !try_pair(search, error))
+                return false;
+    }
+    return true;
+}
+
+static bool try_dates(struct search *search, parity_error *error)
+{
+    struct audit_scopes *scopes = search->scopes;
+    struct strings dates = {0};
+    examples_add_dates(&dates, scopes->older, &scopes->arena);
+    examples_add_dates(&dates, scopes->newer, &scopes->arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i <= dates.count; i++) {
+        search->date = i ? dates.items[i - 1] : NULL;
+        for (search->name = 0; ok && search->name < scopes->names.count; search->name++)
+            ok = try_name(search, error);
+    }
+    free(dates.items);
+    return ok;
+}
+
 bool audit_scopes_find(struct audit_scopes *scopes, const struct test_result *audited,
                        parity_error *error)
 {
     struct search search = {.scopes = scopes};
-    const char *values[DIMENSION_COUNT] = {[TEST_DIMENSION] = audited->name};
-    for (size_t i = 0; i < HARDWARE_KEY_COUNT; i++)
+    const char *values[DIMENSION_COUNT] = {[TEST_DIMENSION] = audited ? audited->name : NULL};
+    for (size_t i = 0; audited && i < HARDWARE_KEY_COUNT; i++)
         values[i] = hardware_get(&audited->hardware, hardware_keys[i].name);
     examples_add(search.examples, scopes->newer, &scopes->arena);
     examples_add(search.examples, scopes->older, &scopes->arena);
-    bool ok = scopes->arena.failed ? fail_no_memory(error) : offer(scopes, values, error);
-    for (size_t i = 0; ok && i < scopes->older->entries.count; i++)
-        for (size_t j = 0; ok && j < scopes->newer->entries.count; j++) {
-            search.older = &scopes->older->entries.items[i];
-            search.newer = &scopes->newer->entries.items[j];
-            ok = try_pair(&search, error);
-        }
+    bool ok = keep_one_of_each_group(scopes, error) && offer(&search, values, error) &&
+              try_dates(&search, error);
     for (size_t i = 0; i < DIMENSION_COUNT; i++)
         free(search.examples[i].items);
-    return ok;
-}
-
-static bool same_texts(const struct texts *a, const struct texts *b)
-{
-    for (size_t i = 0; a->count == b->count && i < a->count; i++)
-        if (strcmp(a->items[i], b->items[i]) != 0)
-            return false;
-    return a->count == b->count;
-}
-
-static bool same_entry(const struct entry *a, const struct entry *b)
-{
-    return rule_equal(&a->rule, &b->rule) && same_texts(&a->tensors, &b->tensors) &&
-           same_texts(&a->tests, &b->tests) && a->stage == b->stage &&
-           strcmp(a->when ? a->when : "", b->when ? b->when : "") == 0;
-}
-
-bool audit_scopes_cannot_reach(const struct audit_scopes *scopes, const struct entry *entry)
-{
-    for (size_t i = 0; i < scopes->older->entries.count; i++)
-        if (same_entry(entry, &scopes->older->entries.items[i]))
-            return false;
-    for (size_t i = 0; i < scopes->baseline->tensors.count; i++)
-        if (entry_matches_tensor(entry, scopes->baseline->tensors.items[i].name))
-            return false;
-    return true;
+    return ok && (!scopes->arena.failed || fail_no_memory(error));
 }
 
 void audit_scopes_free(struct audit_scopes *scopes)
@@ -189,5 +229,6 @@ void audit_scopes_free(struct audit_scopes *scopes)
     for (size_t i = 0; i < scopes->found.count; i++)
         scope_free(&scopes->found.items[i]);
     free(scopes->found.items);
+    free(scopes->names.items);
     arena_free(&scopes->arena);
 }

@@ -5,10 +5,10 @@
 #include "framework/base/arena.h"
 
 enum {
-    DOCUMENT_MOST_BYTES = 4 << 20,
+    DOCUMENT_MOST_BYTES = 64 << 20, /* several overrides that each name 100,000 tensors */
     DOCUMENT_MOST_DEPTH = 16,
     DOCUMENT_MOST_ANCHORS = 1000,
-    DOCUMENT_MOST_NODES = 500000 /* with every alias written out */
+    DOCUMENT_MOST_NODES = 1000000 /* with every alias written out */
 };
 
 /* For messages: "policy.yaml", "--rule", "suite.c:21". */

@@ -4,19 +4,22 @@
 #include "framework/base/spelling.h"
 #include "framework/base/text.h"
 #include "framework/hardware/condition.h"
+#include "framework/policy/options.h"
 #include "framework/tensor/dtype.h"
 
 #include <string.h>
 #include <strings.h>
 
-/* The options may stand among a rule's arguments or beside the rule. */
-enum { MATCH, TEST, WHEN, EXPIRES, EVIDENCE, CAST, EQUAL_NAN, REPLICAS, MASK, REASON, FIRST_RULE };
-enum { FIRST_OPTION = CAST, OPTIONS = FIRST_RULE - FIRST_OPTION };
+/* A key says where the entry applies, or is a remark for readers. One that changes a verdict
+ * belongs in options.h. The reason and the options may also stand among a rule's arguments. */
+enum { MATCH, TEST, WHEN, EXPIRES, EVIDENCE, REASON, FIRST_OPTION };
+enum { FIRST_RULE = FIRST_OPTION + RULE_OPTION_COUNT, MOVABLE = FIRST_RULE - REASON };
 
-static const char *const keys[FIRST_RULE] = {"match",    "test",  "when",      "expires",
-                                             "evidence", "cast",  "equal_nan", "replicas",
-                                             "mask",     "reason"};
+#define OPTION_NAME(name, passes) #name,
+static const char *const keys[FIRST_RULE] = {
+    "match", "test", "when", "expires", "evidence", "reason", EACH_RULE_OPTION(OPTION_NAME)};
 
+_Static_assert(FIRST_OPTION == 6, "teach framework/audit/scopes.c how the new key can loosen");
 _Static_assert(FIRST_RULE + RULE_MOST_KINDS <= ENTRY_MOST_KEYS, "raise ENTRY_MOST_KEYS");
 
 size_t entry_keys(const char *names[ENTRY_MOST_KEYS])
@@ -62,26 +65,26 @@ static bool read_arguments(const struct node *node, const struct node **fields, 
                            parity_error *error)
 {
     const struct rule_kind *kind = rule->kind;
-    const char *names[RULE_MOST_PARAMETERS + OPTIONS];
-    const struct node *values[RULE_MOST_PARAMETERS + OPTIONS];
+    const char *names[RULE_MOST_PARAMETERS + MOVABLE];
+    const struct node *values[RULE_MOST_PARAMETERS + MOVABLE];
     size_t count = rule_parameter_count(kind);
-    for (size_t i = 0; i < count + OPTIONS; i++)
-        names[i] = i < count ? kind->parameters[i].name : keys[FIRST_OPTION + i - count];
+    for (size_t i = 0; i < count + MOVABLE; i++)
+        names[i] = i < count ? kind->parameters[i].name : keys[REASON + i - count];
     if (node->kind == NODE_SCALAR || node->kind == NODE_LIST)
         return fail_at(node, error, "%s takes named arguments, as in %s: %s", kind->name,
                        kind->name, kind->example);
-    if (!node_fields(node, kind->name, names, count + OPTIONS, values, error))
+    if (!node_fields(node, kind->name, names, count + MOVABLE, values, error))
         return false;
-    for (size_t i = 0; i < count + OPTIONS; i++) {
+    for (size_t i = 0; i < count + MOVABLE; i++) {
         if (!values[i])
             continue;
         if (i < count &&
             !read_argument(values[i], &kind->parameters[i], &rule->arguments[i], error))
             return false;
-        if (i >= count && fields[FIRST_OPTION + i - count])
+        if (i >= count && fields[REASON + i - count])
             return fail_at(values[i], error, "'%s' is given twice; keep one", names[i]);
         if (i >= count)
-            fields[FIRST_OPTION + i - count] = values[i];
+            fields[REASON + i - count] = values[i];
     }
     return !kind->check || kind->check(rule, error) || fail_within_node(node, error);
 }
@@ -104,40 +107,28 @@ static bool read_rule(const struct node *node, const struct node **fields, struc
     return read_arguments(arguments, fields, rule, error);
 }
 
-static bool read_replicas(const struct node *node, bool *each, parity_error *error)
+static bool read_patterns(const struct node *node, const char *what, struct arena *arena,
+                          struct texts *written, struct pattern_set *set, parity_error *error)
 {
-    *each = strcasecmp(node->text, "each") == 0;
-    return *each || strcasecmp(node->text, "identical") == 0 ||
-           fail_at(node, error, "replicas must be 'identical' or 'each', not '%s'", node->text);
-}
-
-static bool read_masks(const struct node *node, struct arena *arena, struct masks *masks,
-                       parity_error *error)
-{
-    struct texts values;
-    if (!node_texts(node, "mask", arena, &values, error))
-        return false;
-    for (size_t i = 0; i < values.count; i++)
-        if (!masks_parse(masks, values.items[i], error))
-            return fail_within_node(node, error);
-    return true;
+    return node_texts(node, what, arena, written, error) &&
+           (pattern_set_build(set, written->items, written->count, arena) || fail_no_memory(error));
 }
 
 static bool read_options(const struct node *const *fields, struct arena *arena, struct entry *entry,
                          parity_error *error)
 {
-    struct rule *rule = &entry->rule;
+    for (size_t i = 0; i < RULE_OPTION_COUNT; i++)
+        if (fields[FIRST_OPTION + i] &&
+            !rule_options[i].read(fields[FIRST_OPTION + i], arena, &entry->rule, error))
+            return false;
     const char *evidence; /* for the file's readers alone */
     return (!fields[EVIDENCE] || node_text(fields[EVIDENCE], "evidence", &evidence, error)) &&
-           (!fields[MATCH] || node_texts(fields[MATCH], "match", arena, &entry->tensors, error)) &&
-           (!fields[TEST] || node_texts(fields[TEST], "test", arena, &entry->tests, error)) &&
+           (!fields[MATCH] || read_patterns(fields[MATCH], "match", arena, &entry->tensors,
+                                            &entry->tensor_set, error)) &&
+           (!fields[TEST] ||
+            read_patterns(fields[TEST], "test", arena, &entry->tests, &entry->test_set, error)) &&
            (!fields[EXPIRES] || node_date(fields[EXPIRES], "expires", &entry->expires, error)) &&
-           (!fields[REASON] || node_text(fields[REASON], "reason", &entry->reason, error)) &&
-           (!fields[CAST] || node_flag(fields[CAST], "cast", &rule->cast, error)) &&
-           (!fields[EQUAL_NAN] ||
-            node_flag(fields[EQUAL_NAN], "equal_nan", &rule->equal_nan, error)) &&
-           (!fields[MASK] || read_masks(fields[MASK], arena, &rule->masks, error)) &&
-           (!fields[REPLICAS] || read_replicas(fields[REPLICAS], &rule->each_replica, error));
+           (!fields[REASON] || node_text(fields[REASON], "reason", &entry->reason, error));
 }
 
 static bool read_condition(const struct node *node, struct arena *arena,

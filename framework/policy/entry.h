@@ -3,6 +3,7 @@
 #define FRAMEWORK_POLICY_ENTRY_H
 
 #include "framework/align/alignment.h"
+#include "framework/base/pattern.h"
 #include "framework/hardware/keys.h"
 #include "framework/policy/values.h"
 #include "framework/rules/rule.h"
@@ -28,6 +29,7 @@ struct entry {
     enum stage stage;
     const char *source;          /* unique within the policy: "policy.yaml:5", "--rule#2" */
     struct texts tensors, tests; /* patterns; none means all */
+    struct pattern_set tensor_set, test_set; /* the same, for matching */
     struct rule rule;
     const char *reason, *expires;
     const struct node *node; /* as written; NULL for the default and for --atol */
@@ -43,6 +45,7 @@ struct policy {
     bool cast;                      /* --cast */
     bool strict;                    /* --strict */
     struct masks masks;             /* --mask, beside those of every rule */
+    const char *today;              /* in place of the clock's date; may be NULL */
     size_t flag_entries;
     struct alignment alignment;
     const struct node *file; /* the file's tree; NULL without a file */

@@ -8,6 +8,7 @@ enum { FORMAT_VERSION = 1, MOST_ENTRIES = 10000 };
 
 enum section { VERSION, RULES, OVERRIDES, ALIGN, SECTION_COUNT };
 static const char *const sections[SECTION_COUNT] = {"version", "rules", "overrides", "align"};
+_Static_assert(SECTION_COUNT == 4, "teach framework/audit how the new section can loosen");
 
 struct reading {
     struct policy *policy;

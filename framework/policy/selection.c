@@ -1,7 +1,6 @@
 #include "framework/policy/selection.h"
 
 #include "framework/align/align.h"
-#include "framework/base/pattern.h"
 #include "framework/base/spelling.h"
 #include "framework/hardware/condition.h"
 #include "framework/policy/policy.h"
@@ -10,17 +9,9 @@
 #include <string.h>
 #include <time.h>
 
-static bool any_matches(const struct texts *patterns, const char *name)
-{
-    for (size_t i = 0; i < patterns->count; i++)
-        if (pattern_matches(patterns->items[i], name))
-            return true;
-    return patterns->count == 0;
-}
-
 bool entry_matches_tensor(const struct entry *entry, const char *tensor)
 {
-    return any_matches(&entry->tensors, tensor);
+    return !entry->tensors.count || pattern_set_matches(&entry->tensor_set, tensor);
 }
 
 bool entry_matches_all_tensors(const struct entry *entry)
@@ -34,12 +25,12 @@ bool entry_matches_all_tensors(const struct entry *entry)
 /* A pattern may stop at any slash of the id, so that "suite/test" covers all its layouts. */
 static bool matches_test(const struct entry *entry, char *id)
 {
-    if (!id)
+    if (!id || !entry->tests.count)
         return entry->tests.count == 0;
-    bool matches = any_matches(&entry->tests, id);
+    bool matches = pattern_set_matches(&entry->test_set, id);
     for (char *slash = strchr(id, '/'); slash && !matches; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        matches = any_matches(&entry->tests, id);
+        matches = pattern_set_matches(&entry->test_set, id);
         *slash = '/';
     }
     return matches;
@@ -61,10 +52,10 @@ static enum condition_outcome test_condition(const struct condition *condition,
                           hardware_get(hardware, condition->key->name));
 }
 
-bool entry_has_expired(const struct entry *entry)
+bool entry_has_expired(const struct entry *entry, const char *date)
 {
-    if (!entry->expires)
-        return false;
+    if (!entry->expires || date)
+        return entry->expires && strcmp(date, entry->expires) > 0;
     char today[32];
     struct tm parts;
     time_t now = time(NULL);
@@ -73,7 +64,7 @@ bool entry_has_expired(const struct entry *entry)
 }
 
 static struct entry_state state_of(const struct entry *entry, char *test,
-                                   const struct hardware *hardware)
+                                   const struct hardware *hardware, const char *date)
 {
     struct entry_state state = {.standing = STANDS};
     if (!matches_test(entry, test))
@@ -86,7 +77,7 @@ static struct entry_state state_of(const struct entry *entry, char *test,
         if (outcome == CONDITION_UNKNOWN && !state.obstacle)
             state = (struct entry_state){.standing = HARDWARE_IS_UNKNOWN, .obstacle = condition};
     }
-    if (entry_has_expired(entry))
+    if (entry_has_expired(entry, date))
         state.standing = EXPIRED;
     return state;
 }
@@ -99,7 +90,7 @@ bool selection_start(struct selection *selection, const struct policy *policy, c
     char *id = test ? strdup(test) : NULL;
     bool ok = selection->states && (id || !test);
     for (size_t i = 0; ok && i < policy->entries.count; i++)
-        selection->states[i] = state_of(&policy->entries.items[i], id, hardware);
+        selection->states[i] = state_of(&policy->entries.items[i], id, hardware, policy->today);
     free(id);
     return ok || fail_no_memory(error);
 }

@@ -43,8 +43,8 @@ bool entry_matches_tensor(const struct entry *entry, const char *tensor);
 /* `test` is a case's id, or NULL for none. True if memory is too short to tell. */
 bool entry_matches_test(const struct entry *entry, const char *test);
 
-/* An entry applies up to and including its date, in UTC. */
-bool entry_has_expired(const struct entry *entry);
+/* An entry applies up to and including its date, in UTC. `date` is NULL for today. */
+bool entry_has_expired(const struct entry *entry, const char *date);
 
 /* The entry with its rule resolved, as results hold it. NULL without memory. */
 struct applied_rule *entry_applied(const struct entry *entry, const struct rule *resolved,

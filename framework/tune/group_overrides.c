@@ -56,18 +56,37 @@ static bool add_proposal(struct tuner *tuner, struct proposal proposal, parity_e
     return home || fail_no_memory(error);
 }
 
+/* Takes those that can share an override with needs[first] into `group`, and returns how many. */
+static size_t take_group(const struct needed_limit *needs, size_t first, size_t count, bool *taken,
+                         struct needed_limit *group)
+{
+    size_t size = 0;
+    double lowest = limit_of(&needs[first].rule) / SHARING_FACTOR;
+    for (size_t i = first; i < count && limit_of(&needs[i].rule) >= lowest; i++) {
+        if (taken[i] || !can_share(&needs[first], &needs[i]))
+            continue;
+        taken[i] = true;
+        group[size++] = needs[i];
+    }
+    return size;
+}
+
 bool group_overrides(struct case_runs *runs, parity_error *error)
 {
+    struct arena *arena = &runs->tuner->tuning->arena;
     size_t count = runs->needs.count;
-    struct needed_limit *needs =
-        arena_copy(&runs->tuner->tuning->arena, runs->needs.items, count, sizeof *needs);
-    if (!needs)
+    if (!count)
+        return true;
+    struct needed_limit *group = arena_alloc(arena, count, sizeof *group);
+    bool *taken = arena_alloc(arena, count, sizeof *taken);
+    if (!group || !taken)
         return fail_no_memory(error);
-    qsort(needs, count, sizeof *needs, highest_first);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && can_share(&needs[first], &needs[end]))
-            end++;
-        struct proposal proposal = {runs->scope, .needs = needs + first, .need_count = end - first};
+    qsort(runs->needs.items, count, sizeof *group, highest_first);
+    for (size_t first = 0; first < count; first++) {
+        if (taken[first])
+            continue;
+        struct proposal proposal = {runs->scope, .needs = group};
+        group += proposal.need_count = take_group(runs->needs.items, first, count, taken, group);
         if (!add_proposal(runs->tuner, proposal, error))
             return false;
     }

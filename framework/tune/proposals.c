@@ -1,7 +1,7 @@
 /* Goes through the failures, case by case and machine by machine. */
 #include "framework/tune/steps.h"
 
-#include <stdlib.h>
+enum { MOST_KEPT_REFUSALS = 1000 };
 
 /* As after an earlier tuning on the same results. */
 static bool is_covered(struct case_runs *runs, const struct needed_limit *need)
@@ -15,16 +15,18 @@ static bool is_covered(struct case_runs *runs, const struct needed_limit *need)
 static bool consider(struct case_runs *runs, size_t run, size_t index, parity_error *error)
 {
     struct tuning *tuning = runs->tuner->tuning;
-    const struct test_result *test = runs->tests.items[run];
+    const struct test_result *test = runs->tests.items[run].test;
     const struct tensor_result *tensor = &test->tensors.items[index];
     const char *refusal = refusal_of_tensor(runs->tuner, tensor);
-    if (!refusal && failed_in_earlier_run(runs, run, tensor, index))
+    if (!refusal && failed_in_earlier_run(runs, run, tensor))
         return true;
-    struct needed_limit need =
-        refusal ? (struct needed_limit){0} : needed_limit_of(runs, tensor, index);
+    struct needed_limit need = refusal ? (struct needed_limit){0} : needed_limit_of(runs, tensor);
     if (refusal || (refusal = refusal_of_limit(runs->tuner, &need))) {
-        lines_add(&tuning->refusals, &tuning->arena, "%s: %s: %s", test->name,
-                  tensor->name ? tensor->name : "", refusal);
+        if (tuning->refusals.count < MOST_KEPT_REFUSALS)
+            lines_add(&tuning->refusals, &tuning->arena, "%s: %s: %s", test->name,
+                      tensor->name ? tensor->name : "", refusal);
+        else
+            tuning->more_refusals++;
         return true;
     }
     if (is_covered(runs, &need)) {
@@ -47,18 +49,16 @@ static bool cover_case(struct case_runs *runs, const struct test_result *failed,
         const struct test_result *test = request->tests[i];
         if (!scope_holds(&runs->scope, test) || refusal_of_test(runs->tuner, test))
             continue;
-        const struct test_result **slot = ARRAY_PUSH(&runs->tests);
-        if (!slot)
-            return fail_no_memory(error);
-        *slot = test;
+        if (!case_runs_add(runs, test, error))
+            return false;
         handled[i] = true;
     }
     if (!selection_start(&runs->selection, runs->tuner->policy, failed->name, &failed->hardware,
                          error))
         return false;
     for (size_t run = 0; run < runs->tests.count; run++)
-        for (size_t i = 0; i < runs->tests.items[run]->tensors.count; i++)
-            if (runs->tests.items[run]->tensors.items[i].status == VERDICT_FAIL &&
+        for (size_t i = 0; i < runs->tests.items[run].test->tensors.count; i++)
+            if (runs->tests.items[run].test->tensors.items[i].status == VERDICT_FAIL &&
                 !consider(runs, run, i, error))
                 return false;
     return group_overrides(runs, error);
@@ -85,9 +85,7 @@ static bool cover(struct tuner *tuner, const struct test_result *test, bool *han
         return true;
     }
     bool ok = cover_case(&runs, test, handled, error);
-    selection_free(&runs.selection);
-    free(runs.tests.items);
-    free(runs.needs.items);
+    case_runs_free(&runs);
     return ok;
 }
 

@@ -4,7 +4,6 @@
 #include "framework/tune/steps.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A lower limit leaves this much room, and is worth a change only if it is lower by as much. */
 static const double ROOM = 3;
@@ -18,8 +17,8 @@ struct entry_usage {
 static bool was_judged_by(const struct tensor_result *tensor, const struct entry *entry,
                           struct rule *rule)
 {
-    return rule_from_applied(tensor->rule, rule) && rule->kind == entry->rule.kind &&
-           tensor->rule->source && strcmp(tensor->rule->source, entry->source) == 0 &&
+    return tensor->rule && strings_equal(tensor->rule->source, entry->source) &&
+           rule_from_applied(tensor->rule, rule) && rule->kind == entry->rule.kind &&
            (!entry->rule.arguments[0].given || limit_of(rule) == limit_of(&entry->rule));
 }
 
@@ -76,7 +75,7 @@ static bool review_entry(struct tuner *tuner, const struct entry *entry, parity_
 {
     struct tuning *tuning = tuner->tuning;
     struct entry_usage usage = usage_of(tuner->request, entry);
-    if (entry_has_expired(entry))
+    if (entry_has_expired(entry, NULL))
         lines_add(&tuning->advice, &tuning->arena, "%s is no longer needed: it expired on %s",
                   entry->source, entry->expires);
     else if (entry->when && usage.judged == 0)

@@ -1,4 +1,5 @@
 /* Which facts single out the machine on which a test failed. */
+#include "framework/base/spelling.h"
 #include "framework/hardware/condition.h"
 #include "framework/tune/steps.h"
 
@@ -61,6 +62,11 @@ bool scope_of(const struct tune_request *request, const struct test_result *test
     *scope = (struct scope){.test = case_of(test)};
     if (!name_machine(scope, test))
         return false;
+    /* A limit that was measured with TF32 is far too loose without it. */
+    const char *tf32 = hardware_get(&test->hardware, "tf32");
+    bool is_on = true; /* also where only some ranks have it */
+    if (tf32 && (!spelling_flag(tf32, &is_on) || is_on))
+        ask_for(scope, "tf32", test);
     if (!scope->test)
         ask_for(scope, "ranks", test); /* a case's id says that already */
     for (size_t i = 0; i < request->test_count; i++)

@@ -35,11 +35,18 @@ struct tuner {
     struct patch patch;
 };
 
+/* A test, with its tensors sorted by name. */
+struct indexed_test {
+    const struct test_result *test;
+    const struct tensor_result **by_name;
+    size_t count;
+};
+
 /* The runs of one case on one machine. */
 struct case_runs {
     struct tuner *tuner;
     struct scope scope;
-    ARRAY_OF(const struct test_result *) tests;
+    ARRAY_OF(struct indexed_test) tests;
     ARRAY_OF(struct needed_limit) needs;
     struct selection selection;
 };
@@ -58,11 +65,15 @@ const char *refusal_of_limit(const struct tuner *tuner, const struct needed_limi
 /* Rounded up to two digits, and for a count to a whole number. */
 double limit_rounded(const struct rule *rule, double limit);
 
-/* `index` is the tensor's in its test, and `run` that test's in the runs. */
+bool case_runs_add(struct case_runs *runs, const struct test_result *test, parity_error *error);
+void case_runs_free(struct case_runs *runs);
+
 struct needed_limit needed_limit_of(const struct case_runs *runs,
-                                    const struct tensor_result *failed, size_t index);
+                                    const struct tensor_result *failed);
+
+/* `run` is the index of the tensor's test. */
 bool failed_in_earlier_run(const struct case_runs *runs, size_t run,
-                           const struct tensor_result *tensor, size_t index);
+                           const struct tensor_result *tensor);
 
 /* Whether the rule would miss one of audit's faults that the need's old rule catches. */
 bool limit_hides(const struct needed_limit *need, const struct rule *rule, size_t fault);
@@ -72,6 +83,9 @@ bool group_overrides(struct case_runs *runs, parity_error *error);
 
 bool propose_overrides(struct tuner *tuner, parity_error *error);
 void describe_proposal(struct tuner *tuner, const struct proposal *proposal);
+
+/* `tuned` is the policy with the proposals as its last entries. */
+bool warn_of_passing_runs(struct tuner *tuner, const struct policy *tuned, parity_error *error);
 bool review_entries(struct tuner *tuner, parity_error *error);
 
 /* As an item of a block list whose dashes have that indentation, or as JSON if it is negative. */

@@ -1,3 +1,4 @@
+#include "framework/base/number.h"
 #include "framework/policy/policy.h"
 #include "framework/tune/steps.h"
 
@@ -31,13 +32,9 @@ static bool check_request(const struct tune_request *request, parity_error *erro
 }
 
 /* The edited file must read as the old one with the new overrides at its end. */
-static bool check_edit(const struct tuner *tuner, parity_error *error)
+static bool check_edit(const struct tuner *tuner, const struct policy *new, parity_error *error)
 {
     const struct policy *old = tuner->policy;
-    struct policy *new = parse(tuner->request->path, &tuner->tuning->text, error);
-    if (!new)
-        return fail_within(error,
-                           "cannot edit the policy safely; write its overrides as a plain list: ");
     bool ok = new->entries.count == old->entries.count + tuner->proposals.count;
     for (size_t i = 0; ok && i < new->entries.count; i++) {
         struct rule got = new->entries.items[i].rule;
@@ -48,7 +45,6 @@ static bool check_edit(const struct tuner *tuner, parity_error *error)
             wanted.arguments[0] = got.arguments[0];
         ok = rule_equal(&got, &wanted);
     }
-    policy_free(new);
     return ok ||
            fail(error, PARITY_BAD_POLICY,
                 "cannot edit %s safely; write its overrides as a plain list", tuner->request->path);
@@ -67,7 +63,18 @@ static bool make_change(struct tuner *tuner, parity_error *error)
     patch_apply(&tuner->patch, tuner->request->path, &tuning->text, &tuning->diff);
     if (tuning->arena.failed || tuning->text.failed || tuning->diff.failed)
         return fail_no_memory(error);
-    return check_edit(tuner, error);
+    if (tuning->text.length > DOCUMENT_MOST_BYTES)
+        return fail(error, PARITY_BAD_POLICY,
+                    "the policy would grow past its limit of %s; put patterns in place of the "
+                    "names in its overrides",
+                    number_bytes(DOCUMENT_MOST_BYTES).text);
+    struct policy *tuned = parse(tuner->request->path, &tuning->text, error);
+    if (!tuned)
+        return fail_within(error,
+                           "cannot edit the policy safely; write its overrides as a plain list: ");
+    bool ok = check_edit(tuner, tuned, error) && warn_of_passing_runs(tuner, tuned, error);
+    policy_free(tuned);
+    return ok;
 }
 
 bool tune(const struct tune_request *request, struct tuning *tuning, parity_error *error)
@@ -90,6 +97,7 @@ void tuning_free(struct tuning *tuning)
 {
     free(tuning->overrides.items);
     free(tuning->refusals.items);
+    free(tuning->warnings.items);
     free(tuning->advice.items);
     text_free(&tuning->text);
     text_free(&tuning->diff);

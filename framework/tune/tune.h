@@ -21,6 +21,8 @@ struct tuning {
     struct arena arena;
     struct strings overrides; /* each new one in words, with the faults that it would hide */
     struct strings refusals;  /* failures that are left uncovered, and why */
+    size_t more_refusals;     /* beyond those that are kept in words */
+    struct strings warnings;  /* where an override reaches further than it need */
     struct strings advice;    /* limits that could be lower, overrides that are not needed */
     struct text text, diff;   /* the changed policy; the diff is empty if nothing changes */
 };

@@ -59,8 +59,8 @@ static void put_text_field(struct writer *writer, const char *key, const char *t
 static void put_name(const struct writer *writer, const char *name, size_t index, size_t count)
 {
     struct text *out = writer->out;
-    const char *line = strrchr(text_string(out), '\n');
-    size_t column = line ? strlen(line) : out->length;
+    const char *line = writer->indent < 0 ? NULL : memrchr(text_string(out), '\n', out->length);
+    size_t column = out->length - (line ? (size_t)(line - out->bytes) : 0);
     if (index > 0 && writer->indent >= 0 && column + strlen(name) + 5 > LONGEST_LINE)
         text_format(out, ",\n%*s", writer->indent + 4, "");
     else
@@ -169,6 +169,18 @@ static size_t count_not_rounding(const struct proposal *proposal)
     return count;
 }
 
+/* Without the fact, the override also holds for runs of that machine in full f32. */
+static bool lacks_tf32_fact(const struct proposal *proposal)
+{
+    const struct hardware_key *key = hardware_key_find("tf32", NULL);
+    for (size_t i = 0; key && i < proposal->need_count; i++) {
+        const char *hint = proposal->needs[i].tensor->diagnosis.hint;
+        if (hint && strstr(hint, "TF32"))
+            return !proposal->scope.values[key - hardware_keys];
+    }
+    return false;
+}
+
 void describe_proposal(struct tuner *tuner, const struct proposal *proposal)
 {
     const struct needed_limit *top = proposal->needs;
@@ -187,6 +199,9 @@ void describe_proposal(struct tuner *tuner, const struct proposal *proposal)
     if (count_not_rounding(proposal))
         text_format(&words, "\nCaution: %zu of %zu failures are not shown to be rounding.",
                     count_not_rounding(proposal), proposal->need_count);
+    if (lacks_tf32_fact(proposal))
+        text_append(&words, "\nCaution: this looks like TF32. If it is, run it again with "
+                            "--hardware tf32=on, so that the override holds only then.");
     tuner->tuning->arena.failed |= words.failed;
     lines_add(&tuner->tuning->overrides, &tuner->tuning->arena, "%s", text_string(&words));
     text_free(&words);

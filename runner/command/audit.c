@@ -1,11 +1,12 @@
 #include "framework/align/align.h"
-#include "framework/audit/scopes.h"
+#include "framework/audit/guard.h"
 #include "framework/policy/selection.h"
 #include "reports/audit_page.h"
 #include "reports/phrases.h"
 #include "reports/progress_line.h"
 #include "runner/cli/calibration.h"
 #include "runner/cli/judging.h"
+#include "runner/command/audit_baselines.h"
 #include "runner/command/commands.h"
 
 #include <string.h>
@@ -29,83 +30,111 @@ static const struct flag audit_flags[] = {
     {0},
 };
 
-/* Lined up as one policy says. */
+/* One baseline, lined up as one policy says. */
 struct subject {
     struct run *baseline;
     struct evidence evidence;
+    struct audit audit; /* on its own hardware */
 };
 
 struct auditing {
     const struct audit_options *options;
     struct judging judging;
     struct policy *older_policy;
-    struct subject subject, older_subject;
-    struct audit audit, older;
-    const struct audit_scope *scope; /* in place of --hardware and --test; may be NULL */
-    bool worse, unreached;
+    struct guard_state guard;
+    struct audit_baselines baselines;
+    const struct audit_baseline *current;
+    struct subject newer, older;
+    bool worse, weak, lacks_test_policy;
     struct page page;
 };
 
-/* The evidence chooses no rule for an older policy, which is taken as it stood. */
-static bool open_subject(struct auditing *auditing, const char *path, struct policy *policy,
-                         struct subject *subject, parity_error *error)
+/* Flags that say what the data is like hold for the older policy too. */
+static bool load_older(struct auditing *auditing, parity_error *error)
+{
+    const struct audit_options *options = auditing->options;
+    const struct policy_flags *given = &options->judging.overrides;
+    struct policy *older = auditing->older_policy = policy_create(error);
+    auditing->guard = (struct guard_state){.older = older, .newer = auditing->judging.policy};
+    return older && policy_add_file(older, options->older, error) &&
+           policy_add_flags(
+               older, &(struct policy_flags){.masks = given->masks, .cast = given->cast}, error) &&
+           inputs_load(&options->judging.inputs, policy_alignment(older), error) &&
+           judging_add_test_policies(&options->test_policies, older, error);
+}
+
+static bool load(struct auditing *auditing, const struct strings *operands, parity_error *error)
+{
+    const struct audit_options *options = auditing->options;
+    for (size_t i = 0; i < operands->count; i++)
+        if (!audit_baselines_add(&auditing->baselines, operands->items[i], error))
+            return false;
+    if (auditing->baselines.list.count > 1 &&
+        (options->calibration.reference || options->calibration.noise.count))
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "--reference and --noise belong to one baseline; audit that one alone");
+    return judging_load(&options->judging, &auditing->judging, error) &&
+           judging_add_test_policies(&options->test_policies, auditing->judging.policy, error) &&
+           (!options->older || load_older(auditing, error));
+}
+
+/* `scope`, unless it is NULL, takes the place of --hardware, --test and the clock. */
+static bool audit_policy(const struct auditing *auditing, const struct subject *subject,
+                         const struct audit_scope *scope, struct audit *audit, parity_error *error)
+{
+    struct policy policy =
+        subject == &auditing->older ? *auditing->older_policy : *auditing->judging.policy;
+    const char *test = auditing->options->test ? auditing->options->test : auditing->current->test;
+    const struct hardware *hardware = &auditing->judging.stated_hardware;
+    if (scope) {
+        policy.today = scope->date;
+        test = scope->test;
+        hardware = &scope->hardware;
+    }
+    struct progress_line line;
+    bool ok = audit_run(&(struct comparison){.baseline = subject->baseline,
+                                             .evidence = &subject->evidence,
+                                             .policy = &policy,
+                                             .stated_hardware = hardware,
+                                             .progress = progress_line_start(&line, stderr)},
+                        test ? test : subject->baseline->source, audit, error);
+    progress_line_clear(&line);
+    return ok;
+}
+
+/* The evidence chooses no rule for an older policy, which is taken as it stood. As in a suite, a
+ * policy's `align` does not touch what a workload has stored. */
+static bool audit_subject(struct auditing *auditing, struct policy *policy, struct subject *subject,
+                          parity_error *error)
 {
     const struct input_options *inputs = &auditing->options->judging.inputs;
     struct evidence *evidence = &subject->evidence;
-    if (!(subject->baseline = input_open(inputs, path, SIDE_BASELINE, error)) ||
-        !judging_add_test_policies(&auditing->options->test_policies, policy, error) ||
+    if (!(subject->baseline = input_open(inputs, auditing->current->path, SIDE_BASELINE, error)) ||
         !calibration_open(&auditing->options->calibration, inputs,
                           policy == auditing->older_policy ? NULL : policy, evidence, error))
         return false;
     struct compared_runs runs = {subject->baseline, NULL, evidence->runs, evidence->count};
-    return align_runs(policy_alignment(policy), &runs, NULL, error);
+    struct alignment flags = {0};
+    bool is_workload = auditing->current->is_stored && subject->baseline->layout;
+    bool ok = inputs_load(inputs, &flags, error) &&
+              align_runs(is_workload ? &flags : policy_alignment(policy), &runs, NULL, error);
+    alignment_free(&flags);
+    return ok && audit_policy(auditing, subject, NULL, &subject->audit, error);
 }
 
 static void close_subject(struct subject *subject)
 {
+    audit_free(&subject->audit);
     run_free(subject->baseline);
     evidence_free(&subject->evidence);
-}
-
-static bool load(struct auditing *auditing, const char *path, parity_error *error)
-{
-    const struct audit_options *options = auditing->options;
-    const struct input_options *inputs = &options->judging.inputs;
-    if (!judging_load(&options->judging, &auditing->judging, error) ||
-        !open_subject(auditing, path, auditing->judging.policy, &auditing->subject, error))
-        return false;
-    if (!options->older)
-        return true;
-    struct policy *older = auditing->older_policy = policy_create(error);
-    return older && policy_add_file(older, options->older, error) &&
-           inputs_load(inputs, policy_alignment(older), error) &&
-           open_subject(auditing, path, older, &auditing->older_subject, error);
-}
-
-static bool audit_policy(struct auditing *auditing, const struct policy *policy,
-                         const struct subject *subject, struct audit *audit, parity_error *error)
-{
-    struct progress_line line;
-    const char *test =
-        auditing->options->test ? auditing->options->test : auditing->subject.baseline->source;
-    const struct audit_scope *scope = auditing->scope;
-    bool ok = audit_run(
-        &(struct comparison){.baseline = subject->baseline,
-                             .evidence = &subject->evidence,
-                             .policy = policy,
-                             .stated_hardware =
-                                 scope ? &scope->hardware : &auditing->judging.stated_hardware,
-                             .progress = progress_line_start(&line, stderr)},
-        scope ? scope->test : test, audit, error);
-    progress_line_clear(&line);
-    return ok;
+    *subject = (struct subject){0};
 }
 
 /* So that nobody takes the audit's word for an entry that it never saw at work. */
 static bool list_unaudited(struct auditing *auditing, parity_error *error)
 {
     const struct policy *policy = auditing->judging.policy;
-    const struct test_result *control = auditing->audit.control;
+    const struct test_result *control = auditing->newer.audit.control;
     struct selection selection;
     bool ok = selection_start(&selection, policy, control->name, &control->hardware, error);
     for (size_t i = 0; ok && i < policy->entries.count; i++) {
@@ -127,97 +156,93 @@ static bool compare_in_scope(struct auditing *auditing, const struct audit_scope
                              parity_error *error)
 {
     struct audit newer = {0}, older = {0};
-    auditing->scope = scope;
-    bool ok =
-        audit_policy(auditing, auditing->judging.policy, &auditing->subject, &newer, error) &&
-        audit_policy(auditing, auditing->older_policy, &auditing->older_subject, &older, error);
+    bool ok = audit_policy(auditing, &auditing->newer, scope, &newer, error) &&
+              audit_policy(auditing, &auditing->older, scope, &older, error);
     if (ok)
         auditing->worse |=
             audit_page_losses(&auditing->page, scope, &older, &newer, auditing->options->verbose);
-    auditing->scope = NULL;
     audit_free(&newer);
     audit_free(&older);
-    return ok || fail_within(error, "on other hardware or in another test: ");
+    return ok || fail_within(error, "on other hardware, in another test or at a later date: ");
 }
 
 /* Wherever either policy reaches, or else an override would be a way round the guard. */
 static bool compare_policies(struct auditing *auditing, parity_error *error)
 {
-    const struct policy *policy = auditing->judging.policy;
-    struct audit_scopes scopes = {
-        .older = auditing->older_policy, .newer = policy, .baseline = auditing->audit.baseline};
+    if (!audit_subject(auditing, auditing->older_policy, &auditing->older, error))
+        return fail_within(error, "under %s: ", auditing->options->older);
     page_end_line(&auditing->page);
-    auditing->worse = audit_page_losses(&auditing->page, NULL, &auditing->older, &auditing->audit,
-                                        auditing->options->verbose);
-    bool ok = audit_scopes_find(&scopes, auditing->audit.control, error);
+    auditing->worse |= audit_page_losses(&auditing->page, NULL, &auditing->older.audit,
+                                         &auditing->newer.audit, auditing->options->verbose);
+    struct audit_scopes scopes;
+    bool ok = guard_find_scopes(&auditing->guard, &auditing->newer.audit, &scopes, error);
     for (size_t i = 1; ok && i < scopes.found.count; i++)
         ok = compare_in_scope(auditing, &scopes.found.items[i], error);
-    for (size_t i = 0; ok && i < policy->entries.count; i++) {
-        if (!audit_scopes_cannot_reach(&scopes, &policy->entries.items[i]))
-            continue;
-        auditing->unreached = true;
-        page_line(
-            &auditing->page, STYLE_RED,
-            "%s has changed, but matches no tensor here; audit a baseline that holds its tensors.",
-            policy->entries.items[i].source);
-    }
     audit_scopes_free(&scopes);
     return ok;
 }
 
+static bool audit_current(struct auditing *auditing, parity_error *error)
+{
+    const struct audit_options *options = auditing->options;
+    if (!audit_subject(auditing, auditing->judging.policy, &auditing->newer, error))
+        return false;
+    const struct run *baseline = auditing->newer.baseline;
+    page_line(&auditing->page, STYLE_BOLD, "%s: %zu tensor%s", baseline->source,
+              baseline->tensors.count, plural(baseline->tensors.count));
+    audit_page_findings(&auditing->page, &auditing->newer.audit, options->verbose);
+    auditing->weak |= options->judging.strict && memchr(auditing->newer.audit.findings[FAULT_ZEROS],
+                                                        FAULT_MISSED, baseline->tensors.count);
+    auditing->lacks_test_policy |=
+        (options->test || baseline->layout) && !options->test_policies.count;
+    return options->older ? compare_policies(auditing, error) : list_unaudited(auditing, error);
+}
+
+static bool audit_all(struct auditing *auditing, parity_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < auditing->baselines.list.count; i++) {
+        auditing->current = &auditing->baselines.list.items[i];
+        ok = audit_current(auditing, error);
+        close_subject(&auditing->newer);
+        close_subject(&auditing->older);
+    }
+    if (!ok && auditing->baselines.list.count > 1)
+        return fail_within(error, "auditing %s: ", auditing->current->path);
+    return ok && (!auditing->options->older || guard_judge_rest(&auditing->guard, error));
+}
+
 static int conclude(struct auditing *auditing)
 {
-    const struct audit_options *options = auditing->options;
+    const struct guard_state *guard = &auditing->guard;
     struct page *page = &auditing->page;
-    bool worse = auditing->worse || auditing->unreached;
-    if (options->older && (auditing->worse || !worse))
-        page_line(page, worse ? STYLE_RED : STYLE_GREEN, "The policy catches %s %s catches.",
-                  worse ? "less than" : "all that", options->older);
-    bool weak =
-        options->judging.strict && memchr(auditing->audit.findings[FAULT_ZEROS], FAULT_MISSED,
-                                          auditing->subject.baseline->tensors.count);
-    if (weak)
-        page_line(page, STYLE_RED, "Zeros would pass for some tensors, which --strict fails.");
-    return command_print(page, worse || weak ? EXIT_MISMATCH : EXIT_PARITY);
-}
-
-/* An override that loosens a test's own rule may well be tighter than the file's. */
-static void mention_test_policy(struct auditing *auditing)
-{
-    const struct audit_options *options = auditing->options;
-    if ((options->test || auditing->subject.baseline->layout) && !options->test_policies.count)
-        page_line(&auditing->page, STYLE_YELLOW,
+    /* An override that loosens a test's own rule may well be tighter than the file's. */
+    if (auditing->lacks_test_policy)
+        page_line(page, STYLE_YELLOW,
                   "not audited: the test's own .policy, if it has one; give --test-policy");
-}
-
-static bool audit_both(struct auditing *auditing, parity_error *error)
-{
-    const struct audit_options *options = auditing->options;
-    if (!audit_policy(auditing, auditing->judging.policy, &auditing->subject, &auditing->audit,
-                      error))
-        return false;
-    if (options->older && !audit_policy(auditing, auditing->older_policy, &auditing->older_subject,
-                                        &auditing->older, error))
-        return fail_within(error, "under %s: ", options->older);
-    page_line(&auditing->page, STYLE_BOLD, "%s: %zu tensor%s", auditing->subject.baseline->source,
-              auditing->subject.baseline->tensors.count,
-              plural(auditing->subject.baseline->tensors.count));
-    audit_page_findings(&auditing->page, &auditing->audit, options->verbose);
-    mention_test_policy(auditing);
-    return options->older ? compare_policies(auditing, error) : list_unaudited(auditing, error);
+    for (size_t i = 0; i < guard->loosenings.count; i++)
+        page_line(page, STYLE_RED, "%s.", guard->loosenings.items[i]);
+    for (size_t i = 0; i < guard->undecided.count; i++)
+        page_line(page, STYLE_RED, "%s.", guard->undecided.items[i]);
+    bool worse = auditing->worse || guard->loosenings.count;
+    if (auditing->options->older && (worse || !guard->undecided.count))
+        page_line(page, worse ? STYLE_RED : STYLE_GREEN, "The policy catches %s %s catches.",
+                  worse ? "less than" : "all that", auditing->options->older);
+    if (auditing->weak)
+        page_line(page, STYLE_RED, "Zeros would pass for some tensors, which --strict fails.");
+    bool fails = worse || guard->undecided.count || auditing->weak;
+    return command_print(page, fails ? EXIT_MISMATCH : EXIT_PARITY);
 }
 
 static int run(const struct command_line *line, void *context)
 {
     struct auditing auditing = {.options = context, .page.colour = terminal_for(stdout).colour};
     parity_error error;
-    bool ok = load(&auditing, line->operands.items[0], &error) && audit_both(&auditing, &error);
+    bool ok = load(&auditing, &line->operands, &error) && audit_all(&auditing, &error);
     int status = ok ? conclude(&auditing) : reporting_give_up(NULL, NULL, &error);
     text_free(&auditing.page.text);
-    audit_free(&auditing.audit);
-    audit_free(&auditing.older);
-    close_subject(&auditing.subject);
-    close_subject(&auditing.older_subject);
+    guard_free(&auditing.guard);
+    audit_baselines_free(&auditing.baselines);
     policy_free(auditing.older_policy);
     judging_free(&auditing.judging);
     return status;
@@ -234,13 +259,14 @@ int command_audit(int argc, char **argv)
                                         {0}};
     struct command_line line = {
         .program = "numparity audit",
-        .usage = "BASELINE [FLAGS]",
-        .about = "Plants faults in BASELINE and lists those that the policy misses.",
+        .usage = "BASELINE... [FLAGS]",
+        .about = "Plants faults in each BASELINE and lists those that the policy misses.\n"
+                 "A folder of stored baselines stands for all of them.",
         .example =
             "numparity audit one_gpu.safetensors --policy policy.yaml --older main/policy.yaml",
         .groups = groups,
         .fewest_operands = 1,
-        .most_operands = 1,
+        .most_operands = SIZE_MAX,
     };
     return command_dispatch(&line, argc, argv, NULL, run, &options);
 }

@@ -70,6 +70,8 @@ static bool explain(struct explanation *about, const struct policy *policy, pari
     const struct entry *winner = selection_choose(&about->selection, about->tensor.name).entry;
     struct rule rule = rule_resolve(&winner->rule, &about->tensor, &about->tensor);
     rule.cast |= policy->cast;
+    if (!masks_merge(&rule.masks, &policy->masks, error))
+        return false;
     const struct applied_rule *applied = entry_applied(winner, &rule, &about->arena);
     if (about->arena.failed)
         return fail_no_memory(error);

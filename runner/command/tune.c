@@ -4,10 +4,14 @@
 #include "framework/results/json.h"
 #include "runner/command/commands.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
-enum { MOST_REFUSALS = 12 };
+enum { MOST_LISTED = 12 };
 
 struct tune_options {
     struct tune_request request;
@@ -26,26 +30,26 @@ static const struct flag tune_flags[] = {
     {0},
 };
 
-struct evidence {
+struct stored_results {
     ARRAY_OF(struct results) files;
     ARRAY_OF(const struct test_result *) tests;
     size_t without_verdict;
 };
 
 /* A test that is meant to fail says nothing about limits. */
-static bool read_results(struct evidence *evidence, const char *path, parity_error *error)
+static bool read_results(struct stored_results *stored, const char *path, parity_error *error)
 {
-    struct results *results = ARRAY_PUSH(&evidence->files);
+    struct results *results = ARRAY_PUSH(&stored->files);
     if (!results)
         return fail_no_memory(error);
     if (!results_read_json(path, results, error))
         return false;
     for (size_t i = 0; i < results->tests.count; i++) {
         const struct test_result *test = results->tests.items[i];
-        evidence->without_verdict += test->status == VERDICT_ERROR;
+        stored->without_verdict += test->status == VERDICT_ERROR;
         if (test->status == VERDICT_ERROR || test->expected_failure || !test->name)
             continue;
-        const struct test_result **slot = ARRAY_PUSH(&evidence->tests);
+        const struct test_result **slot = ARRAY_PUSH(&stored->tests);
         if (!slot)
             return fail_no_memory(error);
         *slot = test;
@@ -54,7 +58,7 @@ static bool read_results(struct evidence *evidence, const char *path, parity_err
 }
 
 static void put_lines(struct page *page, enum style style, const char *heading,
-                      const struct strings *lines, size_t most)
+                      const struct strings *lines, size_t most, size_t unlisted)
 {
     if (!lines->count)
         return;
@@ -65,7 +69,7 @@ static void put_lines(struct page *page, enum style style, const char *heading,
         page_head(page, "    ", rest ? rest + 1 : NULL, SIZE_MAX);
     }
     if (lines->count > most)
-        page_line(page, STYLE_PLAIN, "  ... and %zu more", lines->count - most);
+        page_line(page, STYLE_PLAIN, "  ... and %zu more", lines->count - most + unlisted);
     page_end_line(page);
 }
 
@@ -79,17 +83,18 @@ static void put_diff(struct page *page, const char *diff)
     }
 }
 
-static int print_tuning(const struct tune_options *options, const struct evidence *evidence,
+static int print_tuning(const struct tune_options *options, const struct stored_results *stored,
                         const struct tuning *tuning)
 {
     struct page page = {.colour = terminal_for(stdout).colour};
-    put_lines(&page, STYLE_BOLD, "New overrides:", &tuning->overrides, SIZE_MAX);
-    put_lines(&page, STYLE_RED, "Refused:", &tuning->refusals, MOST_REFUSALS);
-    put_lines(&page, STYLE_BOLD, "By these results:", &tuning->advice, SIZE_MAX);
+    put_lines(&page, STYLE_BOLD, "New overrides:", &tuning->overrides, SIZE_MAX, 0);
+    put_lines(&page, STYLE_RED, "Refused:", &tuning->refusals, MOST_LISTED, tuning->more_refusals);
+    put_lines(&page, STYLE_YELLOW, "Warnings:", &tuning->warnings, MOST_LISTED, 0);
+    put_lines(&page, STYLE_BOLD, "By these results:", &tuning->advice, SIZE_MAX, 0);
     put_diff(&page, text_string(&tuning->diff));
-    if (evidence->without_verdict)
+    if (stored->without_verdict)
         page_line(&page, STYLE_YELLOW, "Left out: %zu tests without a verdict.",
-                  evidence->without_verdict);
+                  stored->without_verdict);
     if (!tuning->diff.length)
         page_line(&page, STYLE_PLAIN, "No change to %s.", options->request.path);
     else
@@ -105,31 +110,58 @@ static bool write_text(FILE *stream, const void *context, parity_error *error)
     return true;
 }
 
+/* Held from reading the policy until it is replaced. A tuning that waited has locked the file that
+ * the other one replaced, so it starts again. The caller closes `*lock` unless it is negative. */
+static bool lock_policy(const char *path, int *lock, parity_error *error)
+{
+    for (;;) {
+        struct stat locked, current;
+        if (stat(path, &current) == 0 && !S_ISREG(current.st_mode))
+            return fail(error, PARITY_BAD_ARGUMENT,
+                        "--write needs a plain file, which %s is not; apply the diff instead",
+                        path);
+        *lock = open(path, O_RDWR | O_CLOEXEC); /* NFS locks only what is open for writing */
+        if (*lock < 0)
+            return fail_errno(error, PARITY_BAD_FILE, "cannot open %s to change it", path);
+        if (flock(*lock, LOCK_EX) != 0 || fstat(*lock, &locked) != 0 || stat(path, &current) != 0)
+            return fail_errno(error, PARITY_SYSTEM_ERROR,
+                              "cannot lock %s (drop --write, and apply the diff)", path);
+        if (locked.st_dev == current.st_dev && locked.st_ino == current.st_ino)
+            return true;
+        (void)close(*lock);
+        *lock = -1;
+    }
+}
+
 static int run(const struct command_line *line, void *context)
 {
     const struct tune_options *options = context;
     struct tune_request request = options->request;
-    struct evidence evidence = {0};
+    struct stored_results stored = {0};
     struct tuning tuning = {0};
     struct text text = {0};
     parity_error error;
-    bool ok = request.path ? file_read(request.path, DOCUMENT_MOST_BYTES, &text, &error)
-                           : fail(&error, PARITY_BAD_ARGUMENT,
-                                  "tune needs --policy FILE; a new one holds 'version: 1'");
+    int lock = -1;
+    bool ok = request.path || fail(&error, PARITY_BAD_ARGUMENT,
+                                   "tune needs --policy FILE; a new one holds 'version: 1'");
     for (size_t i = 0; ok && i < line->operands.count; i++)
-        ok = read_results(&evidence, line->operands.items[i], &error);
-    request.tests = evidence.tests.items;
-    request.test_count = evidence.tests.count;
+        ok = read_results(&stored, line->operands.items[i], &error);
+    ok = ok && (!options->write || lock_policy(request.path, &lock, &error)) &&
+         file_read(request.path, DOCUMENT_MOST_BYTES, &text, &error);
+    request.tests = stored.tests.items;
+    request.test_count = stored.tests.count;
     request.text = &text;
     ok = ok && tune(&request, &tuning, &error) &&
          (!options->write || !tuning.diff.length ||
           file_replace(request.path, write_text, &tuning.text, &error));
+    if (lock >= 0)
+        (void)close(lock);
     int status =
-        ok ? print_tuning(options, &evidence, &tuning) : reporting_give_up(NULL, NULL, &error);
-    for (size_t i = 0; i < evidence.files.count; i++)
-        results_free(&evidence.files.items[i]);
-    free(evidence.files.items);
-    free(evidence.tests.items);
+        ok ? print_tuning(options, &stored, &tuning) : reporting_give_up(NULL, NULL, &error);
+    for (size_t i = 0; i < stored.files.count; i++)
+        results_free(&stored.files.items[i]);
+    free(stored.files.items);
+    free(stored.tests.items);
     tuning_free(&tuning);
     text_free(&text);
     return status;

@@ -124,6 +124,115 @@ def test_an_override_on_the_audited_machine_hides_no_bump_elsewhere(audit):
     assert "On other hardware:" in outcome.stdout
 
 
+def entry(match, rule):
+    return f"[{{norm: {{bound: 0.1}}}}, {{match: '{match}', {rule}}}]"
+
+
+@pytest.mark.parametrize("match", ["w", "elsewhere.*"])
+@pytest.mark.parametrize(
+    ("tight", "loose", "word"),
+    [
+        ("fixed: {}", "fixed: {}, cast: true", "`cast`"),
+        ("fixed: {}", "fixed: {equal_nan: true}", "`equal_nan`"),
+        ("fixed: {}", "fixed: {}, replicas: each", "`replicas`"),
+        ("fixed: {}", "fixed: {}, mask: -9999", "`mask`"),
+        ("fixed: {mask: nan}", "fixed: {mask: [nan, 0]}", "`mask`"),
+        ("fixed: {rtol: 0.01}", "fixed: {rtol: 0.01, outliers: 1e-9}", ""),
+        ("ulp: {max: 1}", "ulp: {max: 2}", ""),
+        ("norm: {k: 2}", "norm: {k: 2, dtype: f16}", ""),
+        ("norm: {k: 2, growth: 1.1, layers: 4}", "norm: {k: 2, growth: 1.2, layers: 4}", ""),
+        ("reduction: {terms: 4}", "reduction: {terms: 8}", ""),
+        ("bitwise: {}", "ulp: {max: 0}", ""),
+        ("ulp: {max: 1}", "ignore: {reason: r}", "ignore"),
+    ],
+)
+def test_the_guard_knows_which_way_each_key_loosens(audit, match, tight, loose, word):
+    tight, loose, two = entry(match, tight), entry(match, loose), {"v": WAVE, "w": WAVE}
+    assert word in audit(loose, older=tight, tensors=two, status=1).stdout
+    if "dtype" not in loose or match == "w":  # a tensor that nobody has seen may be in bf16
+        audit(tight, older=loose, tensors=two, status=0)
+
+
+def test_a_looser_argument_shows_though_no_planted_fault_does(audit):
+    outcome = audit("fixed: {rtol: 0.02, atol: 1e-3}", older="fixed: {rtol: 0.025}", status=1)
+    assert lost(outcome) == {"some other errors"}
+    assert "`atol` is looser" in outcome.stdout
+
+
+@pytest.mark.parametrize(
+    ("tight", "loose"),
+    [
+        ("", "trim: '*'"),
+        ("trim: w", "trim: 'w*'"),
+        ("", "reshape: w"),
+        ("", "transpose: w"),
+        ("", "permute: 'w=1,0'"),
+        ("", "join: w=0"),
+        ("", "rename: module.="),
+        ("", "exclude: absent"),
+        ("exclude: 'a.b.*'", "exclude: 'a.*'"),
+        ("", "include: w"),
+        ("include: [w, absent]", "include: w"),
+        ("include: '*'", "include: 'w*'"),
+    ],
+)
+def test_the_guard_sees_each_way_of_lining_up(audit, tight, loose):
+    word, (tight, loose) = loose.split(":")[0], [f"align: {{{s}}}" for s in (tight, loose)]
+    assert f"{word} '" in audit(loose, older=tight, status=1).stdout
+    audit(tight, older=loose, status=0)
+    audit(loose, older=loose, status=0)
+
+
+def test_renamings_may_not_change_places(audit):
+    audit("align: {rename: [a=b, b=c]}", older="align: {rename: [b=c, a=b]}", status=1)
+
+
+@pytest.mark.parametrize("match", ["w", "absent"])
+@pytest.mark.parametrize(
+    ("tight", "loose"),
+    [
+        ("norm: {bound: 0.5}, expires: 2990-01-01", "norm: {bound: 0.5}, expires: 2991-01-01"),
+        ("norm: {bound: 0.5}, expires: 2990-01-01", "norm: {bound: 0.5}"),
+        ("norm: {bound: 0.01}", "norm: {bound: 0.01}, expires: 2990-01-01"),
+    ],
+)
+def test_the_guard_looks_ahead_to_the_days_on_which_entries_expire(audit, match, tight, loose):
+    outcome = audit(entry(match, loose), older=entry(match, tight), status=1)
+    assert match != "w" or "once 2990-01-01 has passed:" in outcome.stdout
+    audit(entry(match, tight), older=entry(match, loose), status=0)
+
+
+def test_entries_for_tensors_that_the_baseline_lacks(audit):
+    plain, tight = "norm: {bound: 0.1}", entry("x", "test: s/t, norm: {bound: 1e-9}")
+    audit(tight, older=plain, status=0)
+    assert "looser than old.yaml" in audit(plain, older=tight, status=1).stdout
+    assert "audit a baseline that" in audit(entry("x", "fixed: {}"), older=plain, status=1).stdout
+    few, more = (entry(f"h.[{layers}].w", "norm: {bound: 0.5}") for layers in ("01", "012"))
+    assert "'h.2.w'" in audit(more, older=few, status=1).stdout
+
+
+def test_flags_that_describe_the_data_hold_for_both_policies(audit):
+    audit("fixed", "--cast", "--mask=-9999", "--trim=w", older="fixed", status=0)
+
+
+def test_several_baselines_and_a_folder_of_stored_ones(numparity, tmp_path):
+    stored = {"s/one/default": "w", "s/two/n=4/default": "w", "s/two/n=4/gpu=T4": "x"}
+    paths = [tmp_path / f"golden/{path}.safetensors" for path in stored]
+    for path, name in zip(paths, stored.values(), strict=True):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save(path, {name: WAVE[:64]})
+    (tmp_path / "old.yaml").write_text("norm: {bound: 0.1}")
+    (tmp_path / "new.yaml").write_text(entry("x", "test: s/two, ulp: {max: 1}"))
+    flags = "--policy", "new.yaml", "--older", "old.yaml"
+    numparity("audit", paths[0], *flags, status=1)
+    numparity("audit", *paths, *flags, status=0)
+    assert numparity("audit", "golden/", *flags, status=0).stdout.count(": 1 tensor\n") == 3
+    outcome = numparity("audit", "golden", "--policy=old.yaml", "--older=new.yaml", status=1)
+    assert "scaled by 1.03" in lost(outcome)
+    assert "in test" not in outcome.stdout
+    assert "one baseline" in numparity("audit", "golden", "--noise", paths[0], status=2).stderr
+
+
 def test_the_guard_does_not_vouch_for_tensors_that_the_baseline_lacks(audit):
     older, newer = (overrides((f"{T4}, match: other", bound)) for bound in [0.1, 0.5])
     assert "matches no tensor here" in audit(newer, older=older, status=1).stdout

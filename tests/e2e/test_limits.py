@@ -135,10 +135,10 @@ def aliases(levels):
 
 
 POLICIES = {
-    "size": ("#" * (2**22 + 1), "limit"),
+    "size": ("#" * (2**26 + 1), "limit"),
     "nesting": ("[" * 100_000, "more than 16 deep"),
     "anchors": ("".join(f"- &a{n} x\n" for n in range(1001)), "more than 1000 anchors"),
-    "aliases": ("a0: &a0 x\n" + aliases(30), "500000"),
+    "aliases": ("a0: &a0 x\n" + aliases(30), "1000000"),
     "entries": ("version: 1\nrules:\n" + "- bitwise: {}\n" * 10_001, "more than 10000 entries"),
 }
 

@@ -1,10 +1,13 @@
 """`numparity tune`: from red on new hardware to the narrowest override."""
 
+import fcntl
 import json
 import platform
 import random
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from harness import GRADIENTS, ROOT
@@ -332,3 +335,65 @@ def test_bad_usage_changes_nothing(tune, numparity, policy):
     numparity("tune", "0.json", "--reason=r", status=2)
     tune(on("H100"), status=2)
     assert policy.read_text(encoding="utf-8") == POLICY
+
+
+def test_an_override_for_tf32_holds_only_with_it(tune, rule_for):
+    tune(on("A10", noisy("w", 0.1), tf32="on"))
+    assert "(policy.yaml:8)" in rule_for("w", "gpu=A10", "tf32=on")
+    assert "(policy.yaml:5)" in rule_for("w", "gpu=A10", "tf32=off")
+
+
+def test_a_passing_machine_that_is_covered_too_gets_a_warning(tune):
+    failing, other = on("A10", noisy("w", 0.1)), on("T4", noisy("w", 0.01))
+    assert "also covers" not in tune(failing, other, flags=()).stdout
+    outcome = tune(failing, on("A10", noisy("w", 0.01), driver="550"), flags=())
+    assert "also covers w in decoder/gradients/dp=2 on cpu=Zen 3, gpu=A10, driver=550" in (
+        outcome.stdout
+    )
+
+
+def test_a_tuning_that_waits_for_another_builds_on_its_change(numparity, tmp_path, policy):
+    results = store(tmp_path / "r.json", on("A10", noisy("w", 0.1)))
+    command = [numparity.path, "tune", results, "--policy", policy, "--reason=r", "--write"]
+    with policy.open("r+") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        waiting = re.compile(rf"-> FLOCK +ADVISORY +WRITE {process.pid} ")
+        while not waiting.search(Path("/proc/locks").read_text()):
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.02)
+        (tmp_path / "draft").write_text(WITH_OVERRIDE, encoding="utf-8")
+        (tmp_path / "draft").replace(policy)
+    assert process.wait() == 0
+    assert "A6000" in policy.read_text()
+    assert "A10" in policy.read_text()
+
+
+def fail_by_rounding(numparity, tmp_path, names, rules):
+    save(tmp_path / "a", {name: [1, 2, 3, 4] for name in names})
+    save(tmp_path / "b", {name: [1.0000002, 2, 3, 4.0000005] for name in names})
+    (tmp_path / "policy.yaml").write_text(rules)
+    compare = "compare", "a", "b", "--policy=policy.yaml", "--hardware=gpu=T4"
+    numparity(*compare, "--json=r.json", status=1)
+    numparity(
+        "tune", "r.json", "--policy=policy.yaml", "--reason=r", "--write", "--force", status=0
+    )
+    numparity(*compare, status=0)
+    return (tmp_path / "policy.yaml").read_text()
+
+
+@pytest.mark.parametrize("rule", ["bitwise: {}", "norm: {bound: 1e-9}"])
+def test_masks_are_carried_over(numparity, tmp_path, rule):
+    tuned = fail_by_rounding(numparity, tmp_path, ["w"], f"- {{{rule}, mask: [-9999, min]}}\n")
+    assert 'mask: "-9999, min"' in tuned
+
+
+def test_tensors_whose_rules_alternate_share_two_overrides(numparity, tmp_path):
+    names = [f"layers[{i}].{part}" for i in range(50) for part in "ab"]
+    rules = "- norm: {bound: 1e-9}\n- {match: '*b', norm: {bound: 1e-9}, cast: true}\n"
+    assert fail_by_rounding(numparity, tmp_path, names, rules).count("when:") == 2
+
+
+def test_a_tuned_policy_may_be_megabytes_long(numparity, tmp_path):
+    names = [f"{'module.' * 140}{i}" for i in range(5000)]
+    assert len(fail_by_rounding(numparity, tmp_path, names, "- norm: {bound: 1e-9}\n")) > 2**22

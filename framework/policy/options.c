@@ -1,0 +1,63 @@
+#include "framework/policy/options.h"
+
+#include "framework/policy/values.h"
+
+#include <strings.h>
+
+static bool read_cast(const struct node *node, struct arena *arena, struct rule *rule,
+                      parity_error *error)
+{
+    (void)arena;
+    return node_flag(node, "cast", &rule->cast, error);
+}
+
+static bool cast_loosens(const struct rule *older, const struct rule *newer)
+{
+    return newer->cast && !older->cast;
+}
+
+static bool read_equal_nan(const struct node *node, struct arena *arena, struct rule *rule,
+                           parity_error *error)
+{
+    (void)arena;
+    return node_flag(node, "equal_nan", &rule->equal_nan, error);
+}
+
+static bool equal_nan_loosens(const struct rule *older, const struct rule *newer)
+{
+    return newer->equal_nan && !older->equal_nan && !older->kind->compares_nan_bits;
+}
+
+static bool read_replicas(const struct node *node, struct arena *arena, struct rule *rule,
+                          parity_error *error)
+{
+    (void)arena;
+    rule->each_replica = strcasecmp(node->text, "each") == 0;
+    return rule->each_replica || strcasecmp(node->text, "identical") == 0 ||
+           fail_at(node, error, "replicas must be 'identical' or 'each', not '%s'", node->text);
+}
+
+static bool replicas_loosens(const struct rule *older, const struct rule *newer)
+{
+    return newer->each_replica && !older->each_replica;
+}
+
+static bool read_mask(const struct node *node, struct arena *arena, struct rule *rule,
+                      parity_error *error)
+{
+    struct texts values;
+    if (!node_texts(node, "mask", arena, &values, error))
+        return false;
+    for (size_t i = 0; i < values.count; i++)
+        if (!masks_parse(&rule->masks, values.items[i], error))
+            return fail_within_node(node, error);
+    return true;
+}
+
+static bool mask_loosens(const struct rule *older, const struct rule *newer)
+{
+    return !masks_cover(&older->masks, &newer->masks);
+}
+
+#define ROW(name, passes) {#name, passes, read_##name, name##_loosens},
+const struct rule_option rule_options[] = {EACH_RULE_OPTION(ROW)};
