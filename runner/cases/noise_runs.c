@@ -75,16 +75,17 @@ static struct run *open_baseline(const struct job *job, parity_error *error)
     return input_open(&job->options->judging.inputs, job->folder, SIDE_BASELINE, error);
 }
 
-static bool make_run(const struct job *job, struct launch launch, struct disturbance disturbance,
+static bool make_run(const struct job *job, struct launch launch, struct perturbation perturbation,
                      struct test_result *result)
 {
-    struct folder folder = folder_of(job->folder, disturbance.noise_run);
+    struct folder folder = folder_of(job->folder, perturbation.noise_run);
     launch.folder = folder.text;
-    launch.side = runs[disturbance.noise_run].side;
-    launch.disturbance = disturbance;
-    if (disturbance.attempt > 0)
+    launch.side = runs[perturbation.noise_run].side;
+    launch.tests_threads = false; /* the baseline has been warned */
+    launch.perturbation = perturbation;
+    if (perturbation.attempt > 0)
         launch_remove_folder(folder.text);
-    if (disturbance.noise_run == 0) {
+    if (perturbation.noise_run == 0) {
         launch.layout = &job->planned->group->reference;
         launch.needs.memory = 0; /* what the test declares is for its own precision */
     }
@@ -127,21 +128,22 @@ static uint32_t attempts_for(const struct run *baseline)
 static bool make_perturbed_runs(const struct job *job, const struct launch *launch,
                                 const struct run *baseline, struct test_result *result)
 {
-    struct disturbance disturbance = {.compute = compute_of(job->planned->group->test, baseline)};
+    struct perturbation perturbation = {.compute = compute_of(job->planned->group->test, baseline)};
     bool changed = false;
     for (uint32_t attempt = 0; !changed && attempt < attempts_for(baseline); attempt++) {
-        disturbance.attempt = attempt;
-        for (disturbance.noise_run = 1; disturbance.noise_run < COUNT_OF(runs);
-             disturbance.noise_run++) {
-            if (!make_run(job, *launch, disturbance, result))
+        perturbation.attempt = attempt;
+        for (perturbation.noise_run = 1; perturbation.noise_run < COUNT_OF(runs);
+             perturbation.noise_run++) {
+            if (!make_run(job, *launch, perturbation, result))
                 return false;
-            changed = changed || run_has_changed(job, baseline, disturbance.noise_run);
+            changed = changed || run_has_changed(job, baseline, perturbation.noise_run);
         }
     }
-    if (changed && disturbance_reach(disturbance.attempt) > 1)
+    if (changed && perturbation_reach(perturbation.attempt) > 1)
         lines_add(&result->notes, &result->arena,
                   "the inputs had to move by %d eps of %s before a result changed",
-                  disturbance_reach(disturbance.attempt), parity_dtype_name(disturbance.compute));
+                  perturbation_reach(perturbation.attempt),
+                  parity_dtype_name(perturbation.compute));
     return true;
 }
 
@@ -155,7 +157,7 @@ static bool make_runs(const struct job *job, const struct launch *launch,
                   "calibrated for %s, the narrowest dtype recorded; .compute states another",
                   parity_dtype_name(compute));
     if (test->reference &&
-        !make_run(job, *launch, (struct disturbance){.compute = compute}, result))
+        !make_run(job, *launch, (struct perturbation){.compute = compute}, result))
         return false;
     return test->command || make_perturbed_runs(job, launch, baseline, result);
 }

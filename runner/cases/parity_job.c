@@ -1,6 +1,7 @@
 #include "runner/cases/parity_job.h"
 
 #include "framework/align/align.h"
+#include "framework/base/number.h"
 #include "framework/judge/judge.h"
 #include "runner/cases/golden.h"
 #include "runner/cases/noise_runs.h"
@@ -35,6 +36,15 @@ static struct launch launch_of(const struct job *job)
                            .needs = group->needs};
 }
 
+/* Threads that both sides get from .params are not what the test is about. */
+static bool varies_threads(const struct group *group, const struct layout *layout)
+{
+    const char *threads = layout_setting(layout, "threads");
+    uint64_t count;
+    return threads && number_parse_count(threads, &count) && count > 1 &&
+           !layout_setting(&group->params, "threads");
+}
+
 /* A rank is no worker of Criterion's, whose macros abort there with these words alone. */
 static bool run_side(const struct launch *launch, struct test_result *result)
 {
@@ -43,8 +53,8 @@ static bool run_side(const struct launch *launch, struct test_result *result)
     if (!launch->command && result->message && result->output &&
         strstr(result->output, "message down the event pipe"))
         test_result_set_error(result, "workload",
-                              "%s\nCriterion's assertions and logs do not work in a workload; "
-                              "call parity_fail, or print",
+                              "%s\nCriterion's assertions, skips and logs do not work in a "
+                              "workload; call parity_fail, give the test a .skip, or print",
                               result->message);
     return false;
 }
@@ -60,6 +70,7 @@ void parity_job_baseline(const struct job *job, struct test_result *result)
     launch.layout = &group->baseline;
     launch.may_go_unread = &group->params;
     launch.may_idle_gpus = true;
+    launch.tests_threads = varies_threads(group, launch.layout);
     /* The policy is read here too, so that a mistake in it shows before anything has run. */
     bool is_stored = test->golden && !job->options->update_golden;
     if (!add_test_policy(job, result) || (!is_stored && !run_side(&launch, result)) ||
@@ -124,7 +135,7 @@ static bool runs_differ(const struct tensor_result *tensor)
 }
 
 /* Two runs of one layout have only one way to differ, whatever the difference looks like. */
-static void blame_nondeterminism(struct test_result *result)
+static void diagnose_nondeterminism(struct test_result *result)
 {
     for (size_t i = 0; i < result->tensors.count; i++) {
         struct tensor_result *tensor = &result->tensors.items[i];
@@ -201,6 +212,9 @@ void parity_job_candidate(const struct job *job, struct test_result *result)
     launch.side = *planned->layout_text ? planned->layout_text : "the candidate";
     launch.command = planned->command;
     launch.layout = &planned->layout;
+    launch.tests_threads = varies_threads(planned->group, launch.layout) ||
+                           (planned->group->test->invariant == PARITY_SAME_FOR_ANY_THREADS &&
+                            !layout_setting(launch.layout, "threads"));
     if (!add_test_policy(job, result) || !run_side(&launch, result))
         return;
     parity_error error;
@@ -215,7 +229,7 @@ void parity_job_candidate(const struct job *job, struct test_result *result)
     run_free(candidate);
     warn_if_only_rerun(planned, result);
     if (planned->group->test->invariant == PARITY_SAME_ON_RERUN)
-        blame_nondeterminism(result);
+        diagnose_nondeterminism(result);
     if (planned->group->test->expect_failure)
         hold_to_expectation(planned->group->test, result);
     if (run_options_keep(job->options, result->status))

@@ -1,7 +1,7 @@
 #include "runner/cases/scheduler.h"
 
 #include "fixtures/launch/needs.h"
-#include "fixtures/launch/processes.h"
+#include "fixtures/process/processes.h"
 #include "framework/base/clock.h"
 #include "runner/cases/linked_output.h"
 #include "runner/cases/supervisor.h"

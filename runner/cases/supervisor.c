@@ -1,6 +1,6 @@
 #include "runner/cases/supervisor.h"
 
-#include "fixtures/launch/processes.h"
+#include "fixtures/process/processes.h"
 
 #include <errno.h>
 #include <stdio.h>

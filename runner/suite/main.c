@@ -1,4 +1,5 @@
 /* main() of every suite. */
+#include "fixtures/process/affinity.h"
 #include "framework/base/number.h"
 #include "framework/tensor/window.h"
 #include "runner/cli/dispatch.h"
@@ -7,7 +8,9 @@
 #include "runner/suite/registry.h"
 #include "runner/suite/selection.h"
 
+#include <numparity/suite.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct suite_options {
@@ -101,19 +104,12 @@ static int follow_command_line(struct command_line *line, int argc, char **argv,
     return status;
 }
 
-PARITY_API int main(int argc, char **argv)
+static int run_command_line(int argc, char **argv)
 {
-    if (resident_was_requested())
-        return resident_main(registry_find_workload);
-    if (rank_was_requested())
-        return rank_main(registry_find_workload);
-
-    /* Criterion takes the user's locale. Test code, which runs in new processes, may have it. */
-    (void)number_locale_enter();
     reporting_guard_streams();
     window_allow_mapping();
     struct suite_options options = {.run = run_options_default()};
-    outside_detect(&options.outside, argv);
+    outside_detect(&options.outside, argc, argv);
     const struct flag_group groups[] = {{suite_flags, &options},
                                         {selection_flags, &options.selection},
                                         {judging_flags, &options.run.judging},
@@ -136,4 +132,49 @@ PARITY_API int main(int argc, char **argv)
         return follow_command_line(&line, argc, argv, &options);
     return reporting_flush(
         command_dispatch(&line, argc, argv, &options.run.reporting, run_suite, &options));
+}
+
+/* What running a suite changes, and a main() of the user's own gets back. */
+struct process_settings {
+    struct sigaction actions[NSIG];
+    cpu_set_t cpus;
+    locale_t locale;
+};
+
+static void save_settings(struct process_settings *settings)
+{
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &settings->actions[number]);
+    sched_getaffinity(0, sizeof settings->cpus, &settings->cpus);
+    /* Criterion takes the user's locale. Test code, which runs in new processes, may have it. */
+    settings->locale = number_locale_enter();
+}
+
+static void restore_settings(const struct process_settings *settings)
+{
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, &settings->actions[number], NULL);
+    sched_setaffinity(0, sizeof settings->cpus, &settings->cpus);
+    number_locale_leave(settings->locale);
+}
+
+int parity_main(int argc, char **argv)
+{
+    registry_mark_read();
+    if (resident_was_requested())
+        exit(resident_main(registry_find_workload));
+    if (rank_was_requested())
+        exit(rank_main(registry_find_workload));
+    struct process_settings before = {0};
+    save_settings(&before);
+    cpu_set_t unbound = affinity_of_process();
+    sched_setaffinity(0, sizeof unbound, &unbound);
+    int status = run_command_line(argc, argv);
+    restore_settings(&before);
+    return status;
+}
+
+PARITY_API int main(int argc, char **argv)
+{
+    return parity_main(argc, argv);
 }

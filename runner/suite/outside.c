@@ -5,15 +5,29 @@
 enum { DEFAULT_JOIN_TIMEOUT = 60 };
 
 const struct flag outside_flags[] = {
+    {"launcher", "NAME", FLAG_TEXT, offsetof(struct outside, launcher),
+     "mpirun, srun, torchrun or none (default auto)", 0},
     {"join-timeout", "SECONDS", FLAG_NUMBER, offsetof(struct outside, world.patience),
      "how long a launcher's ranks may take to meet (default 60)", 0},
     {0},
 };
 
-void outside_detect(struct outside *outside, char **argv)
+/* Which rank this is decides who reports a mistake in the flags, so this one is read first. */
+static const char *chosen_launcher(int argc, char **argv)
+{
+    struct outside early = {0};
+    const struct flag_group groups[] = {{outside_flags, &early}, {0}};
+    struct command_line line = {.program = argv[0], .groups = groups, .most_operands = SIZE_MAX};
+    (void)flags_parse(&line, argc, argv, NULL);
+    flags_free(&line);
+    return early.launcher;
+}
+
+void outside_detect(struct outside *outside, int argc, char **argv)
 {
     *outside = (struct outside){.world.patience = DEFAULT_JOIN_TIMEOUT, .argv = argv};
-    outside->detected = launcher_detect(&outside->world.launcher, &outside->error);
+    outside->detected =
+        launcher_detect(chosen_launcher(argc, argv), &outside->world.launcher, &outside->error);
     if (outside_is_follower(outside))
         (void)!freopen("/dev/null", "w", stdout);
 }
@@ -58,14 +72,30 @@ static int lead(const char *name, const struct plan *plan, struct run_options op
         text_append_shell_word(&arguments, *word);
     }
     outside->world.arguments = text_string(&arguments);
-    if (outside->world.launcher.size > 1)
+    const struct launcher *launcher = &outside->world.launcher;
+    if (launcher->size > 1) {
         options.jobs = 1; /* every case starts at rank 0 */
+        (void)fprintf(stderr, "numparity: using the %d ranks of %s, because of %s\n",
+                      launcher->size, launcher->name, launcher->variables);
+    }
     int status = open_world(name, plan, &options, &outside->world)
                      ? plan_execute(name, plan, &options)
                      : EXIT_NO_VERDICT;
     world_dismiss(status);
     text_free(&arguments);
     return status;
+}
+
+static int run_alone(const char *name, const struct plan *plan, const struct run_options *options,
+                     const struct outside *outside)
+{
+    const struct launcher *launcher = &outside->world.launcher;
+    if (launcher->ignored_because)
+        (void)fprintf(stderr, "numparity: starting its own ranks in spite of %s: %s\n",
+                      launcher->variables, launcher->ignored_because);
+    if (launcher->ignored_because || outside->launcher)
+        launcher_forget();
+    return plan_execute(name, plan, options);
 }
 
 int outside_execute(const char *name, const struct plan *plan, const struct run_options *options,
@@ -78,8 +108,8 @@ int outside_execute(const char *name, const struct plan *plan, const struct run_
     if (!outside->detected)
         return follows ? EXIT_PARITY
                        : reporting_give_up(&options->reporting, name, &outside->error);
-    if (!outside->world.launcher.kind)
-        return plan_execute(name, plan, options);
+    if (!outside->world.launcher.name)
+        return run_alone(name, plan, options, outside);
     outside->world.run_dir = run_options_parent_folder(options);
     return follows ? follow(&outside->world) : lead(name, plan, *options, outside);
 }

@@ -7,6 +7,7 @@
 
 struct outside {
     struct world_options world;
+    const char *launcher; /* as --launcher names it */
     char **argv;
     bool detected;
     parity_error error; /* if the launcher's variables make no sense */
@@ -16,7 +17,7 @@ extern const struct flag outside_flags[];
 
 /* Looks for a launcher. Ranks other than 0 lose their standard output, so that help and lists
  * appear once. */
-void outside_detect(struct outside *outside, char **argv);
+void outside_detect(struct outside *outside, int argc, char **argv);
 
 /* Whether this is a rank other than 0, which must write no report. */
 bool outside_is_follower(const struct outside *outside);

@@ -10,6 +10,9 @@
 /* In the order of declaration. Fails if a test could not be registered. */
 bool registry_tests(const parity_test **tests, size_t *count, parity_error *error);
 
+/* Without this call the program ends with an error, since none of its tests can have run. */
+void registry_mark_read(void);
+
 workload_lookup registry_find_workload;
 
 /* NULL unless this process is a rank whose set-up has begun. */

@@ -35,7 +35,8 @@ class Reader:
 
     def c(self, source):
         (self.folder / "suite.c").write_text(source)
-        module = "numparity" if "int main(" in source else "numparity-main"
+        is_suite = "int main(" not in source or "parity_main(" in source
+        module = "numparity-main" if is_suite else "numparity"
         flags = "-std=gnu11 -Wall -Wextra -Wpedantic -Werror"
         self.shell(f"cc {flags} suite.c -o suite $(pkg-config --cflags --libs {module})")
         Program(self.folder / "suite", self.folder)(status=0, env=self.doubles)

@@ -1,4 +1,4 @@
-"""A suite under mpirun, torchrun and srun. Slurm is stood in for by the variables that it sets."""
+"""A suite under mpirun, torchrun and srun. Only test_slurm.py starts a real Slurm."""
 
 import os
 import shlex
@@ -30,7 +30,7 @@ def case_of(outcome, name):
 
 def assert_nothing_is_left(folder):
     wait_until(lambda: not processes_in(folder))
-    assert not [*folder.glob("**/numparity-world-*"), *folder.glob("**/numparity-meeting-*")]
+    assert not [*folder.glob("**/numparity-world-*"), *folder.glob("**/numparity-join-*")]
 
 
 @pytest.fixture
@@ -279,12 +279,12 @@ def test_only_rank_0_speaks(suite, step, flag, status):
 
 def test_notes_of_a_killed_job_do_not_mislead_the_next(suite, step, tmp_path):
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[1])
-    wait_until(lambda: list(tmp_path.glob("numparity-meeting-*/greeting-1")))
+    wait_until(lambda: list(tmp_path.glob("numparity-join-*/request-1")))
     killed = step.tasks.pop()
     killed.kill()
     killed.communicate()
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[0])
-    wait_until(lambda: list(tmp_path.glob("numparity-meeting-*/answer-1")))
+    wait_until(lambda: list(tmp_path.glob("numparity-join-*/answer-1")))
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[1])
     assert statuses(step.finish()) == {"a_sound/dp=2": "pass"}
 
@@ -325,3 +325,63 @@ def test_the_prediction_suite_in_too_small_a_world(build, mpirun):
     ).tests.values()
     assert (fits["status"], too_large["status"]) == ("pass", "error")
     assert "mpirun -n 4" in too_large["message"]
+
+
+TORCH = {"RANK": "0", "WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": "29500"}
+
+
+def test_ranks_that_never_come_name_the_variables_and_the_flag(program):
+    suite, case = program("e2e_world"), selecting("a_sound/dp=2")
+    outcome = suite.reported(*case, "--join-timeout", 0.1, env=TORCH, status=2)
+    message = case_of(outcome, "a_sound/dp=2")["message"]
+    assert "RANK=0 and WORLD_SIZE=2 say that torchrun started 2 ranks" in message
+    assert "--launcher none" in message
+    outcome = suite.reported(*case, "--launcher", "none", env=TORCH | {"RANK": "1"}, status=0)
+    assert statuses(outcome) == {"a_sound/dp=2": "pass"}
+
+
+def test_the_flag_chooses_between_two_launchers(suite, step):
+    step.start(2, suite, *selecting("a_sound/dp=2"), "--launcher=srun", env=TORCH)
+    assert statuses(step.finish()) == {"a_sound/dp=2": "pass"}
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("srun", "SLURM_STEP_NUM_TASKS"), ("aprun", "takes auto, none, mpirun")]
+)
+def test_a_launcher_that_is_not_there_is_an_error(program, name, words):
+    assert words in program("e2e_world")("--launcher", name, env=TORCH, status=2).stderr
+
+
+def test_ranks_of_two_builds_do_not_join(suite, step, tmp_path):
+    other = Path(shutil.copy(suite, tmp_path))
+    with other.open("ab") as file:
+        file.write(b"another build")
+    for rank, path in enumerate([suite, other]):
+        step.start(2, path, *selecting("a_sound/dp=2"), "--join-timeout", 2, ranks=[rank])
+    outcome = step.finish()
+    assert [task.returncode for task in step.tasks] == [2, 2]
+    assert "the same build" in case_of(outcome, "a_sound/dp=2")["message"]
+
+
+def test_two_jobs_of_one_build_on_torchruns_default_port_keep_their_ranks(suite, tmp_path):
+    jobs = {name: Step(tmp_path / name) for name in ("a", "b")}
+    flags = [*selecting("a_sound/dp=2"), "--run-dir", tmp_path / "shared"]
+    for count, (name, rank) in enumerate([("a", 0), ("b", 1), ("b", 0), ("a", 1)]):
+        jobs[name].folder.mkdir(exist_ok=True)
+        env = TORCH | {"RANK": str(rank), "WORLD_MARK": name}
+        jobs[name].start(2, suite, *flags, ranks=[rank], env=env)
+        if count < 2:
+            wait_until(lambda n=rank: list(tmp_path.glob(f"shared/numparity-join-*/claim-{n}")))
+    for name, job in jobs.items():
+        output = case_of(job.finish(), "a_sound/dp=2")["output"]
+        assert output.count(f"mark {name}\n") == 2
+
+
+@pytest.mark.parametrize(("rank", "sign"), [(0, "numparity-world-*"), (1, "*-join-*/request-1")])
+def test_two_claims_to_one_rank_give_no_verdict(suite, step, tmp_path, rank, sign):
+    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[rank])
+    wait_until(lambda: list(tmp_path.glob(sign)))
+    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[rank])
+    outcome = step.finish()
+    assert [task.returncode for task in step.tasks] == [2, 2]
+    assert outcome.output.count("two processes claim one rank") == 2

@@ -181,7 +181,12 @@ def test_parallel_jobs_keep_the_order_of_the_report(suite):
 
 @pytest.mark.parametrize(
     "name, remedy",
-    [("no_shape", ".shape"), ("asserts", "parity_fail"), ("compares", "PARITY_RECORD")],
+    [
+        ("no_shape", ".shape"),
+        ("asserts", "parity_fail"),
+        ("skips", "give the test a .skip"),
+        ("compares", "PARITY_RECORD"),
+    ],
 )
 def test_a_slip_in_a_workload_gets_its_remedy(suite, name, remedy):
     (test,) = suite.reported("--filter", f"slip/{name}", status=2).tests.values()

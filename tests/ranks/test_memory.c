@@ -1,4 +1,4 @@
-#include "fixtures/launch/kill_evidence.h"
+#include "fixtures/process/kill_evidence.h"
 #include "framework/base/files.h"
 #include "tests/support/scratch.h"
 

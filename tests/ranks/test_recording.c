@@ -126,6 +126,75 @@ Test(recording, every_placement_gives_the_whole_tensor)
     }
 }
 
+static void strided(parity_run *run)
+{
+    parity_range rows = parity_split(run, "dp", ROWS);
+    int padded[ROWS + 2][COLUMNS + 2] = {0}, by_columns[COLUMNS * ROWS], reversed[ROWS * COLUMNS];
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        padded[1 + i / COLUMNS][1 + i % COLUMNS] = by_columns[i % COLUMNS * ROWS + i / COLUMNS] =
+            reversed[ROWS * COLUMNS - 1 - i] = i;
+    PARITY_RECORD(run, "ghosts", &padded[1 + rows.first][1], .shape = {ROWS, COLUMNS},
+                  .split = {"dp"}, .strides = {COLUMNS + 2, 1});
+    PARITY_RECORD(run, "columns", by_columns, .shape = {ROWS, COLUMNS}, .strides = {1, ROWS});
+    PARITY_RECORD(run, "reversed", &reversed[ROWS * COLUMNS - 1], .shape = {ROWS, 1, COLUMNS},
+                  .strides = {-COLUMNS, 0, -1});
+    const size_t shape[] = {ROWS, COLUMNS}, offset[] = {rows.first, 0};
+    parity_record_part(run, "plain", by_columns + rows.first, PARITY_I32, 2, shape, offset,
+                       (size_t[]){rows.count, COLUMNS}, (int64_t[]){1, ROWS});
+    parity_record_part(run, "plain whole", box((parity_range){0, ROWS}, (parity_range){0, COLUMNS}),
+                       PARITY_I32, 2, shape, NULL, NULL, NULL);
+    size_t own = parity_rank(run) ? 0 : ROWS;
+    parity_record_part(run, "plain empty", by_columns, PARITY_I32, 2, shape, NULL,
+                       (size_t[]){own, COLUMNS}, (int64_t[]){1, ROWS});
+}
+
+Test(recording, strided_parts_give_the_whole_tensor)
+{
+    const char *const layouts[] = {"", "dp=2", "dp=7"};
+    const size_t ranks[] = {1, 2, 7};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        cr_assert(record(layouts[i], strided), "%s", error.message);
+        expect_counting("ghosts", 1);
+        expect_counting("plain", 1);
+        expect_counting("plain empty", 1);
+        expect_counting("columns", ranks[i]);
+        expect_counting("reversed", ranks[i]);
+        expect_counting("plain whole", ranks[i]);
+    }
+}
+
+static void wrong_strides(parity_run *run)
+{
+    static const int64_t strides[][3] = {{3}, {4, 1}, {3, -1}, {3, 1, 1}, {INT64_MAX, 1}};
+    const int64_t *s = strides[variant];
+    const int y[6] = {0};
+    PARITY_RECORD(run, "y", y, .shape = {2, 3}, .strides = {s[0], s[1], s[2]});
+}
+
+Test(recording, strides_that_miss_the_part_are_refused)
+{
+    const char *const words[] = {"dimension 1 has no stride", "takes 7 elements", "negative stride",
+                                 "dimension 2 has a stride", "too large"};
+    for (variant = 0; variant < (int)COUNT_OF(words); variant++)
+        cr_expect(!record("", wrong_strides) && strstr(error.message, words[variant]), "%s",
+                  error.message);
+}
+
+static void older_options(parity_run *run)
+{
+    parity_record(run, "y", box((parity_range){0, ROWS}, (parity_range){0, COLUMNS}),
+                  &(parity_record_options){.size = offsetof(parity_record_options, strides),
+                                           .shape = {ROWS, COLUMNS},
+                                           .dtype = PARITY_I32,
+                                           .strides = {1, 1}});
+}
+
+Test(recording, what_lies_behind_older_options_is_not_read)
+{
+    cr_assert(record("", older_options), "%s", error.message);
+    expect_counting("y", 1);
+}
+
 static void odd_shapes(parity_run *run)
 {
     const double x[4] = {0};

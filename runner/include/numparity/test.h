@@ -65,6 +65,8 @@ typedef struct parity_test {
      * records, of 16 bits or more. */
     parity_dtype compute;
     const char *reference; /* what turns the baseline into a run of higher precision: "dtype=f64" */
+
+    const char *compiler_; /* filled in by the macro */
 } parity_test;
 
 #endif

@@ -38,6 +38,9 @@ static void sharded(parity_run *run)
         x[0] += 1;
     float *placed = place(run, x, part.count * sizeof *x);
     PARITY_RECORD(run, "x", placed, .shape = {N}, .split = {"dp"});
+
+    float *matrix = place(run, normal(run, 0, 35), 35 * sizeof *x);
+    PARITY_RECORD(run, "window", matrix + 29, .shape = {4, 3}, .strides = {-7, 2});
 }
 
 static void greedy(parity_run *run)

@@ -162,6 +162,12 @@ static void asserts(parity_run *run)
     cr_assert(run == NULL);
 }
 
+static void skips(parity_run *run)
+{
+    record_scaled(run, 1);
+    cr_skip_test("not here");
+}
+
 static void compares(parity_run *run)
 {
     const float y[] = {1};
@@ -177,6 +183,7 @@ static void never_reduces(parity_run *run)
 
 PARITY_TEST(slip, no_shape, .workload = forgets_the_shape, .layouts = "dp=2");
 PARITY_TEST(slip, asserts, .workload = asserts, .layouts = "dp=2");
+PARITY_TEST(slip, skips, .workload = skips, .layouts = "dp=2");
 PARITY_TEST(slip, compares, .workload = compares, .layouts = "dp=2");
 PARITY_TEST(slip, same_layout, .workload = right, .layouts = "dp=1; dp=2");
 PARITY_TEST(slip, same_twice, .workload = never_reduces, .layouts = "dp=2",

@@ -1,4 +1,4 @@
-#include "fixtures/transport/whereabouts.h"
+#include "fixtures/transport/rank_position.h"
 
 #include <criterion/criterion.h>
 #include <numparity/dtype.h>
@@ -6,7 +6,7 @@
 
 enum { RANKS = 128 };
 
-static struct whereabouts ranks[RANKS];
+static struct rank_position ranks[RANKS];
 
 static void put(int rank, enum phase phase, uint64_t call)
 {
@@ -22,12 +22,12 @@ static void put(int rank, enum phase phase, uint64_t call)
 static void expect_hang(int count, const char *expected)
 {
     struct text text = {0};
-    whereabouts_describe_hang(ranks, count, &text);
+    rank_position_describe_hang(ranks, count, &text);
     cr_expect_str_eq(text_string(&text), expected);
     text_free(&text);
 }
 
-Test(whereabouts, one_straggler_among_many_takes_two_lines)
+Test(rank_position, one_straggler_among_many_takes_two_lines)
 {
     for (int rank = 0; rank < RANKS; rank++)
         put(rank, PHASE_CALLING, 1);
@@ -37,14 +37,14 @@ Test(whereabouts, one_straggler_among_many_takes_two_lines)
                        "(call 1)");
 }
 
-Test(whereabouts, a_rank_that_no_one_waits_for_is_still_running)
+Test(rank_position, a_rank_that_no_one_waits_for_is_still_running)
 {
     put(0, PHASE_FINISHED, 0);
     put(1, PHASE_STARTING, 0);
     expect_hang(2, "still running: rank 1, starting\nfinished: rank 0, at the end of the workload");
 }
 
-Test(whereabouts, scattered_ranks_are_counted)
+Test(rank_position, scattered_ranks_are_counted)
 {
     for (int rank = 0; rank < RANKS; rank++)
         put(rank, rank % 2 ? PHASE_STARTING : PHASE_JOINING, 0);
@@ -54,22 +54,22 @@ Test(whereabouts, scattered_ranks_are_counted)
                "the other ranks");
 }
 
-Test(whereabouts, many_places_fit_a_screen)
+Test(rank_position, many_places_fit_a_screen)
 {
     for (int rank = 0; rank < RANKS; rank++)
         put(rank, PHASE_CALLING, (uint64_t)rank + 1);
     struct text text = {0};
-    whereabouts_describe_hang(ranks, RANKS, &text);
+    rank_position_describe_hang(ranks, RANKS, &text);
     cr_expect_lt(text.length, 400);
     cr_expect_not_null(strstr(text_string(&text), "waiting: 124 more, elsewhere"));
     text_free(&text);
 }
 
-Test(whereabouts, memory_that_a_crash_overwrote_is_safe_to_describe)
+Test(rank_position, memory_that_a_crash_overwrote_is_safe_to_describe)
 {
     memset(ranks, 0xee, sizeof ranks[0]);
     struct text text = {0};
-    whereabouts_describe(&ranks[0], &text);
+    rank_position_describe(&ranks[0], &text);
     cr_expect_not_null(strstr(text_string(&text), "an unknown call"));
     text_free(&text);
 }

@@ -1,0 +1,191 @@
+"""Suites that users build themselves: with their own main(), with OpenMP, and in C++."""
+
+import os
+import shlex
+import shutil
+
+import pytest
+from harness import ROOT, Program
+from installation import shell, skip_if_sanitized
+from transports import require_mpi
+
+WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+HEADER = "#include <numparity/numparity.h>\n"
+
+
+@pytest.fixture
+def compiled(build, tmp_path):
+    skip_if_sanitized(build)
+    layers = ("framework", "fixtures", "runner")
+    folders = [f"-I{ROOT}/{layer}/include" for layer in layers]
+    folders += [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib"]
+
+    def compile_(source, compiler="cc -xc", status=0):
+        (tmp_path / "source").write_text(HEADER + source)
+        libraries = f"{shlex.join(folders)} -lnumparity-main $(pkg-config --libs criterion)"
+        said = shell(f"{compiler} source -o suite {libraries}", tmp_path, status=status)
+        return said if status else Program(tmp_path / "suite", tmp_path)
+
+    return compile_
+
+
+SCALED = """
+static float scale = 1;
+static void scaled(parity_run *run)
+{
+    float y = parity_axis_size(run, "dp") > 1 ? scale : 1;
+    PARITY_RECORD(run, "y", &y);
+}
+PARITY_TEST(own, scaled, .workload = scaled, .layouts = "dp=2");
+Test(own, ordinary) { cr_assert(scale == 1); }
+"""
+
+
+@pytest.mark.parametrize(("returned", "status"), [(0, 2), (7, 7)])
+def test_a_main_that_runs_no_test_is_an_error(compiled, returned, status):
+    suite = compiled(SCALED + f"int main(void) {{ return {returned}; }}")
+    said = suite(status=status).stderr
+    assert "own/scaled and every other PARITY_TEST never ran" in said
+    assert "parity_main(argc, argv)" in said
+
+
+def test_parity_main_runs_the_suite_and_each_rank_gets_the_programs_own_arguments(compiled):
+    main = """
+    #include <signal.h>
+    #include <stdio.h>
+    #include <stdlib.h>
+    int main(int argc, char **argv)
+    {
+        scale = (float)atof(argv[--argc]);
+        argv[argc] = NULL;
+        signal(SIGINT, exit);
+        int status = parity_main(argc, argv);
+        printf("back with %s handler\\n", signal(SIGINT, exit) == exit ? "my" : "another");
+        return status;
+    }
+    """
+    suite = compiled(SCALED + main)
+    outcome = suite("--json", "results.json", 1, status=0)
+    assert [test["status"] for test in outcome.tests.values()] == ["pass", "pass"]
+    assert outcome.output.count("back with my handler") == 1
+    assert not any(test.get("output") for test in outcome.tests.values())
+    suite(2, status=1)
+
+
+THREADS = """
+#include <sched.h>
+#include <stdio.h>
+static void count(parity_run *run)
+{
+    int total = 0;
+    cpu_set_t cpus;
+    sched_getaffinity(0, sizeof cpus, &cpus);
+    printf("%d CPUs\\n", CPU_COUNT(&cpus));
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < 1000; i++)
+        total += i;
+    PARITY_RECORD(run, "total", &total);
+}
+PARITY_TEST(omp, sum, .workload = count, .invariant = PARITY_SAME_FOR_ANY_THREADS);
+PARITY_TEST(omp, layout, .workload = count, .layouts = "threads=2");
+"""
+
+
+def test_a_thread_test_without_threads_is_warned(compiled):
+    tests = compiled(THREADS, "cc -xc -D_GNU_SOURCE").reported(status=0).tests
+    assert len(tests) == 3
+    for test in tests.values():
+        assert "no second thread ran" in str(test["warnings"])
+
+
+def test_openmp_binding_leaves_a_rank_its_cpus(compiled, tmp_path):
+    cpus = os.sched_getaffinity(0)
+    if len(cpus) < 2:
+        pytest.skip("this needs two CPUs")
+    suite = compiled(THREADS, "cc -xc -D_GNU_SOURCE -fopenmp")
+    for binding in ({"OMP_PROC_BIND": "true"}, {"OMP_PLACES": "cores"}):
+        for test in suite.reported(env=binding, status=0).tests.values():
+            assert (test["output"], test.get("warnings", [])) == (f"{len(cpus)} CPUs\n", [])
+    confined = Program("taskset", tmp_path).reported("-c", min(cpus), suite.path, status=0)
+    assert "had one CPU between them" in str(confined.tests["omp/layout/threads=2"]["warnings"])
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_suites_compiler_is_a_fact_beside_the_librarys(compiled, numparity, compiler):
+    outcome = compiled(SCALED, f"{compiler} -xc").reported("--filter", "own/scaled", status=0)
+    facts = outcome.tests["own/scaled/dp=2"]["hardware"]
+    assert facts["suite_compiler"].startswith(f"{compiler} ")
+    assert facts["compiler"] in numparity("hardware", status=0).stdout
+
+
+ARRAYS = """
+#include <stdlib.h>
+struct state { double y[4], beyond[60]; };
+struct grown { int count; double y[1]; };
+#ifndef __cplusplus
+struct flexible { int count; double y[]; };
+#else
+#define flexible grown
+#endif
+extern double unknown[];
+static double matrix[8][8];
+static void fits(parity_run *run)
+{
+    struct grown *grown = (struct grown *)calloc(1, 1024);
+    struct flexible *open = (struct flexible *)parity_alloc(run, 1, 1024);
+    const double *pointer = matrix[0];
+    parity_axis_size(run, "dp");
+    PARITY_RECORD(run, "rows", matrix[0], .shape = {8, 8});
+    PARITY_RECORD(run, "star", *matrix, .shape = {8, 8});
+    PARITY_RECORD(run, "pointer", pointer, .shape = {64});
+    PARITY_RECORD(run, "grown", grown->y, .shape = {64});
+    PARITY_RECORD(run, "open", open->y, .shape = {64});
+    PARITY_RECORD(run, "unknown", unknown, .shape = {64});
+    PARITY_RECORD(run, "none", (void *)0, .shape = {0}, .ndim = 1, .dtype = PARITY_F32);
+    free(grown);
+}
+double unknown[64];
+static void overreads(parity_run *run)
+{
+    const struct state *state = (struct state *)parity_alloc(run, 1, sizeof *state);
+    PARITY_RECORD(run, "y", state->y, .shape = {5}, .split = {"dp"});
+}
+PARITY_TEST(array, fits, .workload = fits, .layouts = "dp=2");
+PARITY_TEST(array, overreads, .workload = overreads, .layouts = "dp=2");
+"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc -xc -O2", "clang -xc", "g++ -xc++", "clang++ -xc++"])
+def test_a_shape_larger_than_its_array_is_refused(compiled, compiler):
+    fits, overreads = compiled(ARRAYS, f"{compiler} {WARNINGS}").reported(status=2).tests.values()
+    assert fits["status"] == "pass", fits.get("message")
+    assert "takes 5 elements of f64, but the array has 4" in overreads["message"]
+
+
+LAMBDA = """[](parity_run *run) {
+    double y[2] = {%s};
+    y[0] = parity_axis_size(run, "dp");
+    PARITY_RECORD(run, "y", y, .shape = {2, 1}, .ndim = 2);
+}"""
+
+
+@pytest.mark.parametrize("compiler", ["g++ -std=c++17", "clang++ -std=c++14"])
+def test_a_lambda_is_a_workload(compiled, compiler):
+    source = f'PARITY_TEST(cxx, bare, .layouts = "dp=2", .workload = {LAMBDA % 1});\n'
+    source += f'PARITY_TEST(cxx, commas, .workload = ({LAMBDA % "1, 2"}), .layouts = "dp=2");\n'
+    tests = compiled(source, f"{compiler} -xc++ {WARNINGS}").reported(status=1).tests
+    assert [test["status"] for test in tests.values()] == ["fail", "fail"]
+
+
+def test_a_bare_comma_in_a_lambda_gets_its_remedy(compiled):
+    source = f'PARITY_TEST(cxx, commas, .workload = {LAMBDA % "1, 2"}, .layouts = "dp=2");\n'
+    assert "such as a lambda, in parentheses" in compiled(source, "c++ -xc++", status=1)
+
+
+@pytest.mark.parametrize("first", ["numparity.h", "mpi.h"])
+def test_mpi_and_cxx_in_either_order(build, compiled, first):
+    require_mpi(build)
+    if not shutil.which("mpicxx"):
+        pytest.skip("mpicxx is missing")
+    source = "#include <numparity/mpi.h>\n" + SCALED
+    compiled(source, f"mpicxx -xc++ -fsyntax-only -include numparity/{first}")
