@@ -30,7 +30,7 @@ struct terminal {
     const char *full_listing; /* a report that lists what does not fit the screen, or NULL */
 };
 
-/* Colour only on a TTY, and not with NO_COLOR, TERM=dumb or under Open MPI. */
+/* Colour only on a TTY, and not with NO_COLOR or TERM=dumb. */
 struct terminal terminal_for(FILE *stream);
 
 /* One line for a pass; one screen, cause first, for anything else. */

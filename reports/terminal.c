@@ -8,9 +8,8 @@
 
 struct terminal terminal_for(FILE *stream)
 {
-    /* Open MPI gives each rank a pseudo-terminal, wherever its own output goes. */
-    bool refused = getenv("OMPI_COMM_WORLD_RANK") || *or_else(getenv("NO_COLOR"), "") ||
-                   strcmp(or_else(getenv("TERM"), ""), "dumb") == 0;
+    bool refused =
+        *or_else(getenv("NO_COLOR"), "") || strcmp(or_else(getenv("TERM"), ""), "dumb") == 0;
     return (struct terminal){.stream = stream, .colour = !refused && isatty(fileno(stream))};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -17,6 +18,10 @@ const struct flag reporting_flags[] = {
     {0},
 };
 
+/* Open MPI gives each rank a pseudo-terminal, wherever its own output goes. This is noted at the
+ * start, because a suite then removes the launcher's variables. */
+static bool under_open_mpi;
+
 static void do_nothing(int number)
 {
     (void)number;
@@ -24,6 +29,7 @@ static void do_nothing(int number)
 
 void reporting_guard_streams(void)
 {
+    under_open_mpi = getenv("OMPI_COMM_WORLD_RANK");
     /* Not SIG_IGN, which the programs under test would inherit. */
     (void)sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = do_nothing, .sa_flags = SA_RESTART},
                     NULL);
@@ -36,6 +42,7 @@ struct terminal reporting_terminal(const struct reporting_options *options)
 {
     const struct report_paths *paths = &options->paths;
     struct terminal terminal = terminal_for(stdout);
+    terminal.colour &= !under_open_mpi;
     terminal.verbose = options->verbose;
     terminal.full_listing = paths->html ? paths->html : paths->json;
     return terminal;

@@ -19,29 +19,29 @@ static struct {
     struct text failures, trouble;
     const char *error_kind;
     bool failed, passed, skipped, asserted;
-} heard;
+} state;
 
 static void arm_backstop(void)
 {
-    alarm((unsigned)fmin(heard.timeout, 1e8) + GRACE_SECONDS);
+    alarm((unsigned)fmin(state.timeout, 1e8) + GRACE_SECONDS);
 }
 
 static void add_failure_line(const char *label, const char *separator, const char *line)
 {
-    if (heard.failures.length < MOST_FAILURE_BYTES)
-        text_format(&heard.failures, "%s%s%s%.*s", heard.failures.length ? "\n" : "", label,
+    if (state.failures.length < MOST_FAILURE_BYTES)
+        text_format(&state.failures, "%s%s%s%.*s", state.failures.length ? "\n" : "", label,
                     separator, MOST_LINE_BYTES, line ? line : "");
 }
 
 /* Keeps the first reason why there is no verdict. */
 PRINTF_LIKE(2, 3) static void set_trouble(const char *kind, const char *format, ...)
 {
-    if (heard.error_kind)
+    if (state.error_kind)
         return;
-    heard.error_kind = kind;
+    state.error_kind = kind;
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&heard.trouble, format, arguments);
+    text_vformat(&state.trouble, format, arguments);
     va_end(arguments);
 }
 
@@ -105,9 +105,9 @@ static void on_message(enum criterion_severity severity, const char *message)
 {
     (void)fprintf(stderr, "%s\n", message);
     if (severity == CR_LOG_WARNING)
-        lines_add(&heard.result->warnings, &heard.result->arena, "%s", message);
+        lines_add(&state.result->warnings, &state.result->arena, "%s", message);
     if (severity == CR_LOG_ERROR) {
-        heard.failed = true;
+        state.failed = true;
         add_failure_line("cr_log_error", ": ", message);
     }
 }
@@ -119,7 +119,7 @@ static void check_ending(const struct criterion_test_stats *stats)
 {
     const struct criterion_test_extra_data *expected = stats->test->data;
     if (stats->timed_out)
-        set_trouble("timeout", "the test did not end within %g s", heard.timeout);
+        set_trouble("timeout", "the test did not end within %g s", state.timeout);
     else if (stats->crashed || (stats->signal && stats->signal != expected->signal))
         set_trouble(launch_signal_is_a_kill(stats->signal) ? "killed" : "crash",
                     "the test ended by signal %d (%s)", stats->signal, strsignal(stats->signal));
@@ -136,15 +136,15 @@ static void on_post_all(struct criterion_global_stats *all)
 {
     for (const struct criterion_suite_stats *suite = all->suites; suite; suite = suite->next) {
         for (const struct criterion_test_stats *test = suite->tests; test; test = test->next) {
-            heard.asserted |= test->passed_asserts > 0;
-            heard.failed |= test->test_status == CR_STATUS_FAILED || test->failed_asserts > 0;
-            heard.passed |= test->test_status == CR_STATUS_PASSED;
+            state.asserted |= test->passed_asserts > 0;
+            state.failed |= test->test_status == CR_STATUS_FAILED || test->failed_asserts > 0;
+            state.passed |= test->test_status == CR_STATUS_PASSED;
             if (test->test_status != CR_STATUS_SKIPPED) {
                 check_ending(test);
                 continue;
             }
-            heard.skipped = true;
-            heard.result->message = arena_string(&heard.result->arena, test->message);
+            state.skipped = true;
+            state.result->message = arena_string(&state.result->arena, test->message);
         }
     }
 }
@@ -165,29 +165,29 @@ void listener_start(struct test_result *result, double timeout)
         .log_message = on_message,
         .log_post_all = on_post_all,
     };
-    heard.result = result;
-    heard.timeout = timeout;
+    state.result = result;
+    state.timeout = timeout;
     criterion_options.logger = &logger;
     arm_backstop();
 }
 
 bool listener_finish(void)
 {
-    struct test_result *result = heard.result;
-    const char *failures = text_string(&heard.failures);
+    struct test_result *result = state.result;
+    const char *failures = text_string(&state.failures);
     alarm(0);
-    if (!heard.failed && !heard.passed && !heard.skipped)
+    if (!state.failed && !state.passed && !state.skipped)
         set_trouble("empty", "Criterion ran nothing; does the test have any parameters?");
-    if (heard.error_kind) {
-        test_result_set_error(result, heard.error_kind, "%s%s%s", text_string(&heard.trouble),
+    if (state.error_kind) {
+        test_result_set_error(result, state.error_kind, "%s%s%s", text_string(&state.trouble),
                               *failures ? "\n" : "", failures);
-    } else if (heard.failed || heard.passed) {
-        result->status = heard.failed ? VERDICT_FAIL : VERDICT_PASS;
-        result->message = heard.failed ? arena_string(&result->arena, failures) : NULL;
+    } else if (state.failed || state.passed) {
+        result->status = state.failed ? VERDICT_FAIL : VERDICT_PASS;
+        result->message = state.failed ? arena_string(&result->arena, failures) : NULL;
     } else {
         result->status = VERDICT_SKIP;
     }
-    text_free(&heard.failures);
-    text_free(&heard.trouble);
-    return heard.asserted;
+    text_free(&state.failures);
+    text_free(&state.trouble);
+    return state.asserted;
 }

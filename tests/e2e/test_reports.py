@@ -8,8 +8,9 @@ import subprocess
 
 import junitparser
 import pytest
-from harness import ROOT
+from harness import ROOT, Program
 from stored_results import HOSTILE, NORM, OVERRIDE, case, comparison, hostile_case, store, tensor
+from transports import require_mpi
 
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\uffff]")
 
@@ -250,3 +251,12 @@ def test_junit_splits_a_suite_that_spans_files(render):
         ("0.c", "2"),
         ("1.c", "1"),
     ]
+
+
+def test_no_colour_in_the_log_of_mpirun(build, program):
+    require_mpi(build)
+    suite = program("e2e_runner")
+    flags = "--allow-run-as-root --oversubscribe --mca oob_tcp_if_include lo --mca btl self,vader"
+    line = [*flags.split(), "-n", 2, suite.path, "--filter", "three/first"]
+    log = Program("mpirun", suite.folder)(*line, env={"NO_COLOR": "", "TERM": "xterm"}, status=0)
+    assert log.stdout.startswith("PASS")
