@@ -18,8 +18,13 @@ parity_add_layer(parity_framework
   judge
   measure
   policy
-  reduce
+  reduce/accumulator
+  reduce/api
   reduce/cuda
+  reduce/kernels
+  reduce/partials
+  reduce/products
+  reduce/sums
   results
   rules
   tensor

@@ -2,7 +2,7 @@
  * name contains it. */
 #include "framework/base/isa.h"
 #include "framework/base/threads.h"
-#include "framework/reduce/buffers.h"
+#include "framework/reduce/sums/buffers.h"
 #include "framework/tensor/element.h"
 #include "tests/bench/support/plain.h"
 #include "tests/bench/support/timing.h"

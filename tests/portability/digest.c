@@ -99,6 +99,34 @@ static void print_reductions(const char *title, parity_dtype dtype, parity_dtype
     print_digest(title, "gemm", out, size * ROWS * ROWS);
 }
 
+/* Lengths on both sides of every kernel's step, and those that take the estimate in f32. */
+static void print_short_vectors(const char *title, parity_dtype dtype, parity_dtype to)
+{
+    size_t size = parity_dtype_size(to);
+    char *next = (char *)out;
+    for (size_t n = 0; n < 4200; n += n < 70 ? 1 : 97, next += 3 * size) {
+        const void *from = (const char *)x + n * parity_dtype_size(dtype);
+        require(parity_sum(next, to, from, dtype, n, &error) == PARITY_OK &&
+                parity_dot(next + size, to, from, y, dtype, n, &error) == PARITY_OK &&
+                parity_norm2(next + 2 * size, to, from, dtype, n, &error) == PARITY_OK);
+    }
+    print_digest(title, "short vectors", out, (size_t)(next - (char *)out));
+}
+
+static void print_partial_sums(const char *title, parity_dtype dtype, parity_dtype to)
+{
+    enum { ELEMENTS = ROWS * ROWS };
+    parity_matrix a = {.data = x, .dtype = dtype, .transposed = true};
+    parity_matrix b = {.data = y, .dtype = dtype};
+    parity_partials *sums = parity_partials_create(ELEMENTS);
+    require(sums &&
+            parity_partials_add_gemm(sums, 0, 0, a, b, ROWS, ROWS, ROWS, &error) == PARITY_OK &&
+            parity_partials_add(sums, 0, x, dtype, ELEMENTS, &error) == PARITY_OK &&
+            parity_partials_round(sums, 0, ELEMENTS, out, to, &error) == PARITY_OK);
+    print_digest(title, "partial sums", out, parity_dtype_size(to) * ELEMENTS);
+    parity_partials_destroy(sums);
+}
+
 static void print_serialized(const char *title, parity_dtype dtype)
 {
     parity_accumulator *total = parity_accumulator_create();
@@ -125,6 +153,8 @@ int main(void)
             print_measurements(title, dtypes[i]);
             if (parity_dtype_size(dtypes[i]) > 1) {
                 print_reductions(title, dtypes[i], j % 2 ? PARITY_F64 : dtypes[i]);
+                print_short_vectors(title, dtypes[i], i ? dtypes[i] : dtypes[j % 2]);
+                print_partial_sums(title, dtypes[i], j % 2 ? dtypes[i] : PARITY_F64);
                 print_serialized(title, dtypes[i]);
             }
         }

@@ -1,6 +1,6 @@
 /* Each operation is checked twice: rounded at once, and in pieces through partial sums. */
-#include "framework/reduce/buffers.h"
-#include "framework/reduce/partials_packing.h"
+#include "framework/reduce/partials/packing.h"
+#include "framework/reduce/sums/buffers.h"
 #include "tests/reduce/trial.h"
 
 #include <math.h>

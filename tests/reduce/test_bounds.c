@@ -1,5 +1,5 @@
 /* A bound that is too small seldom changes a rounded result, so each is checked by itself. */
-#include "framework/reduce/kernels.h"
+#include "framework/reduce/kernels/kernels.h"
 #include "tests/reduce/trial.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Sums whose answers are known by hand, and that plain arithmetic gets wrong. */
-#include "framework/reduce/buffers.h"
+#include "framework/reduce/sums/buffers.h"
 #include "tests/reduce/trial.h"
 
 #include <cblas.h>

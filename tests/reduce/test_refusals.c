@@ -1,4 +1,4 @@
-#include "framework/reduce/partials_packing.h"
+#include "framework/reduce/partials/packing.h"
 #include "tests/reduce/trial.h"
 
 #include <math.h>
