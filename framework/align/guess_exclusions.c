@@ -14,7 +14,7 @@ static const char LOCAL_LAYERS[] =
     "model.";
 
 /* What one side is known to hold, as sorted words, each of which starts with one of these. */
-enum trait { NUMBERED = 'n', REPEATED = 'r', PAIRED_PARENT = 'p', LONE_SIZE = 's' };
+enum trait { NUMBERED = 'n', REPEATED = 'r', LONE_SIZE = 's' };
 
 struct traits {
     const char **items;
@@ -37,12 +37,10 @@ const char *name_with_any_numbers(const char *name, struct arena *arena)
 
 static const char *word_for(enum trait trait, const struct pairing *pairing, struct arena *arena)
 {
-    const char *name = pairing->name, *dot = strrchr(name, '.');
+    const char *name = pairing->name;
     if (trait == LONE_SIZE)
         return arena_format(arena, "%c%" PRIu64, trait,
                             shape_elements(&pairing_tensor(pairing)->shape));
-    if (trait == PAIRED_PARENT)
-        return arena_format(arena, "%c%.*s", trait, dot ? (int)(dot - name) : 0, name);
     name = name_with_any_numbers(name, arena);
     return name ? arena_format(arena, "%c%s", trait, name) : NULL;
 }
@@ -70,9 +68,9 @@ static struct traits traits_of(const struct pairings *pairings, int side, struct
         const struct pairing *at = &pairings->items[i];
         if (!at->sides[side])
             continue;
-        bool is_whole = pairing_is_whole(at);
         traits.items[traits.count++] = word_for(NUMBERED, at, arena);
-        traits.items[traits.count++] = word_for(is_whole ? PAIRED_PARENT : LONE_SIZE, at, arena);
+        if (!pairing_is_whole(at))
+            traits.items[traits.count++] = word_for(LONE_SIZE, at, arena);
         if (at->sides[side]->in_parts)
             traits.items[traits.count++] = word_for(REPEATED, at, arena);
         const char *key = state_key(at->name);
@@ -93,7 +91,7 @@ static bool has(const struct traits *traits, enum trait trait, const struct pair
 }
 
 /* Not one more of something that the other side has, such as a layer; nor what it may hold under
- * another name; nor a part of a module that the candidate has lost. */
+ * another name; nor anything but a trainer's state that the candidate has lost. */
 static bool is_excludable(const struct pairing *lone, const struct traits *other,
                           struct arena *arena)
 {
@@ -101,9 +99,11 @@ static bool is_excludable(const struct pairing *lone, const struct traits *other
         return true;
     if (has(other, NUMBERED, lone, arena) || (state_key(lone->name) && other->has_state))
         return false;
-    return pairing_is_scalar(lone) ||
-           !(has(other, LONE_SIZE, lone, arena) ||
-             (lone->sides[0] && strchr(lone->name, '.') && has(other, PAIRED_PARENT, lone, arena)));
+    bool is_trainers =
+        state_key(lone->name) || strstr(lone->name, "optim") || strstr(lone->name, "rng");
+    if (lone->sides[0] && !is_trainers)
+        return false;
+    return pairing_is_scalar(lone) || !has(other, LONE_SIZE, lone, arena);
 }
 
 const char *guess_exclusions(const struct pairings *pairings, bool *excludable, struct arena *arena)

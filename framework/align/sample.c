@@ -35,7 +35,6 @@ static bool add_stretch(struct sample *sample, const struct tensor *tensor, uint
 static bool take_sample(struct sample *sample, const struct tensor *tensor)
 {
     uint64_t elements = shape_elements(&tensor->shape);
-    sample->count = 0;
     if (elements <= SAMPLE)
         return !elements || add_stretch(sample, tensor, 0, elements);
     for (int i = 1; i <= STRETCHES; i++) {
@@ -66,7 +65,7 @@ static double distance(const struct sample *a, const struct sample *b, double pr
 
 double sample_distance(const struct tensor *a, const struct tensor *b)
 {
-    struct sample first, second;
+    struct sample first = {0}, second = {0};
     if (a->defect || b->defect || !shape_equal(&a->shape, &b->shape) || !take_sample(&first, a) ||
         !take_sample(&second, b))
         return INFINITY;

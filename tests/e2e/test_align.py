@@ -144,6 +144,12 @@ def test_what_may_be_a_real_difference_is_not_to_be_excluded(numparity, tmp_path
     assert "--" not in hint(numparity, tmp_path, PLAIN, other)
 
 
+def test_only_a_trainers_state_may_be_missing_from_the_candidate(numparity, tmp_path):
+    assert "--" not in hint(numparity, tmp_path, PLAIN | {"head": X, "loss": B[:1]}, PLAIN)
+    state = {"optimizer.m": X, "optimizer.v": X}
+    assert hint(numparity, tmp_path, PLAIN | state, PLAIN).endswith("--exclude 'optimizer.*'")
+
+
 def test_no_renaming_pairs_unlike_tensors_or_changes_numbers(numparity, tmp_path):
     def side(word, seed):
         return {f"{word}.{part}": noise(9, seed=seed + i) for i, part in enumerate("uv")}
