@@ -1,5 +1,7 @@
 #include "framework/align/guess_exclusions.h"
 
+#include "framework/align/name_kinds.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,19 +24,6 @@ struct traits {
     bool has_state, has_indexed_state;
 };
 
-const char *name_with_any_numbers(const char *name, struct arena *arena)
-{
-    struct text text = {0};
-    for (const char *at = name; *at;) {
-        size_t length = strcspn(at, ".");
-        bool is_number = length && strspn(at, "0123456789") == length;
-        text_format(&text, "%.*s%s", is_number ? 1 : (int)length, is_number ? "*" : at,
-                    at[length] ? "." : "");
-        at += length + (at[length] != '\0');
-    }
-    return text_move_to_arena(&text, arena);
-}
-
 static const char *word_for(enum trait trait, const struct pairing *pairing, struct arena *arena)
 {
     const char *name = pairing->name;
@@ -43,17 +32,6 @@ static const char *word_for(enum trait trait, const struct pairing *pairing, str
                             shape_elements(&pairing_tensor(pairing)->shape));
     name = name_with_any_numbers(name, arena);
     return name ? arena_format(arena, "%c%s", trait, name) : NULL;
-}
-
-/* What follows "state." in the name of a moment of one of PyTorch's optimizers, or NULL. */
-static const char *state_key(const char *name)
-{
-    for (const char *at = name; (at = strstr(at, "state.")); at++)
-        if ((at == name || at[-1] == '.') &&
-            (strstr(at, ".exp_avg") || strstr(at, ".momentum_buffer") ||
-             strstr(at, ".square_avg") || strstr(at, ".step")))
-            return at + strlen("state.");
-    return NULL;
 }
 
 static int compare_words(const void *a, const void *b)
@@ -73,9 +51,8 @@ static struct traits traits_of(const struct pairings *pairings, int side, struct
             traits.items[traits.count++] = word_for(LONE_SIZE, at, arena);
         if (at->sides[side]->in_parts)
             traits.items[traits.count++] = word_for(REPEATED, at, arena);
-        const char *key = state_key(at->name);
-        traits.has_state |= key != NULL;
-        traits.has_indexed_state |= key && key[strspn(key, "0123456789")] == '.';
+        traits.has_state |= name_is_state(at->name);
+        traits.has_indexed_state |= name_is_indexed_state(at->name);
     }
     if (traits.items && !arena->failed)
         qsort(traits.items, traits.count, sizeof *traits.items, compare_words);
@@ -97,10 +74,10 @@ static bool is_excludable(const struct pairing *lone, const struct traits *other
 {
     if (name_has_layout_numbers(lone->name) && strstr(lone->name, "rng"))
         return true;
-    if (has(other, NUMBERED, lone, arena) || (state_key(lone->name) && other->has_state))
+    if (has(other, NUMBERED, lone, arena) || (name_is_state(lone->name) && other->has_state))
         return false;
     bool is_trainers =
-        state_key(lone->name) || strstr(lone->name, "optim") || strstr(lone->name, "rng");
+        name_is_state(lone->name) || strstr(lone->name, "optim") || strstr(lone->name, "rng");
     if (lone->sides[0] && !is_trainers)
         return false;
     return pairing_is_scalar(lone) || !has(other, LONE_SIZE, lone, arena);
@@ -119,7 +96,7 @@ const char *guess_exclusions(const struct pairings *pairings, bool *excludable, 
             continue;
         const struct traits *other = &sides[at->sides[0] != NULL];
         excludable[i] = !is_whole && is_excludable(at, other, arena);
-        if (is_indexed && state_key(at->name))
+        if (is_indexed && name_is_state(at->name))
             advice = INDEXED_STATE;
         else if (!advice && !is_whole && has(other, REPEATED, at, arena))
             advice = LOCAL_LAYERS;

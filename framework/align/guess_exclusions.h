@@ -9,7 +9,4 @@
 const char *guess_exclusions(const struct pairings *pairings, bool *excludable,
                              struct arena *arena);
 
-/* With a star for each dotted part that is a number. NULL without memory. */
-const char *name_with_any_numbers(const char *name, struct arena *arena);
-
 #endif

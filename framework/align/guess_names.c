@@ -1,6 +1,7 @@
 #include "framework/align/guess_names.h"
 
 #include "framework/align/guess_shapes.h"
+#include "framework/align/name_kinds.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,14 +103,6 @@ static bool changes_numbers(struct renaming renaming)
     return !*a && !b[strspn(b, digits)];
 }
 
-bool name_has_layout_numbers(const char *name)
-{
-    for (const char *at = name; (at = strchr(at, '_')); at++)
-        if (at > name && strchr("0123456789", at[-1]) && at[1] >= '0' && at[1] <= '9')
-            return true;
-    return false;
-}
-
 /* The pairings after the renaming, or none if it gives one side a name twice. */
 static struct pairings apply_renaming(const struct pairings *pairings, struct renaming renaming,
                                       struct arena *arena)
@@ -157,19 +150,24 @@ static double worth_of(const struct pairings *tried, struct renaming renaming)
 {
     bool scalars_count;
     size_t gain = count_telling(tried, is_newly_paired, &scalars_count);
-    size_t seen = 0, checked = 0, alike = 0, same_shape = 0;
+    size_t seen = 0, checked = 0, alike = 0, fitting = 0;
     for (const struct pairing *at = tried->items; at < tried->items + tried->count; at++) {
-        if (!is_newly_paired(at) || (!scalars_count && pairing_is_scalar(at)) ||
-            seen++ % (gain / CHECKED_PAIRS + 1))
+        if (!is_newly_paired(at))
+            continue;
+        if (name_is_indexed_state(at->sides[0]->name) != name_is_indexed_state(at->sides[1]->name))
+            return 0;
+        if ((!scalars_count && pairing_is_scalar(at)) || seen++ % (gain / CHECKED_PAIRS + 1))
             continue;
         struct steps_needed steps;
+        bool is_alike = guess_shapes(at->sides, &steps);
         checked++;
-        alike += guess_shapes(at->sides, &steps);
-        same_shape += shape_equal(&at->sides[0]->shape, &at->sides[1]->shape);
+        alike += is_alike;
+        fitting +=
+            is_alike || (!*renaming.to && shape_equal(&at->sides[0]->shape, &at->sides[1]->shape));
     }
-    bool is_plausible = *renaming.to ? gain >= 2 && 3 * alike >= 2 * checked
-                                     : alike > 0 || 3 * same_shape >= 2 * checked;
-    return checked && is_plausible ? (double)gain * ((double)alike + 0.5) / (double)checked : 0;
+    if (!checked || gain < (*renaming.to ? 2U : 1U) || 3 * fitting < 2 * checked)
+        return 0;
+    return (double)gain * ((double)alike + 0.5) / (double)checked;
 }
 
 /* Tries a few lone names, spread over the alphabet, and keeps what is worth the most. */

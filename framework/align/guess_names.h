@@ -33,9 +33,6 @@ struct pairings {
     size_t count;
 };
 
-/* As in rng_state/shard_0_2, where they say which rank of how many saved it. */
-bool name_has_layout_numbers(const char *name);
-
 /* Appends " --rename FROM=TO" for each, and pairs the tensors as they then would be. False without
  * memory. */
 bool guess_names(const struct run *baseline, const struct run *candidate, struct arena *arena,

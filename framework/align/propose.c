@@ -2,6 +2,7 @@
 #include "framework/align/align.h"
 #include "framework/align/guess_exclusions.h"
 #include "framework/align/guess_shapes.h"
+#include "framework/align/name_kinds.h"
 #include "framework/base/pattern.h"
 
 #include <stdlib.h>

@@ -75,10 +75,11 @@ void align_warn_unused(const struct alignment *alignment, bool strict, struct re
         const char *id = step->of_test ? NULL : step_id(step, &results->arena);
         if (!id || any_has_matched(results, id))
             continue;
-        lines_add(&results->warnings, &results->arena, "%s: it applied to no tensor in any case",
-                  id);
         /* One job of several cannot know what the others' cases hold. */
-        if (strict && step->kind == ALIGN_INCLUDE && results->part.count <= 1)
+        bool fails = strict && step->kind == ALIGN_INCLUDE && results->part.count <= 1;
+        lines_add(&results->warnings, &results->arena, "%s: it applied to no tensor in any case%s",
+                  id, fails ? ", so --strict fails those that passed" : "");
+        if (fails)
             fail_aligned_cases(results, id);
     }
 }

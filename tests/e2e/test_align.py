@@ -166,7 +166,8 @@ def test_many_scalars_do_not_hide_a_renaming(numparity, tmp_path):
     assert found.endswith("with --rename 'h.=layers.' --exclude 'args.*'")
 
 
-def test_optimizer_state_by_index_is_to_be_saved_by_name(numparity, tmp_path):
+@pytest.mark.parametrize("module", ["fc", "0"])
+def test_optimizer_state_by_index_is_to_be_saved_by_name(numparity, tmp_path, module):
     def side(*keys):
         moments = [(key, moment) for key in keys for moment in ("exp_avg", "exp_avg_sq")]
         return {"w": W} | {
@@ -174,7 +175,7 @@ def test_optimizer_state_by_index_is_to_be_saved_by_name(numparity, tmp_path):
             for i, (key, moment) in enumerate(moments)
         }
 
-    found = hint(numparity, tmp_path, side(0, 1), side("fc.weight", "fc.bias"))
+    found = hint(numparity, tmp_path, side(0, 1), side(f"{module}.weight", f"{module}.bias"))
     assert "get_optimizer_state_dict" in found
     assert "--" not in found
 
