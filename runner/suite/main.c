@@ -137,6 +137,7 @@ static int run_command_line(int argc, char **argv)
 /* What running a suite changes, and a main() of the user's own gets back. */
 struct process_settings {
     struct sigaction actions[NSIG];
+    sigset_t blocked;
     cpu_set_t cpus;
     locale_t locale;
 };
@@ -145,6 +146,7 @@ static void save_settings(struct process_settings *settings)
 {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &settings->actions[number]);
+    sigprocmask(SIG_SETMASK, NULL, &settings->blocked);
     sched_getaffinity(0, sizeof settings->cpus, &settings->cpus);
     /* Criterion takes the user's locale. Test code, which runs in new processes, may have it. */
     settings->locale = number_locale_enter();
@@ -154,6 +156,7 @@ static void restore_settings(const struct process_settings *settings)
 {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, &settings->actions[number], NULL);
+    sigprocmask(SIG_SETMASK, &settings->blocked, NULL);
     sched_setaffinity(0, sizeof settings->cpus, &settings->cpus);
     number_locale_leave(settings->locale);
 }
@@ -161,8 +164,6 @@ static void restore_settings(const struct process_settings *settings)
 int parity_main(int argc, char **argv)
 {
     registry_mark_read();
-    if (resident_was_requested())
-        exit(resident_main(registry_find_workload));
     if (rank_was_requested())
         exit(rank_main(registry_find_workload));
     struct process_settings before = {0};

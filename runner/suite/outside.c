@@ -7,7 +7,7 @@ enum { DEFAULT_JOIN_TIMEOUT = 60 };
 const struct flag outside_flags[] = {
     {"launcher", "NAME", FLAG_TEXT, offsetof(struct outside, launcher),
      "mpirun, srun, torchrun or none (default auto)", 0},
-    {"join-timeout", "SECONDS", FLAG_NUMBER, offsetof(struct outside, world.patience),
+    {"join-timeout", "SECONDS", FLAG_NUMBER, offsetof(struct outside, world.join_timeout),
      "how long a launcher's ranks may take to meet (default 60)", 0},
     {0},
 };
@@ -25,7 +25,7 @@ static const char *chosen_launcher(int argc, char **argv)
 
 void outside_detect(struct outside *outside, int argc, char **argv)
 {
-    *outside = (struct outside){.world.patience = DEFAULT_JOIN_TIMEOUT, .argv = argv};
+    *outside = (struct outside){.world.join_timeout = DEFAULT_JOIN_TIMEOUT, .argv = argv};
     outside->detected =
         launcher_detect(chosen_launcher(argc, argv), &outside->world.launcher, &outside->error);
     if (outside_is_follower(outside))
@@ -102,7 +102,7 @@ int outside_execute(const char *name, const struct plan *plan, const struct run_
                     struct outside *outside)
 {
     bool follows = outside_is_follower(outside);
-    if (outside->detected && outside->world.patience <= 0)
+    if (outside->detected && outside->world.join_timeout <= 0)
         outside->detected = fail(&outside->error, PARITY_BAD_ARGUMENT,
                                  "--join-timeout must be a positive number of seconds");
     if (!outside->detected)

@@ -38,7 +38,7 @@ def ends(build, tmp_path_factory):
         ("late", "crash", "(SIGABRT) after its workload had ended"),
     ],
 )
-def test_the_rank_that_failed_is_blamed_and_not_those_that_wait(ends, fault, kind, words):
+def test_the_rank_that_failed_is_named_and_not_those_that_wait(ends, fault, kind, words):
     test = ends[fault]
     assert (test["status"], test["error_kind"]) == ("error", kind)
     assert test["message"].startswith(f"rank 1 of dp=3,fault={fault}")
@@ -134,7 +134,7 @@ def test_a_daemon_ends_when_the_processes_above_it_are_killed(build, tmp_path, g
     ) as suite:
         note = tmp_path / "parent"
         wait_until(lambda: note.exists() and note.read_text().endswith("\n"))
-        keeper = int(note.read_text())
-        os.kill(parent_of(keeper) if generations else keeper, number)
+        subreaper = int(note.read_text())
+        os.kill(parent_of(subreaper) if generations else subreaper, number)
         assert suite.wait(60) == 2
     assert not processes_in(tmp_path)
