@@ -13,6 +13,7 @@ parity_add_layer(parity_framework
   formats/recording
   formats/safetensors
   formats/torch
+  formats/trainers
   formats/zip
   hardware
   judge

@@ -1,4 +1,6 @@
+#include "framework/formats/folder/parts.h"
 #include "framework/formats/format.h"
+#include "framework/formats/torch/file.h"
 
 #define FORMAT_ADDRESS(name) &(name),
 static const struct format *const formats[] = {EACH_FORMAT(FORMAT_ADDRESS)};
@@ -24,6 +26,10 @@ static const char *guess_content(const struct source *source)
         return "it is a web page, as a failed download leaves; download it again";
     if (source_starts_with(source, "\x1f\x8b", 2) || source_starts_with(source, "\x28\xb5\x2f", 3))
         return "it is compressed as a whole; unpack it first";
+    if (source->head[0] == 0x80 && source->head[1] >= 2 && source->head[1] <= 5)
+        return TORCH_PLAIN_PICKLE "; for raw binary, give --dtype and --shape";
+    if (source_starts_with(source, "L119547037146038801333356L", 26))
+        return TORCH_OLD_PROTOCOL;
     if (source->file->size < SHORTEST_FILE)
         return "it is too short for any format, so perhaps truncated; for raw binary, give --dtype "
                "and --shape";
@@ -55,6 +61,10 @@ struct run *run_open(const char *path, const struct open_options *options, parit
     struct run *run =
         source_open(&source, path, options, error) ? format_load(&source, error) : NULL;
     source_free(&source);
+    if (run && !parts_warn_of_lone_shards(run, error)) {
+        run_free(run);
+        run = NULL;
+    }
     if (!run)
         error_prefix(error, "%s: ", path);
     return run;

@@ -1,9 +1,12 @@
 #include "framework/formats/remarks.h"
 
+#include "framework/base/number.h"
+
+enum { MOST_VALUES = 100000 };
+
 struct remarks remarks_start(void)
 {
-    return (struct remarks){
-        .passed_over.most = 40, .as_bytes.most = 8, .local_shards.most = 8, .by_place.most = 4};
+    return (struct remarks){.passed_over.most = 40, .by_place.most = 4, .values_left = MOST_VALUES};
 }
 
 static bool note(struct listing *listing, const char *what, struct run *run, parity_error *error)
@@ -18,10 +21,12 @@ static bool note(struct listing *listing, const char *what, struct run *run, par
 bool remarks_finish(struct remarks *remarks, struct run *run, parity_error *error)
 {
     bool ok = note(&remarks->passed_over, "not tensors, so passed over", run, error);
-    ok &= note(&remarks->as_bytes, "read as bytes, since numparity lacks the dtype", run, error);
-    ok &= note(&remarks->local_shards, "DTensors, read as this rank's shard", run, error);
     ok &= note(&remarks->by_place, "named by position, since the keys are objects", run, error);
-    return ok;
+    return ok &&
+           (!remarks->has_more_values || run_warn(run, error,
+                                                  "only its first %s numbers and settings are "
+                                                  "compared; save long histories as tensors",
+                                                  number_grouped(MOST_VALUES).text));
 }
 
 bool add_unsupported(struct run *run, const char *name, const char *why, parity_error *error)

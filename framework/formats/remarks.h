@@ -9,10 +9,10 @@
 #define UNNAMED "array"
 
 struct remarks {
-    struct listing passed_over;  /* objects that are no tensors */
-    struct listing as_bytes;     /* tensors of a dtype that numparity lacks */
-    struct listing local_shards; /* distributed tensors of which the file holds one rank's part */
-    struct listing by_place;     /* entries whose keys have no spelling */
+    struct listing passed_over; /* objects that are not compared */
+    struct listing by_place;    /* entries whose keys have no spelling */
+    size_t values_left;         /* how many more numbers and settings are taken */
+    bool has_more_values;       /* than that */
 };
 
 struct remarks remarks_start(void);

@@ -148,7 +148,13 @@ bool source_give_file(struct source *source, struct run *run, parity_error *erro
     if (!source->file || source->file_given)
         return true;
     source->file_given = true;
-    return run_adopt_storage(run, source->file, error);
+    if (!run_adopt_storage(run, source->file, error))
+        return false;
+    struct storage **slot = ARRAY_PUSH(&run->files);
+    if (!slot)
+        return fail_no_memory(error);
+    *slot = source->file;
+    return true;
 }
 
 bool source_starts_with(const struct source *source, const char *magic, size_t size)

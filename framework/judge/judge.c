@@ -2,11 +2,16 @@
 #include "framework/judge/judge.h"
 
 #include "framework/base/float_env.h"
+#include "framework/base/listing.h"
+#include "framework/calibrate/evidence.h"
 #include "framework/diagnose/diagnose.h"
+#include "framework/judge/comparable.h"
+#include "framework/judge/origins.h"
 #include "framework/judge/pair.h"
 #include "framework/judge/share.h"
 #include "framework/judge/summary.h"
 #include "framework/policy/selection.h"
+#include "framework/tensor/dtype.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +20,9 @@ struct session {
     const struct comparison *comparison;
     struct test_result *test;
     struct selection selection;
+
+    struct listing uncalibrated; /* numbers for which there is no evidence */
+    struct listing exact;        /* integers for which a rule gives a tolerance in vain */
 
     const char *current;
     uint64_t done, total; /* elements */
@@ -82,7 +90,8 @@ static bool was_loosened(const struct session *session, struct choice choice,
     if (result->status == VERDICT_FAIL || session->comparison->verdicts_only)
         return false;
     bool cast_by_flag = result->status == VERDICT_PASS && !choice.entry->rule.cast &&
-                        result->dtype != result->candidate_dtype && !session->test->compares_files;
+                        result->dtype != result->candidate_dtype &&
+                        !session->test->compares_files && !pair_has_number(pair);
     return cast_by_flag || (sets_aside(session, choice) && would_fail(*pair, choice.asked));
 }
 
@@ -95,6 +104,49 @@ static void apply_strictness(bool strict, struct tensor_result *result, struct a
     result->loosened = false;
     result->message =
         arena_format(arena, "a weak pass, which --strict fails: it %s", tensor_weakness(result));
+}
+
+/* Evidence is often saved without the numbers of a checkpoint. They then get the default rule. */
+static struct rule rule_for(struct session *session, const struct entry *entry,
+                            const struct pair *pair)
+{
+    struct rule rule = resolve(entry, pair);
+    const struct tensor *found[EVIDENCE_MOST_RUNS];
+    if (pair->baseline && pair->baseline->kind == TENSOR_NUMBER &&
+        rule.kind == rule_kind_find("calibrated") &&
+        !evidence_find(pair->comparison->evidence, pair->baseline, found, NULL)) {
+        listing_add(&session->uncalibrated, "%s", pair->baseline->name);
+        struct entry plain = {
+            .rule = {.kind = rule_kind_find("fixed"), .equal_nan = rule.equal_nan}};
+        rule = resolve(&plain, pair);
+    }
+    rule.cast |= pair->comparison->policy->cast ||
+                 (pair_has_number(pair) && pair->baseline && pair->candidate &&
+                  pair->baseline->dtype != pair->candidate->dtype);
+    return rule;
+}
+
+/* A pattern that happens to cover an integer matters only once that fails. */
+static bool tolerates_in_vain(const struct entry *entry, const struct tensor_result *result)
+{
+    const struct rule_kind *kind = entry->rule.kind;
+    if (!result->metrics || kind->compares_nan_bits || entry_matches_all_tensors(entry) ||
+        (dtype_epsilon(result->dtype) > 0 && dtype_epsilon(result->candidate_dtype) > 0))
+        return false;
+    bool is_named = result->status == VERDICT_FAIL, tolerates = !kind->tolerance;
+    for (size_t i = 0; i < entry->tensors.count; i++)
+        is_named |= strcmp(entry->tensors.items[i], result->name) == 0;
+    for (size_t i = 0; i < RULE_MOST_PARAMETERS; i++)
+        tolerates |= entry->rule.arguments[i].given && entry->rule.arguments[i].number > 0;
+    return is_named && tolerates;
+}
+
+/* A setting such as Adam's eps lies below any tolerance, and equal ones leave nothing to doubt. */
+static void mark_number(struct tensor_result *result, struct arena *arena)
+{
+    if (result->metrics && result->metrics->differing == 0)
+        result->weak = false;
+    figures_add(&result->details, arena, (struct figure){SUMMARY_NUMBER_KEY, FIGURE_FLAG, 1, NULL});
 }
 
 static bool judge_name(struct session *session, const char *name, parity_error *error)
@@ -110,8 +162,7 @@ static bool judge_name(struct session *session, const char *name, parity_error *
         return fail_no_memory(error);
     session->current = name;
     struct choice choice = selection_choose(&session->selection, name);
-    struct rule rule = resolve(choice.entry, &pair);
-    rule.cast |= comparison->policy->cast;
+    struct rule rule = rule_for(session, choice.entry, &pair);
     if (!masks_merge(&rule.masks, &comparison->policy->masks, error))
         return false;
     *result = pair_describe(&pair);
@@ -121,6 +172,10 @@ static bool judge_name(struct session *session, const char *name, parity_error *
         result->message = arena_string(pair.arena, error->message);
         return fail_within(error, "%s: ", name);
     }
+    if (pair_has_number(&pair))
+        mark_number(result, pair.arena);
+    if (tolerates_in_vain(choice.entry, result))
+        listing_add(&session->exact, "%s (%s)", name, choice.entry->source);
     result->loosened = was_loosened(session, choice, &pair, result);
     apply_strictness(comparison->strict, result, pair.arena);
     session->done += pair.baseline ? shape_elements(&pair.baseline->shape) : 0;
@@ -151,7 +206,7 @@ static bool judged_by(const struct test_result *test, const struct rule_kind *ki
     return false;
 }
 
-static bool conclude(const struct session *session, parity_error *error)
+static bool conclude(struct session *session, parity_error *error)
 {
     if (session->test->arena.failed)
         return fail_no_memory(error);
@@ -159,7 +214,17 @@ static bool conclude(const struct session *session, parity_error *error)
         if ((*kind)->conclude && judged_by(session->test, *kind) &&
             !(*kind)->conclude(session->comparison, session->test, error))
             return false;
-    selection_report(&session->selection, session->test);
+    struct test_result *test = session->test;
+    selection_report(&session->selection, test);
+    summarize_empty(test, session->comparison->candidate->layout != NULL);
+    if (session->uncalibrated.count)
+        lines_add(&test->notes, &test->arena,
+                  "the evidence lacks these numbers, so they get the default tolerance: %s",
+                  listing_finish(&session->uncalibrated));
+    if (session->exact.count)
+        lines_add(&test->warnings, &test->arena,
+                  "integers must be equal, so the rule's tolerance does not apply to %s",
+                  listing_finish(&session->exact));
     return true;
 }
 
@@ -183,16 +248,35 @@ static bool start(struct session *session, parity_error *error)
             hardware_update(&test->hardware, comparison->stated_hardware, error)) &&
            take_in_run(comparison->baseline, "baseline", test, error) &&
            take_in_run(comparison->candidate, "candidate", test, error) &&
+           origins_warn(comparison->baseline, comparison->candidate, test, error) &&
            selection_start(&session->selection, comparison->policy, test->name, &test->hardware,
                            error);
 }
 
-void judge(const struct comparison *comparison, struct test_result *test)
+static bool select_comparable(struct comparable *views, struct comparison *comparison,
+                              struct test_result *test, parity_error *error)
+{
+    if (!comparable_select(views, comparison, test, error))
+        return false;
+    bool baseline_has_some = comparison->baseline->tensors.count > 0;
+    return (baseline_has_some && comparison->candidate->tensors.count > 0) ||
+           fail(
+               error, PARITY_BAD_FILE,
+               "nothing to compare: the %s holds no tensors, and no number that the other side has",
+               baseline_has_some ? "candidate" : "baseline");
+}
+
+void judge(const struct comparison *given, struct test_result *test)
 {
     struct float_env caller = float_env_enter();
-    struct session session = {.comparison = comparison, .test = test};
+    struct comparison selected = *given, *comparison = &selected;
+    struct comparable views = {0};
+    struct session session = {
+        .comparison = comparison, .test = test, .uncalibrated.most = 8, .exact.most = 8};
     parity_error error;
-    if (start(&session, &error) && judge_names(&session, &error) && conclude(&session, &error))
+    if (start(&session, &error) && select_comparable(&views, comparison, test, &error) &&
+        judge_names(&session, &error) && conclude(&session, &error) &&
+        origins_unchanged(given->baseline, &error) && origins_unchanged(given->candidate, &error))
         (comparison->part ? summarize_part : summarize)(test);
     else
         test_result_set_error(test, "input", "%s", error.message);
@@ -204,6 +288,9 @@ void judge(const struct comparison *comparison, struct test_result *test)
     }
     if (test->arena.failed)
         test_result_set_error(test, "input", "out of memory while judging");
+    text_free(&session.uncalibrated.text);
+    text_free(&session.exact.text);
+    comparable_free(&views);
     selection_free(&session.selection);
     float_env_leave(caller);
 }

@@ -20,6 +20,6 @@ struct comparison {
 
 /* Fills in a test that has its name: status, message, tensors, diagnosis, hardware, warnings.
  * What prevents a verdict (an unreadable file, no tensors) becomes the status VERDICT_ERROR. */
-void judge(const struct comparison *comparison, struct test_result *test);
+void judge(const struct comparison *given, struct test_result *test);
 
 #endif

@@ -2,6 +2,7 @@
 #include "framework/judge/pair.h"
 
 #include "framework/base/number.h"
+#include "framework/base/text.h"
 #include "framework/measure/measure.h"
 
 struct tensor_result pair_describe(const struct pair *pair)
@@ -51,6 +52,12 @@ bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
                                    shape_text(&baseline->shape).text,
                                    shape_text(&candidate->shape).text),
                       NULL);
+    if (!strings_equal(baseline->foreign_dtype, candidate->foreign_dtype))
+        return reject(
+            result, "shape",
+            arena_format(arena, "the baseline has dtype %s, the candidate %s",
+                         tensor_dtype_name(baseline), tensor_dtype_name(candidate)),
+            "One is read as bytes, so --cast cannot compare them; save both in one dtype.");
     if (baseline->dtype != candidate->dtype && !rule->cast)
         return reject(result, "shape",
                       arena_format(arena, "the baseline has dtype %s, the candidate %s",

@@ -17,6 +17,13 @@ struct pair {
     size_t replica;
 };
 
+/* Whether a side is a Python number, which has no dtype that its author chose. */
+static inline bool pair_has_number(const struct pair *pair)
+{
+    return (pair->baseline && pair->baseline->kind == TENSOR_NUMBER) ||
+           (pair->candidate && pair->candidate->kind == TENSOR_NUMBER);
+}
+
 /* The name, dtypes and shapes, without a verdict. */
 struct tensor_result pair_describe(const struct pair *pair);
 

@@ -1,10 +1,42 @@
 #include "framework/judge/summary.h"
 
+#include "framework/base/listing.h"
+#include "framework/tensor/dtype.h"
+
 struct counts {
     size_t by_status[VERDICT_SKIP + 1];
     size_t compared;    /* passed, with at least one element */
     size_t informative; /* and with a finite one that is not zero */
+    size_t numbers;     /* among those compared */
 };
+
+/* ZeRO-3 and FSDP leave a weight that other ranks hold as floats of shape [0]. */
+static bool is_placeholder(const struct tensor_result *tensor)
+{
+    return tensor->shape.ndim == 1 && dtype_epsilon(tensor->dtype) > 0;
+}
+
+void summarize_empty(struct test_result *test, bool are_meant)
+{
+    struct listing placeholders = {.most = 8}, others = {.most = 8};
+    for (size_t i = 0; i < test->tensors.count; i++) {
+        const struct tensor_result *tensor = &test->tensors.items[i];
+        if (tensor->status == VERDICT_PASS && shape_elements(&tensor->shape) == 0)
+            listing_add(!are_meant && is_placeholder(tensor) ? &placeholders : &others, "%s",
+                        tensor->name);
+    }
+    if (others.count)
+        lines_add(&test->notes, &test->arena, "empty on both sides: %s", listing_finish(&others));
+    if (placeholders.count)
+        test->unchecked = arena_format(&test->arena,
+                                       "empty on both sides, like the placeholders that ZeRO-3 "
+                                       "saves for weights, so no value was compared: %s",
+                                       listing_finish(&placeholders));
+    if (placeholders.count && test->unchecked)
+        lines_add(&test->warnings, &test->arena, "%s", test->unchecked);
+    text_free(&placeholders.text);
+    text_free(&others.text);
+}
 
 static struct counts count_tensors(struct test_result *test)
 {
@@ -16,6 +48,7 @@ static struct counts count_tensors(struct test_result *test)
             continue;
         counts.compared++;
         counts.informative += tensor->metrics->baseline_max > 0;
+        counts.numbers += figures_find(&tensor->details, SUMMARY_NUMBER_KEY) != NULL;
         if (tensor->metrics->nan_pairs == tensor->metrics->elements)
             lines_add(&test->warnings, &test->arena, "%s is all NaN on both sides", tensor->name);
     }
@@ -30,8 +63,11 @@ void summarize(struct test_result *test)
                               counts.by_status[VERDICT_ERROR]);
     } else if (counts.by_status[VERDICT_FAIL]) {
         test->status = VERDICT_FAIL;
-    } else if (counts.compared) {
+    } else if (counts.compared > counts.numbers ||
+               (counts.compared && counts.compared == counts.by_status[VERDICT_PASS])) {
         test->status = VERDICT_PASS;
+        if (counts.compared == counts.numbers)
+            lines_add(&test->warnings, &test->arena, "only numbers were compared, and no tensor");
         if (!counts.informative)
             lines_add(&test->warnings, &test->arena,
                       "no tensor of the baseline holds a finite value other than zero, so this "

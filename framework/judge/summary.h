@@ -4,7 +4,15 @@
 
 #include "framework/results/results.h"
 
-/* Sets the status. A test that compared no element has no verdict. */
+/* Among a result's details: it is about a Python number, not a tensor. */
+#define SUMMARY_NUMBER_KEY "number"
+
+/* Names the tensors that are empty on both sides. Unless they `are_meant`, as what a suite records
+ * is, those that look like placeholders leave data unchecked. */
+void summarize_empty(struct test_result *test, bool are_meant);
+
+/* Sets the status. A test that compared no element has no verdict,
+ * and neither has one that compared only numbers because its tensors were empty. */
 void summarize(struct test_result *test);
 
 /* The same for one job's share, which is skipped if it held nothing to compare. */

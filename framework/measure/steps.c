@@ -9,15 +9,15 @@
 struct grid grid_of(parity_dtype dtype)
 {
     const struct dtype_info *info = dtype_info(dtype);
-    int bias = (1 << (info->exponent_bits - 1)) - 1;
-    int dropped = DBL_MANT_DIG - 1 - info->fraction_bits;
-    uint64_t infinity = ((UINT64_C(1) << info->exponent_bits) - 1) << info->fraction_bits;
+    bool is_power = dtype == PARITY_F8_E8M0; /* with no fraction, no zero and no subnormals */
+    int fraction_bits = is_power ? 0 : info->fraction_bits;
+    int dropped = DBL_MANT_DIG - 1 - fraction_bits;
     return (struct grid){
         .dropped_bits = dropped,
-        .rebias = (uint64_t)(DBL_MAX_EXP - 1 - bias) << info->fraction_bits,
-        .least_normal = ldexp(1, 1 - bias),
-        .subnormal_bias = ldexp(1, 1 - bias + dropped),
-        .last = dtype == PARITY_F8_E4M3 ? 0x7e : infinity - 1,
+        .rebias = (uint64_t)(DBL_MAX_EXP - 1 - info->bias) << fraction_bits,
+        .least_normal = ldexp(1, !is_power - info->bias),
+        .subnormal_bias = is_power ? 1 : ldexp(1, 1 - info->bias + dropped),
+        .last = dtype_last_code(info),
     };
 }
 

@@ -6,7 +6,7 @@
 
 #include <numparity/dtype.h>
 
-enum { DTYPE_COUNT = PARITY_C128 + 1 };
+enum { DTYPE_COUNT = PARITY_C32 + 1 };
 
 enum dtype_class {
     DTYPE_INVALID,
@@ -17,17 +17,32 @@ enum dtype_class {
     DTYPE_BOOL
 };
 
+/* Which codes of a floating-point dtype are not finite. */
+enum dtype_specials {
+    SPECIALS_IEEE,        /* those with the greatest exponent */
+    SPECIALS_LAST_IS_NAN, /* the one with all bits set, of either sign */
+    SPECIALS_MINUS_ZERO_IS_NAN,
+    SPECIALS_NONE
+};
+
 struct dtype_info {
     const char *name;
     const char *long_name; /* as in PyTorch and NumPy */
     size_t size;
     enum dtype_class kind;
-    parity_dtype component;           /* of a complex dtype; otherwise the dtype itself */
-    int fraction_bits, exponent_bits; /* of a floating-point component */
+    parity_dtype component; /* of a complex dtype; otherwise the dtype itself */
+
+    /* Of a floating-point component. No fraction bits mean an integer, so e8m0 states one, which
+     * is always 0 and is not stored. */
+    int fraction_bits, exponent_bits, bias;
+    enum dtype_specials specials;
 };
 
 /* Never NULL: anything that is no dtype has the class DTYPE_INVALID and size 0. */
 const struct dtype_info *dtype_info(parity_dtype dtype);
+
+/* The code of the greatest finite value of a real floating-point dtype. */
+uint64_t dtype_last_code(const struct dtype_info *info);
 
 /* The distance from 1 to the next value, as torch.finfo().eps; 0 for integers. */
 double dtype_epsilon(parity_dtype dtype);

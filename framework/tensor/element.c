@@ -18,38 +18,53 @@ static uint64_t low_bits(int count)
     return (UINT64_C(1) << count) - 1;
 }
 
-static int bias_of(const struct dtype_info *info)
+static int sign_place(const struct dtype_info *info)
 {
-    return (1 << (info->exponent_bits - 1)) - 1;
-}
-
-/* The first code past the finite ones. In e4m3 that is the only NaN; elsewhere, infinity. */
-static uint64_t overflow_code(const struct dtype_info *info)
-{
-    return info->component == PARITY_F8_E4M3 ? 0x7f
-                                             : low_bits(info->exponent_bits) << info->fraction_bits;
+    return info->exponent_bits + info->fraction_bits;
 }
 
 /* A narrow format's code without its sign, as the same part of a double. */
 static uint64_t widen_magnitude(uint64_t code, const struct dtype_info *info)
 {
-    if (code >= overflow_code(info)) {
-        bool infinite = code == overflow_code(info) && info->component != PARITY_F8_E4M3;
-        return F64_INFINITY | (infinite ? 0 : F64_QUIET);
-    }
+    uint64_t last = dtype_last_code(info);
+    if (code > last)
+        return F64_INFINITY | (code == last + 1 && info->specials == SPECIALS_IEEE ? 0 : F64_QUIET);
+    if (info->component == PARITY_F8_E8M0)
+        return (code + F64_BIAS - (uint64_t)info->bias) << F64_FRACTION;
     if (code == 0)
         return 0;
-    int exponent = F64_BIAS - bias_of(info);
+    int exponent = F64_BIAS - info->bias;
     for (; code >> info->fraction_bits == 0; code <<= 1)
         exponent--;
     return (code << (F64_FRACTION - info->fraction_bits)) + ((uint64_t)exponent << F64_FRACTION);
 }
 
+static uint64_t widen(uint64_t code, const struct dtype_info *info)
+{
+    uint64_t sign = UINT64_C(1) << sign_place(info);
+    if (code == sign && info->specials == SPECIALS_MINUS_ZERO_IS_NAN)
+        return F64_INFINITY | F64_QUIET;
+    return (code & sign ? UINT64_C(1) << 63 : 0) | widen_magnitude(code & (sign - 1), info);
+}
+
+/* What a magnitude beyond the finite ones becomes. */
+static uint64_t overflow_code(const struct dtype_info *info)
+{
+    return dtype_last_code(info) + (info->specials != SPECIALS_NONE);
+}
+
+/* There is no zero, and halves round up. */
+static uint64_t narrow_to_power(uint64_t wide, const struct dtype_info *info)
+{
+    int exponent = (int)((wide + F64_QUIET) >> F64_FRACTION) - F64_BIAS + info->bias;
+    return exponent < 0 ? 0 : exponent > UINT8_MAX ? UINT8_MAX : (uint64_t)exponent;
+}
+
 static uint64_t narrow_magnitude(uint64_t wide, const struct dtype_info *info)
 {
-    if (wide > F64_INFINITY)
+    if (wide > F64_INFINITY && info->specials == SPECIALS_IEEE)
         return overflow_code(info) | UINT64_C(1) << (info->fraction_bits - 1);
-    int exponent = (int)(wide >> F64_FRACTION) - F64_BIAS + bias_of(info);
+    int exponent = (int)(wide >> F64_FRACTION) - F64_BIAS + info->bias;
     int dropped = F64_FRACTION - info->fraction_bits + (exponent < 1 ? 1 - exponent : 0);
     if (dropped > F64_FRACTION + 1)
         return 0;
@@ -60,6 +75,16 @@ static uint64_t narrow_magnitude(uint64_t wide, const struct dtype_info *info)
     if (exponent > 1)
         code += (uint64_t)(exponent - 1) << info->fraction_bits;
     return code < overflow_code(info) ? code : overflow_code(info);
+}
+
+static uint64_t narrow(uint64_t wide, const struct dtype_info *info)
+{
+    if (info->component == PARITY_F8_E8M0)
+        return narrow_to_power(wide & low_bits(63), info);
+    uint64_t code = narrow_magnitude(wide & low_bits(63), info);
+    if (code == 0 && info->specials == SPECIALS_MINUS_ZERO_IS_NAN)
+        return 0;
+    return (wide >> 63) << sign_place(info) | code;
 }
 
 double element_load(const void *data, parity_dtype dtype, size_t index)
@@ -75,7 +100,7 @@ double element_load(const void *data, parity_dtype dtype, size_t index)
     if (info->kind == DTYPE_SIGNED)
         return (double)(int64_t)(bits >> sign_at ? bits | ~low_bits(sign_at) : bits);
     if (dtype != PARITY_F64)
-        bits = (bits >> sign_at) << 63 | widen_magnitude(bits & low_bits(sign_at), info);
+        bits = widen(bits, info);
     return double_of(bits);
 }
 
@@ -84,7 +109,7 @@ void element_store(void *data, parity_dtype dtype, size_t index, double value)
     const struct dtype_info *info = dtype_info(dtype);
     uint64_t bits = bits_of(value);
     if (dtype != PARITY_F64)
-        bits = (bits >> 63) << (8 * info->size - 1) | narrow_magnitude(bits & low_bits(63), info);
+        bits = narrow(bits, info);
     memcpy((char *)data + index * info->size, &bits, info->size);
 }
 

@@ -44,7 +44,7 @@ static struct slab largest_slab(const struct gathering *gathering, uint64_t firs
 static bool check_last_storage(struct gathering *gathering, parity_error *error)
 {
     struct storage *storage = gathering->unchecked;
-    return !storage || !storage->ops->check || storage->ops->check(storage, error);
+    return !storage || storage_check(storage, error);
 }
 
 static bool copy_overlap(struct gathering *gathering, const struct slab *slab,

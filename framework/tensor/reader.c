@@ -106,7 +106,7 @@ static void release_window(struct reader *reader)
     reader->mapped = NULL;
     bool intact = window_unmap(&reader->window);
     parity_error error;
-    bool unchanged = !storage->ops->check || storage->ops->check(storage, &error);
+    bool unchanged = storage_check(storage, &error);
     if ((intact && unchanged) || reader->failed)
         return;
     if (unchanged)

@@ -1,5 +1,6 @@
 #include "framework/tensor/run.h"
 
+#include "framework/base/hash.h"
 #include "framework/base/number.h"
 #include "framework/base/text.h"
 #include "framework/tensor/dtype.h"
@@ -29,13 +30,10 @@ bool run_adopt_storage(struct run *run, struct storage *storage, parity_error *e
     return true;
 }
 
-/* The name's slot, or the empty one where it belongs. The hash is FNV-1a. */
+/* The name's slot, or the empty one where it belongs. */
 static uint32_t *find_slot(const struct run *run, const char *name)
 {
-    uint64_t hash = UINT64_C(14695981039346656037);
-    for (const char *letter = name; *letter; letter++)
-        hash = (hash ^ (unsigned char)*letter) * UINT64_C(1099511628211);
-    for (size_t i = (size_t)(hash ^ (hash >> 32));; i++) {
+    for (size_t i = hash_string(0, name);; i++) {
         uint32_t *slot = &run->slots[i & (run->slot_count - 1)];
         if (!*slot || strcmp(run->tensors.items[*slot - 1].name, name) == 0)
             return slot;
@@ -87,7 +85,8 @@ static bool admit_tensor(struct run *run, const char *name, parity_dtype dtype,
     if (run->tensors.count == RUN_MOST_TENSORS)
         return fail(error, PARITY_BAD_FILE, "a run holds at most %s tensors; divide it",
                     number_grouped(RUN_MOST_TENSORS).text);
-    if (run_find(run, name))
+    const struct tensor *twin = run_find(run, name);
+    if (twin && tensor_is_array(twin))
         return refuse_twin(name, error);
     return 2 * run->tensors.count < run->slot_count || run_index_names(run, error);
 }
@@ -99,7 +98,16 @@ struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dt
         return NULL;
     struct tensor made = {
         .name = arena_string(&run->arena, name), .dtype = dtype, .shape = *shape, .replicas = 1};
-    struct tensor *tensor = made.name ? ARRAY_PUSH(&run->tensors) : NULL;
+    struct tensor *tensor = run_find(run, name);
+    if (tensor && made.name) {
+        free(tensor->shards.items);
+        *tensor = made;
+        return run_note(run, error, "a Python value is passed over, since a tensor is named %s too",
+                        made.name)
+                   ? tensor
+                   : NULL;
+    }
+    tensor = made.name ? ARRAY_PUSH(&run->tensors) : NULL;
     if (!tensor) {
         error_set_no_memory(error);
         return NULL;
@@ -160,6 +168,14 @@ bool run_warn(struct run *run, parity_error *error, const char *format, ...)
     return ok;
 }
 
+size_t run_array_count(const struct run *run)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->tensors.count; i++)
+        count += tensor_is_array(&run->tensors.items[i]);
+    return count;
+}
+
 void run_drop_tensors(struct run *run)
 {
     for (size_t i = 0; i < run->tensors.count; i++)
@@ -180,6 +196,7 @@ void run_free(struct run *run)
     for (size_t i = run->storages.count; i-- > 0;)
         storage_close(run->storages.items[i]);
     free(run->storages.items);
+    free(run->files.items);
     free(run->notes.items);
     free(run->warnings.items);
     hardware_free(&run->hardware);

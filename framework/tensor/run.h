@@ -33,8 +33,23 @@ struct summation {
     double magnitude; /* their root mean square; 0 if it is not known */
 };
 
+/* What a checkpoint holds. Only a plain tensor must be on both sides of every comparison. */
+enum tensor_kind {
+    TENSOR_PLAIN,
+    TENSOR_BUCKET,     /* parameters end to end, in an order that the run's bucket_layout sets */
+    TENSOR_RANK_STATE, /* named after a rank of one layout, so that another layout lacks it */
+    TENSOR_NUMBER,     /* from Python: a scalar, or a long list. With a defect if ranks disagree. */
+    TENSOR_SETTING     /* a string or a part of an object: only `setting`, and no elements */
+};
+
 struct tensor {
     const char *name;
+    enum tensor_kind kind;
+    const char *setting;
+    const char
+        *foreign_dtype; /* one that numparity cannot decode: the tensor is its bytes, as u8 */
+    const struct mesh_shard *mesh_shard; /* if it is one rank's part of a DTensor: which */
+    bool assembled; /* from several files that each say where their part belongs */
     parity_dtype dtype;
     bool in_parts;    /* several files hold it, and none says where its part belongs */
     bool unsupported; /* the defect is numparity's, which cannot read this kind: no verdict */
@@ -51,6 +66,16 @@ struct tensor {
                            be read, and fails. A format may set it first. */
 };
 
+static inline bool tensor_is_array(const struct tensor *tensor)
+{
+    return tensor->kind < TENSOR_NUMBER;
+}
+
+static inline const char *tensor_dtype_name(const struct tensor *tensor)
+{
+    return tensor->foreign_dtype ? tensor->foreign_dtype : parity_dtype_name(tensor->dtype);
+}
+
 enum { RUN_MOST_TENSORS = 1 << 22 };
 
 struct run {
@@ -64,7 +89,9 @@ struct run {
     bool unnamed; /* the source holds one array, and gives it no name */
     bool ordered; /* the tensors are in execution order */
     struct hardware hardware;
-    const char *layout; /* NULL if unknown */
+    const char *layout;               /* NULL if unknown */
+    const char *bucket_layout;        /* NULL without buckets */
+    ARRAY_OF(struct storage *) files; /* that it was read from; those of its parts too */
     uint64_t seed;
     bool has_seed;
     struct strings notes;    /* what reading passed over or changed; reports show them */
@@ -97,13 +124,19 @@ struct run *run_create(const char *source, parity_error *error);
 /* The run closes the storage, even if this fails. */
 bool run_adopt_storage(struct run *run, struct storage *storage, parity_error *error);
 
-/* The name must be new. The pointer holds until the next tensor is added. */
+/* The name must be new, or that of a number or a setting, which gives way with a note. The pointer
+ * holds until the next tensor is added. */
 struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dtype,
                               const struct shape *shape, parity_error *error);
 
 /* Copies the shard's arrays, and checks that it lies within its storage. */
 bool run_add_shard(struct run *run, struct tensor *tensor, const struct shard *shard,
                    parity_error *error);
+
+/* Adds consecutive elements of a box: `count` of them from its `first`, in row-major order.
+ * `box` gives the offset and the count of the box, and where the first of the elements lies. */
+bool run_add_flat_range(struct run *run, struct tensor *tensor, const struct shard *box,
+                        uint64_t first, uint64_t count, parity_error *error);
 
 /* Adds a whole tensor that borrows dense `data`. */
 bool run_add_buffer(struct run *run, const char *name, parity_dtype dtype,
@@ -118,6 +151,9 @@ bool run_index_names(struct run *run, parity_error *error);
 
 /* NULL if there is none. Takes constant time, also while the run is being built. */
 struct tensor *run_find(const struct run *run, const char *name);
+
+/* How many are no numbers and no settings. */
+size_t run_array_count(const struct run *run);
 
 /* Frees the tensors, but keeps their storages and what the arena holds. */
 void run_drop_tensors(struct run *run);

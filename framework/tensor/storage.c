@@ -40,6 +40,11 @@ bool storage_read(struct storage *storage, uint64_t offset, size_t size, void *i
     return storage->ops->read(storage, offset, size, into, error);
 }
 
+bool storage_check(struct storage *storage, parity_error *error)
+{
+    return !storage->ops->check || storage->ops->check(storage, error);
+}
+
 void storage_close(struct storage *storage)
 {
     if (storage)

@@ -35,9 +35,22 @@ struct storage *storage_from_memory(const void *bytes, uint64_t size, parity_err
 /* A run may have more files than a process may keep open. */
 struct storage *storage_from_file(const char *path, parity_error *error);
 
+/* What tells a file from every other, however it was named. */
+struct file_identity {
+    uint64_t device, inode;
+    const char *path;
+    bool has_writer; /* a program had it open for writing; false if that cannot be told */
+};
+
+/* Of a storage from storage_from_file. */
+struct file_identity storage_file_identity(const struct storage *storage);
+
 /* Refuses a range that lies beyond the end, as in a truncated file. */
 bool storage_read(struct storage *storage, uint64_t offset, size_t size, void *into,
                   parity_error *error);
+
+/* False if the bytes may have changed since the storage was opened. */
+bool storage_check(struct storage *storage, parity_error *error);
 
 /* Takes NULL. */
 void storage_close(struct storage *storage);

@@ -4,10 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 /* The first files keep their descriptors. The rest are opened again for each use. */
@@ -18,7 +21,9 @@ struct file {
     struct storage storage;
     char *path; /* absolute, since the program may change its folder */
     int kept;   /* a descriptor, or -1 */
+    dev_t device;
     ino_t inode;
+    bool has_writer;
     struct timespec modified;
 };
 
@@ -125,6 +130,23 @@ static bool may_keep_another(void)
            kept_files < limit.rlim_cur / 4;
 }
 
+/* A read lease is refused while the file is open for writing. Network file systems refuse it for
+ * other reasons too. Should a writer come meanwhile, the signal is one that is ignored. */
+static bool has_writer(int descriptor)
+{
+    struct statfs system;
+    if (fstatfs(descriptor, &system) != 0 ||
+        (system.f_type != EXT4_SUPER_MAGIC && system.f_type != XFS_SUPER_MAGIC &&
+         system.f_type != BTRFS_SUPER_MAGIC && system.f_type != TMPFS_MAGIC &&
+         system.f_type != OVERLAYFS_SUPER_MAGIC) ||
+        fcntl(descriptor, F_SETSIG, SIGURG) != 0)
+        return false;
+    if (fcntl(descriptor, F_SETLEASE, F_RDLCK) != 0)
+        return errno == EAGAIN;
+    (void)fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return false;
+}
+
 static bool describe(struct file *file, const char *path, int descriptor, parity_error *error)
 {
     static const struct storage_ops ops = {read_file, close_file, map_file, check_file};
@@ -137,7 +159,9 @@ static bool describe(struct file *file, const char *path, int descriptor, parity
     *file = (struct file){.storage = {.ops = &ops, .size = (uint64_t)status.st_size},
                           .path = realpath(path, NULL),
                           .kept = -1,
+                          .device = status.st_dev,
                           .inode = status.st_ino,
+                          .has_writer = has_writer(descriptor),
                           .modified = status.st_mtim};
     return file->path || fail_errno(error, PARITY_BAD_FILE, "cannot open %s", path);
 }
@@ -159,4 +183,10 @@ struct storage *storage_from_file(const char *path, parity_error *error)
     }
     release(file, descriptor);
     return &file->storage;
+}
+
+struct file_identity storage_file_identity(const struct storage *storage)
+{
+    const struct file *file = (const struct file *)storage;
+    return (struct file_identity){file->device, file->inode, file->path, file->has_writer};
 }

@@ -31,12 +31,14 @@ static void print_origin(const struct run *run)
     uint64_t bytes = 0;
     for (size_t i = 0; i < run->tensors.count; i++) {
         const struct tensor *tensor = &run->tensors.items[i];
-        bytes += shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
+        if (tensor_is_array(tensor))
+            bytes += shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
     }
+    size_t arrays = run_array_count(run);
     struct text line = {0};
     text_format(&line, "%s: %s, %s tensor%s, %s%s", run->source, run->format,
-                number_grouped(run->tensors.count).text, run->tensors.count == 1 ? "" : "s",
-                number_bytes(bytes).text, run->ordered ? ", in execution order" : "");
+                number_grouped(arrays).text, arrays == 1 ? "" : "s", number_bytes(bytes).text,
+                run->ordered ? ", in execution order" : "");
     print_line(&line);
     if (run->layout && *run->layout)
         print_fact("layout", run->layout);
@@ -46,19 +48,26 @@ static void print_origin(const struct run *run)
         print_fact(run->hardware.items[i].key, run->hardware.items[i].value);
     for (size_t i = 0; i < run->notes.count; i++)
         print_fact("note", run->notes.items[i]);
+    for (size_t i = 0; i < run->warnings.count; i++)
+        print_fact("warning", run->warnings.items[i]);
 }
 
 static void print_tensor(const struct tensor *tensor, int name_width)
 {
     struct text line = {0};
-    text_format(&line, "  %-*s  %-7s  %s", name_width, tensor->name,
-                parity_dtype_name(tensor->dtype), shape_text(&tensor->shape).text);
+    text_format(&line, "  %-*s  ", name_width, tensor->name);
+    if (tensor->kind == TENSOR_SETTING)
+        text_format(&line, "setting  %s", tensor->setting);
+    else
+        text_format(&line, "%-7s  %s%s", tensor_dtype_name(tensor), shape_text(&tensor->shape).text,
+                    tensor->kind == TENSOR_NUMBER ? "  number" : "");
     if (tensor->tile_count > 1)
         text_format(&line, "  %zu shards", tensor->tile_count);
     if (tensor->replicas > 1)
         text_format(&line, "  %zu replicas", tensor->replicas);
     if (tensor->defect)
-        text_format(&line, "  unreadable: %s", tensor->defect);
+        text_format(&line, "  %s: %s", tensor_is_array(tensor) ? "unreadable" : "not compared",
+                    tensor->defect);
     print_line(&line);
 }
 

@@ -176,11 +176,11 @@ def test_objects_are_listed_and_never_called(numparity, tmp_path):
     save_pickle(
         tmp_path / "a.pt", b"}(" + text("w") + view(0, (4,), (1,)) + text("x") + call + b"u"
     )
-    assert "passed over: x (os.mkdir)" in numparity("compare", "a.pt", "a.pt", status=0).stdout
+    assert "setting  os.mkdir" in numparity("inspect", "a.pt", status=0).stdout
     assert not (tmp_path / "called").exists()
     listing = numparity("inspect", FORMATS / "torch_checkpoint.pt", status=0).stdout
     assert "optimizer.state.0.exp_avg_sq" in listing
-    assert "optimizer.param_groups (list), step (int), note (None)" in listing
+    assert "optimizer.param_groups.0.lr" in listing
 
 
 def element(index):

@@ -41,6 +41,7 @@ def files(tmp_path):
     save(tmp_path / "folder" / f"{FILE}.d/a", {"w": counting(1)})
     call = b"\x8c\1m" + text(TEXT) + b"\x93)R"
     save_pickle(tmp_path / "c.pt", entries((text("w"), view(0, (), ())), (text(TEXT), call)))
+    save_pickle(tmp_path / "d.pt", entries((text("w"), view(0, (), ()))))
     (tmp_path / "x.index.json").write_text(json.dumps({"weight_map": {"w": TEXT}}))
     (tmp_path / "damaged").write_bytes((tmp_path / "b").read_bytes().replace(b"F32", b"F33"))
     rule = {"norm": {"bound": 1e-7}, "reason": TEXT}
@@ -54,7 +55,7 @@ def files(tmp_path):
 HARDWARE = "--hardware", f"accelerator={TEXT}"
 WITH_REPORTS = {
     "names": ("compare", "a", "b", "--verbose"),
-    "notes": ("compare", "c.pt", "c.pt"),
+    "notes": ("compare", "c.pt", "d.pt"),
     "unread": ("compare", "folder", "folder"),
     "paths": ("compare", "a", f"folder/{FILE}"),
     "header": ("compare", "a", "damaged"),

@@ -97,8 +97,9 @@ def test_arrays_of_objects(numparity, tmp_path):
         np.save(tmp_path / name, {"w": counting(2) * last, "step": 1})
     outcome = numparity.reported("compare", "a.npz", "b.npz", status=1)
     assert statuses(outcome) == {"w": "pass", "ragged.0": "pass", "ragged.1": "fail"}
-    assert "passed over: words" in numparity("compare", "a.npz", "a.npz", status=0).stdout
-    assert statuses(numparity.reported("compare", "a.npy", "b.npy", status=1)) == {"w": "fail"}
+    assert "setting  'x'" in numparity("inspect", "a.npz", status=0).stdout
+    outcome = numparity.reported("compare", "a.npy", "b.npy", status=1)
+    assert statuses(outcome) == {"w": "fail", "step": "pass"}
     (tmp_path / "twice").write_bytes((tmp_path / "a.npy").read_bytes() * 2)
     assert "save once" in numparity("compare", "a.npy", "twice", status=2).stderr
 
@@ -112,9 +113,9 @@ def save_checkpoint(folder, rows, objects):
 def test_arrays_in_the_objects_of_a_distributed_checkpoint(numparity, tmp_path):
     for name, scale in (("a", 1), ("b", 2)):
         save_checkpoint(tmp_path / name, 2, {"rng": ("MT19937", counting(3) * scale), "lr": 0.1})
-    assert "rng.0 (str), lr (float)" in numparity("compare", "a", "a", status=0).stdout
+    assert "setting  'MT19937'" in numparity("inspect", "a", status=0).stdout
     outcome = numparity.reported("compare", "a", "b", status=1)
-    assert statuses(outcome) == {"w": "pass", "rng.1": "fail"}
+    assert statuses(outcome) == {"w": "pass", "rng.1": "fail", "lr": "pass"}
 
 
 def test_large_metadata_goes_to_a_temporary_file(numparity, tmp_path):

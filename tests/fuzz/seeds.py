@@ -86,6 +86,8 @@ def safetensors_seeds():
     saved = {"numparity.origin": origin, "numparity.order": {"b": 0, "a": 1}}
     yield safetensors("saved", saved, a=("C128", [], bytes(16)), b=("F4", [2, 2], bytes(2)))
     yield from map(bundle, sorted(FORMATS.glob("*.safetensors")))
+    yield safetensors("bits", {}, a=("F6_E2M3", [4], bytes(3)), b=("F4", [3], bytes(2)))
+    yield bundle(FORMATS / "trainers/small_floats.safetensors")
     yield from map(folder, ["sharded", "dcp_safetensors"])
     shards = bundle(*sorted(FORMATS.glob("sharded/*.safetensors")))
     yield from (shards, b"*" + shards)
@@ -121,10 +123,19 @@ def pickle_seeds():
     yield bundle(FORMATS / "torch_objects.pt")
     yield unzipped(FORMATS / "torch_module.pt", "*")
     yield b"".join(map(unzipped, sorted(FORMATS.glob("dtensor/*"))))
+    yield b"".join(map(unzipped, sorted(FORMATS.glob("trainers/zero1_dp2/*"))))
+    yield folder("trainers/zero3_dp2")
+    yield unzipped(FORMATS / "trainers/dtensor/rank1.pt")
+    yield unzipped(FORMATS / "trainers/small_floats.pt")
+    values = {"loss": np.float32(2), "lr": [0, 0.5] * 9, "z": 1j, "args": Path("a"), "id": b"\1"}
+    for protocol in (2, 5):
+        yield piece("a.pt") + piece("a/data.pkl", pickle.dumps(values, protocol), "+")
 
 
 def metadata_seeds():
     yield from map(folder, ["dcp_1rank", "dcp_2rank", "dcp_8rank"])
+    for name in ("megatron_tp2_dp1", "megatron_flat_tp2", "chunks", "torchao", "small_floats"):
+        yield folder(f"trainers/{name}")
     metadata, data = small_checkpoint(2, {"note": [1, np.ones(1)]})
     yield piece(".metadata", metadata) + piece("a.distcp", data)
     yield (

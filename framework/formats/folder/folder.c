@@ -2,6 +2,7 @@
 
 #include "framework/base/text.h"
 #include "framework/formats/folder/parts.h"
+#include "framework/formats/folder/rank_numbers.h"
 #include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/folder/unread.h"
 
@@ -122,9 +123,10 @@ static bool check_siblings(const struct survey *survey, parity_error *error)
     return true;
 }
 
-static bool load_as_parts(struct run *run, struct folder *folder, parity_error *error)
+bool folder_load_parts(struct run *run, struct folder *folder, parity_error *error)
 {
-    bool ok = shard_numbers_check(&folder->chosen, error);
+    bool ok = shard_numbers_check(&folder->chosen, error) &&
+              rank_numbers_check(run, &folder->chosen, error);
     for (size_t i = 0; ok && i < folder->chosen.count; i++) {
         const char *name = folder->chosen.items[i];
         struct source file = {0};
@@ -151,7 +153,7 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     if (ok) {
         run->format = survey.best->name;
         ok = (survey.best->load_folder ? survey.best->load_folder
-                                       : load_as_parts)(run, &survey.folder, error) &&
+                                       : folder_load_parts)(run, &survey.folder, error) &&
              unread_declare(run, &survey.folder, error);
     }
     free(survey.folder.chosen.items);

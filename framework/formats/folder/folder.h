@@ -21,6 +21,9 @@ bool folder_open_listed(struct folder *folder, const char *name, struct source *
 bool folder_open_named(struct folder *folder, const char *name, struct source *file,
                        parity_error *error);
 
+/* Loads each chosen file by itself, as one rank's part. */
+bool folder_load_parts(struct run *run, struct folder *folder, parity_error *error);
+
 /* Calls a format's load_folder on the folder around one file, with only that file chosen. */
 bool folder_load_around(const struct format *format, struct run *run, const struct source *file,
                         parity_error *error);

@@ -1,5 +1,5 @@
 /* One run from several files. A name that several of them hold is a tensor `in_parts`: its parts
- * are replicas, unless lining up joins them. */
+ * are replicas, unless lining up joins them. DTensors say themselves where they belong. */
 #ifndef FRAMEWORK_FORMATS_FOLDER_PARTS_H
 #define FRAMEWORK_FORMATS_FOLDER_PARTS_H
 
@@ -9,11 +9,19 @@
 bool parts_add(struct run *run, struct source *source, const char *label, int rank,
                parity_error *error);
 
-/* Adds a box to the tensor of that name, which is made or grown to hold it. */
-bool parts_add_box(struct run *run, const char *name, parity_dtype dtype, const struct shape *box,
-                   struct shard shard, parity_error *error);
+/* The two halves of that. The run frees the part, even if keeping it fails. */
+bool parts_keep(struct run *run, struct run *part, parity_error *error);
+bool parts_take(struct run *run, struct run *part, const char *label, int rank,
+                parity_error *error);
+
+/* Adds a box to the tensor of its name, which is made or grown to hold it. */
+bool parts_add_box(struct run *run, const struct tensor *box, struct shard shard,
+                   parity_error *error);
 
 /* Gives a defect to each tensor whose parts cannot be replicas. */
 void parts_finish(struct run *run);
+
+/* Of DTensors that were read as one rank's shard. */
+bool parts_warn_of_lone_shards(struct run *run, parity_error *error);
 
 #endif

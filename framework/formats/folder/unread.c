@@ -1,5 +1,7 @@
 #include "framework/formats/folder/unread.h"
 
+#include "framework/formats/folder/parts.h"
+#include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/remarks.h"
 
 #include <string.h>
@@ -7,7 +9,7 @@
 /* A subfolder that is larger or deeper, as links in a circle make it, is taken to hold tensors. */
 enum { MOST_ENTRIES = 10000, MOST_DEPTH = 16 };
 
-enum content { NO_DATA, UNKNOWN_DATA, TENSORS };
+enum content { NO_DATA, VALUES, UNKNOWN_DATA, TENSORS };
 
 static enum content look_into(const struct source *folder, const char *name, int depth,
                               int *entries_left);
@@ -18,13 +20,15 @@ static enum content look_into_file(struct source *file)
     size_t size = file->file->size < SOURCE_HEAD_BYTES ? file->file->size : SOURCE_HEAD_BYTES;
     if (!format || format == &misfit_raw_format)
         return memchr(file->head, 0, size) ? UNKNOWN_DATA : NO_DATA;
-    if (format->load_folder)
+    if (format->load_folder && format != &torch_format)
         return TENSORS;
     /* A scheduler's state or a trainer's arguments are torch.save files too. */
     struct run *run = format_load(file, NULL);
-    bool is_empty = run && !run->tensors.count;
+    enum content content = !run || run_array_count(run) ? TENSORS
+                           : run->tensors.count         ? VALUES
+                                                        : NO_DATA;
     run_free(run);
-    return is_empty ? NO_DATA : TENSORS;
+    return content;
 }
 
 static enum content look_into_folder(const struct source *folder, int depth, int *entries_left)
@@ -71,22 +75,91 @@ static bool declare(struct run *run, const char *name, parity_error *error)
     return ok;
 }
 
+/* A file of numbers and settings gives them its name: "scheduler.pt.last_epoch". */
+static bool take_values(struct run *run, struct source *file, const char *name, parity_error *error)
+{
+    struct run *part = format_load(file, error);
+    if (!part || !parts_keep(run, part, error))
+        return fail_within(error, "%s: ", name);
+    for (size_t i = 0; i < part->tensors.count; i++) {
+        struct tensor *value = &part->tensors.items[i];
+        if (!(value->name = arena_format(&part->arena, "%s.%s", name, value->name)))
+            return fail_no_memory(error);
+    }
+    return parts_take(run, part, name, 0, error);
+}
+
+/* PyTorch's consolidation leaves the ranks' files in this subfolder. */
+static bool holds_consolidated_parts(const struct run *run, struct source *entry, const char *name)
+{
+    if (strcmp(name, "sharded") != 0 || !entry->names.count)
+        return false;
+    for (size_t i = 0; i < entry->names.count; i++)
+        if (entry->names.items[i][0] != '.' && !shard_rank_prefix(entry->names.items[i]))
+            return false;
+    struct run *parts = format_load(entry, NULL);
+    bool same = parts != NULL;
+    for (size_t i = 0; same && i < parts->tensors.count; i++) {
+        const struct tensor *whole = run_find(run, parts->tensors.items[i].name);
+        same = whole && shape_equal(&whole->shape, &parts->tensors.items[i].shape);
+    }
+    run_free(parts);
+    return same;
+}
+
+/* As writers and downloaders name a file until it is whole; safetensors writes ".tmpA1b2C3". */
+static bool is_unfinished(const char *name)
+{
+    static const char *const suffixes[] = {".temp", ".part", ".partial", ".incomplete"};
+    const char *suffix = strrchr(name, '.');
+    for (size_t i = 0; suffix && i < COUNT_OF(suffixes); i++)
+        if (strcmp(suffix, suffixes[i]) == 0)
+            return true;
+    return strstr(name, ".tmp") != NULL;
+}
+
+struct leftovers {
+    struct listing unknown, unfinished;
+};
+
+static bool account_for(struct run *run, const struct source *folder, const char *name,
+                        struct leftovers *leftovers, parity_error *error)
+{
+    enum content content = look_into(folder, name, 0, &(int){MOST_ENTRIES});
+    if (content == NO_DATA)
+        return true;
+    struct source entry;
+    bool ok = true, opened = source_open_entry(&entry, folder, name, NULL);
+    if (content == VALUES && opened && entry.file)
+        ok = take_values(run, &entry, name, error);
+    else if (content != TENSORS)
+        listing_add(&leftovers->unknown, "%s", name);
+    else if (opened && holds_consolidated_parts(run, &entry, name))
+        ok =
+            run_note(run, error, "%s is not read: it holds the parts that were consolidated", name);
+    else
+        ok = declare(run, name, error);
+    source_free(&entry);
+    return ok;
+}
+
 bool unread_declare(struct run *run, const struct folder *folder, parity_error *error)
 {
-    struct listing unknown = {.most = 8};
+    struct leftovers left = {.unknown.most = 8, .unfinished.most = 4};
     bool ok = true;
     for (size_t i = 0; ok && i < folder->source->names.count; i++) {
         const char *name = folder->source->names.items[i];
-        enum content content = folder->is_taken[i]
-                                   ? NO_DATA
-                                   : look_into(folder->source, name, 0, &(int){MOST_ENTRIES});
-        if (content == UNKNOWN_DATA)
-            listing_add(&unknown, "%s", name);
-        ok = content != TENSORS || declare(run, name, error);
+        if (is_unfinished(name))
+            listing_add(&left.unfinished, "%s", name);
+        ok = folder->is_taken[i] || account_for(run, folder->source, name, &left, error);
     }
-    ok = ok && (!unknown.count ||
+    ok = ok && (!left.unknown.count ||
                 run_note(run, error, "in no format of tensors that is known, so not read: %s",
-                         listing_finish(&unknown)));
-    text_free(&unknown.text);
+                         listing_finish(&left.unknown)));
+    ok = ok && (!left.unfinished.count ||
+                run_warn(run, error, "its writer may not have finished, since the folder holds %s",
+                         listing_finish(&left.unfinished)));
+    text_free(&left.unknown.text);
+    text_free(&left.unfinished.text);
     return ok;
 }

@@ -47,8 +47,8 @@ static bool add_objects(struct loading *loading, const char *name, struct extent
                         parity_error *error)
 {
     struct torch_file file;
-    bool ok = torch_file_open_bare(&file, extent, error) &&
-              pickle_walk(loading->run, &file, name, &loading->remarks, error);
+    bool ok = torch_file_open_bare(&file, loading->run, extent, error) &&
+              pickle_walk(&file, file.root, name, WALK_RESULTS, &loading->remarks, error);
     torch_file_close(&file);
     return ok;
 }

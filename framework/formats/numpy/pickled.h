@@ -19,6 +19,13 @@ struct pickled_array {
 
 struct pickled_array pickled_array_describe(const struct pickle *value);
 
+enum { PICKLED_SCALAR_BYTES = 16 };
+
+/* The dtype of a NumPy scalar that is a number, and its bytes in native order. PARITY_NO_DTYPE for
+ * any other value. `pickle` is the extent that it was read from. */
+parity_dtype pickled_scalar(const struct pickle *value, struct extent pickle,
+                            unsigned char bytes[PICKLED_SCALAR_BYTES]);
+
 /* Adds an array of numbers. `pickle` is the extent that it was read from. */
 bool pickled_array_add(struct run *run, const char *name, const struct pickled_array *array,
                        struct extent pickle, parity_error *error);

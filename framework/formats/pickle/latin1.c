@@ -56,8 +56,7 @@ static bool read_bytes(struct storage *storage, uint64_t offset, size_t size, vo
 
 static bool check_text(struct storage *storage, parity_error *error)
 {
-    struct storage *text = ((struct latin1 *)storage)->text.storage;
-    return !text->ops->check || text->ops->check(text, error);
+    return storage_check(((struct latin1 *)storage)->text.storage, error);
 }
 
 static void free_latin1(struct storage *storage)

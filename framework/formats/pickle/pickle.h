@@ -29,6 +29,7 @@ enum pickle_part { PICKLE_CALLEE, PICKLE_ARGUMENTS, PICKLE_STATE, PICKLE_ENTRIES
 struct pickle {
     unsigned char kind;
     bool has_room;      /* for as many items as the next power of two */
+    bool is_new;        /* an object that a class makes without being called, as a named tuple is */
     unsigned char mark; /* for whoever walks the values */
     uint32_t count;     /* of items; of a blob, its size; of a text, its place */
     union {

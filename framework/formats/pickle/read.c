@@ -197,6 +197,14 @@ static bool make_object(struct pickle_machine *machine, uint64_t count)
         machine, (struct pickle){.kind = PICKLE_OBJECT, .count = PICKLE_PARTS, .items = parts});
 }
 
+static bool make_new_object(struct pickle_machine *machine, uint64_t count)
+{
+    if (!make_object(machine, count))
+        return false;
+    machine->stack.items[machine->stack.count - 1]->is_new = true;
+    return true;
+}
+
 static bool set_state(struct pickle_machine *machine, uint64_t count)
 {
     struct pickle **top = machine_top(machine, count);
@@ -282,7 +290,7 @@ static const struct opcode {
     ['c'] = {read_global, 0, 0},               /* GLOBAL */
     [0x93] = {stack_global, 0, 2},             /* STACK_GLOBAL */
     ['R'] = {make_object, 0, 2},               /* REDUCE */
-    [0x81] = {make_object, 0, 2},              /* NEWOBJ */
+    [0x81] = {make_new_object, 0, 2},          /* NEWOBJ */
     [0x92] = {make_object, 0, 3},              /* NEWOBJ_EX */
     ['b'] = {set_state, 0, 2},                 /* BUILD */
     ['Q'] = {make_persistent, 0, 1},           /* BINPERSID */

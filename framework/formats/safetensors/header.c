@@ -1,6 +1,7 @@
 #include "framework/formats/safetensors/header.h"
 
 #include "framework/base/number.h"
+#include "framework/formats/nibbles.h"
 #include "framework/formats/safetensors/json_cursor.h"
 #include "framework/tensor/dtype.h"
 
@@ -8,19 +9,33 @@
 #include <string.h>
 
 static const char *const dtype_names[DTYPE_COUNT] = {
-    [PARITY_NO_DTYPE] = "", [PARITY_F64] = "F64",         [PARITY_F32] = "F32",
-    [PARITY_F16] = "F16",   [PARITY_BF16] = "BF16",       [PARITY_F8_E4M3] = "F8_E4M3",
-    [PARITY_I8] = "I8",     [PARITY_F8_E5M2] = "F8_E5M2", [PARITY_I16] = "I16",
-    [PARITY_I32] = "I32",   [PARITY_I64] = "I64",         [PARITY_U8] = "U8",
-    [PARITY_U16] = "U16",   [PARITY_U32] = "U32",         [PARITY_U64] = "U64",
-    [PARITY_BOOL] = "BOOL", [PARITY_C64] = "C64",         [PARITY_C128] = "C128",
+    [PARITY_NO_DTYPE] = "",
+    [PARITY_F64] = "F64",
+    [PARITY_F32] = "F32",
+    [PARITY_F16] = "F16",
+    [PARITY_BF16] = "BF16",
+    [PARITY_F8_E4M3] = "F8_E4M3",
+    [PARITY_I8] = "I8",
+    [PARITY_F8_E5M2] = "F8_E5M2",
+    [PARITY_I16] = "I16",
+    [PARITY_I32] = "I32",
+    [PARITY_I64] = "I64",
+    [PARITY_U8] = "U8",
+    [PARITY_U16] = "U16",
+    [PARITY_U32] = "U32",
+    [PARITY_U64] = "U64",
+    [PARITY_BOOL] = "BOOL",
+    [PARITY_C64] = "C64",
+    [PARITY_C128] = "C128",
+    [PARITY_F8_E4M3FNUZ] = "F8_E4M3FNUZ",
+    [PARITY_F8_E5M2FNUZ] = "F8_E5M2FNUZ",
+    [PARITY_F8_E8M0] = "F8_E8M0",
+    [PARITY_F4_E2M1] = "F4_IN_U8",
+    [PARITY_C32] = "C32",
 };
 
-static const struct {
-    const char *name;
-    uint64_t bits;
-} foreign_dtypes[] = {{"F4", 4},      {"F6_E2M3", 6},     {"F6_E3M2", 6},
-                      {"F8_E8M0", 8}, {"F8_E4M3FNUZ", 8}, {"F8_E5M2FNUZ", 8}};
+/* The format does not say in which order their bits lie. */
+static const char *const six_bit_dtypes[] = {"F6_E2M3", "F6_E3M2"};
 
 const char *safetensors_dtype_name(parity_dtype dtype)
 {
@@ -42,16 +57,18 @@ static bool read_dtype(const char *name, struct safetensors_entry *entry, struct
         if (strcmp(name, dtype_names[i]) == 0)
             return true;
     }
-    entry->dtype = PARITY_U8;
-    for (size_t i = 0; i < COUNT_OF(foreign_dtypes); i++) {
-        if (strcmp(name, foreign_dtypes[i].name) != 0)
+    entry->is_packed = strcmp(name, "F4") == 0;
+    entry->dtype = entry->is_packed ? PARITY_F4_E2M1 : PARITY_U8;
+    if (entry->is_packed)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(six_bit_dtypes); i++) {
+        if (strcmp(name, six_bit_dtypes[i]) != 0)
             continue;
-        entry->foreign_dtype = foreign_dtypes[i].name;
-        uint64_t bits = foreign_dtypes[i].bits;
-        if (shape->ndim && shape->dims[shape->ndim - 1] * bits % 8 == 0)
-            shape->dims[shape->ndim - 1] = shape->dims[shape->ndim - 1] * bits / 8;
-        else if (bits != 8)
-            *shape = (struct shape){1, {(shape_elements(shape) * bits + 7) / 8}};
+        entry->foreign_dtype = six_bit_dtypes[i];
+        if (shape->ndim && shape->dims[shape->ndim - 1] % 4 == 0)
+            shape->dims[shape->ndim - 1] = shape->dims[shape->ndim - 1] / 4 * 3;
+        else
+            *shape = (struct shape){1, {(shape_elements(shape) * 3 + 3) / 4}};
         return true;
     }
     return fail(error, PARITY_BAD_FILE, "has the unknown dtype '%s'; save it in another", name);
@@ -77,6 +94,8 @@ static bool read_entry(const json_t *value, struct safetensors_entry *entry, str
     entry->dims = arena_copy(arena, shape.dims, (size_t)shape.ndim, sizeof *shape.dims);
     entry->position = range[0];
     entry->size = shape_elements(&shape) * dtype_info(entry->dtype)->size;
+    if (entry->is_packed)
+        entry->size = (entry->size + 1) / 2;
     if (entry->size != range[1] - range[0])
         return fail(error, PARITY_BAD_FILE, "has %s bytes, but %s %s needs %s: the file is damaged",
                     number_grouped(range[1] - range[0]).text, dtype, shape_text(&shape).text,
@@ -163,28 +182,52 @@ static bool place_entries(struct safetensors_header *header, uint64_t start, uin
     return end <= file_size || refuse_truncated(file_size, end, error);
 }
 
-bool safetensors_header_read(struct storage *file, struct safetensors_header *header,
-                             parity_error *error)
+bool safetensors_header_read_at(struct storage *file, uint64_t start,
+                                struct safetensors_header *header, parity_error *error)
 {
     *header = (struct safetensors_header){0};
     uint64_t size;
-    if (!storage_read(file, 0, sizeof size, &size, error))
+    if (!storage_read(file, start, sizeof size, &size, error))
         return false;
+    start += sizeof size;
     if (size > SAFETENSORS_MOST_HEADER_BYTES)
         return fail(error, PARITY_BAD_FILE,
                     "its header has %s bytes, and safetensors allows 100 MB: the file is damaged",
                     number_grouped(size).text);
-    if (size > file->size - sizeof size)
-        return refuse_truncated(file->size, sizeof size + size, error);
+    if (size > file->size - start)
+        return refuse_truncated(file->size, start + size, error);
     char *text = malloc(size + 1);
     if (!text)
         return fail_no_memory(error);
     struct json_cursor cursor = {.text = text, .size = size};
-    bool ok = storage_read(file, sizeof size, size, text, error) &&
+    bool ok = storage_read(file, start, size, text, error) &&
               json_cursor_members(&cursor, visit_member, header, error) &&
               json_cursor_end(&cursor, error);
     free(text);
-    return ok && place_entries(header, sizeof size + size, file->size, error);
+    return ok && place_entries(header, start + size, file->size, error);
+}
+
+bool safetensors_shard(struct run *run, struct storage *file, const struct safetensors_entry *entry,
+                       struct shard *shard, parity_error *error)
+{
+    struct extent extent = {file, entry->position, entry->size};
+    if (entry->is_packed && !nibbles_unpack(run, &extent, error))
+        return false;
+    *shard = (struct shard){.storage = extent.storage, .position = extent.position, .rank = -1};
+    return true;
+}
+
+bool safetensors_add(struct run *run, struct storage *file, const struct safetensors_entry *entry,
+                     parity_error *error)
+{
+    struct shape shape = safetensors_shape(entry);
+    struct tensor *tensor = run_add_tensor(run, entry->name, entry->dtype, &shape, error);
+    if (!tensor)
+        return false;
+    tensor->foreign_dtype = entry->foreign_dtype;
+    struct shard shard;
+    return safetensors_shard(run, file, entry, &shard, error) &&
+           run_add_shard(run, tensor, &shard, error);
 }
 
 const char *safetensors_metadata(const struct safetensors_header *header, const char *key)

@@ -13,6 +13,7 @@ struct safetensors_entry {
     const uint64_t *dims;
     uint64_t position, size;   /* in bytes, within the file */
     const char *foreign_dtype; /* one that numparity lacks: the entry is then its bytes, as u8 */
+    bool is_packed;            /* two elements to a byte */
 };
 
 struct safetensors_note {
@@ -29,8 +30,22 @@ bool safetensors_recognises(const struct source *source);
 
 /* Checks that every entry has the size of its shape, lies within the file and overlaps no other.
  * Free the header whether or not this succeeds. The error names no path. */
-bool safetensors_header_read(struct storage *file, struct safetensors_header *header,
-                             parity_error *error);
+bool safetensors_header_read_at(struct storage *file, uint64_t start,
+                                struct safetensors_header *header, parity_error *error);
+
+static inline bool safetensors_header_read(struct storage *file, struct safetensors_header *header,
+                                           parity_error *error)
+{
+    return safetensors_header_read_at(file, 0, header, error);
+}
+
+/* Where the entry's elements lie, as a whole tensor of no known rank. */
+bool safetensors_shard(struct run *run, struct storage *file, const struct safetensors_entry *entry,
+                       struct shard *shard, parity_error *error);
+
+/* Adds the entry as a tensor. */
+bool safetensors_add(struct run *run, struct storage *file, const struct safetensors_entry *entry,
+                     parity_error *error);
 
 /* NULL if there is none. */
 const char *safetensors_metadata(const struct safetensors_header *header, const char *key);
@@ -45,7 +60,7 @@ struct shape safetensors_shape(const struct safetensors_entry *entry);
 
 void safetensors_header_free(struct safetensors_header *header);
 
-/* "BF16". C128 is an extension, which other readers of the format refuse. */
+/* "BF16". C32, C128 and F4_IN_U8 are extensions, which other readers of the format refuse. */
 const char *safetensors_dtype_name(parity_dtype dtype);
 
 #endif

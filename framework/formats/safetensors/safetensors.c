@@ -2,32 +2,19 @@
 #include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/folder/shard_numbers.h"
-#include "framework/formats/remarks.h"
 #include "framework/formats/safetensors/header.h"
 #include "framework/formats/safetensors/json_cursor.h"
 
 #include <string.h>
 
-static bool add_entry(struct run *run, struct storage *file, const struct safetensors_entry *entry,
-                      struct remarks *remarks, parity_error *error)
-{
-    struct shape shape = safetensors_shape(entry);
-    struct tensor *tensor = run_add_tensor(run, entry->name, entry->dtype, &shape, error);
-    struct shard shard = {.storage = file, .position = entry->position, .rank = -1};
-    if (entry->foreign_dtype)
-        listing_add(&remarks->as_bytes, "%s (%s)", entry->name, entry->foreign_dtype);
-    return tensor && run_add_shard(run, tensor, &shard, error);
-}
-
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
     struct safetensors_header header;
-    struct remarks remarks = remarks_start();
     bool ok = safetensors_header_read(source->file, &header, error);
     for (size_t i = 0; ok && i < header.entries.count; i++)
-        ok = add_entry(run, source->file, &header.entries.items[i], &remarks, error);
+        ok = safetensors_add(run, source->file, &header.entries.items[i], error);
     safetensors_header_free(&header);
-    return remarks_finish(&remarks, ok ? run : NULL, error);
+    return ok;
 }
 
 const struct format safetensors_format = {"safetensors", safetensors_recognises, load, NULL};
@@ -35,7 +22,6 @@ const struct format safetensors_format = {"safetensors", safetensors_recognises,
 /* One rank's file, whose metadata gives each entry's offsets but not the tensor's shape. */
 struct placing {
     struct run *run;
-    struct remarks remarks;
     struct storage *file;
     int rank;
     struct safetensors_header header; /* with its entries by name */
@@ -62,15 +48,17 @@ static bool place_entry(struct json_cursor *cursor, const char *name, void *cont
     json_decref(value);
     if (!is_valid || !entry || offset.ndim != entry->ndim)
         return refuse_offsets(error);
-    if (entry->foreign_dtype && !run_find(placing->run, name))
-        listing_add(&placing->remarks.as_bytes, "%s (%s)", name, entry->foreign_dtype);
     placing->placed++;
-    struct shape box = safetensors_shape(entry);
-    struct shard shard = {.storage = placing->file,
-                          .position = entry->position,
-                          .offset = offset.dims,
-                          .rank = placing->rank};
-    return parts_add_box(placing->run, name, entry->dtype, &box, shard, error);
+    struct tensor box = {.name = name,
+                         .dtype = entry->dtype,
+                         .shape = safetensors_shape(entry),
+                         .foreign_dtype = entry->foreign_dtype};
+    struct shard shard;
+    if (!safetensors_shard(placing->run, placing->file, entry, &shard, error))
+        return false;
+    shard.offset = offset.dims;
+    shard.rank = placing->rank;
+    return parts_add_box(placing->run, &box, shard, error);
 }
 
 static bool place_file(struct placing *placing, parity_error *error)
@@ -108,7 +96,7 @@ static bool check_complete(struct run *run, const char *last, parity_error *erro
 
 static bool load_distributed(struct run *run, struct folder *folder, parity_error *error)
 {
-    struct placing placing = {.run = run, .remarks = remarks_start()};
+    struct placing placing = {.run = run};
     bool ok = shard_numbers_check(&folder->chosen, error);
     for (; ok && (size_t)placing.rank < folder->chosen.count; placing.rank++) {
         const char *name = folder->chosen.items[placing.rank];
@@ -118,8 +106,7 @@ static bool load_distributed(struct run *run, struct folder *folder, parity_erro
         ok = ok && (place_file(&placing, error) || fail_within(error, "%s: ", name));
         source_free(&file);
     }
-    return remarks_finish(&placing.remarks, ok ? run : NULL, error) &&
-           check_complete(run, folder->chosen.items[folder->chosen.count - 1], error);
+    return ok && check_complete(run, folder->chosen.items[folder->chosen.count - 1], error);
 }
 
 static bool recognises_distributed(const struct source *source)

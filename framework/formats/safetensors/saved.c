@@ -41,15 +41,6 @@ static bool read_origin(struct run *run, const char *text, parity_error *error)
     return ok;
 }
 
-static bool add_entry(const struct loading *loading, const struct safetensors_entry *entry,
-                      parity_error *error)
-{
-    struct shape shape = safetensors_shape(entry);
-    struct tensor *tensor = run_add_tensor(loading->run, entry->name, entry->dtype, &shape, error);
-    struct shard shard = {.storage = loading->file, .position = entry->position, .rank = -1};
-    return tensor && run_add_shard(loading->run, tensor, &shard, error);
-}
-
 static bool add_in_order(struct json_cursor *cursor, const char *name, void *context,
                          parity_error *error)
 {
@@ -58,7 +49,7 @@ static bool add_in_order(struct json_cursor *cursor, const char *name, void *con
     json_t *place = json_cursor_value(cursor, error);
     bool ok = place != NULL;
     json_decref(place);
-    return ok && (!entry || add_entry(loading, entry, error));
+    return ok && (!entry || safetensors_add(loading->run, loading->file, entry, error));
 }
 
 /* Another program may have added tensors, which have no place in the order. */
@@ -70,7 +61,7 @@ static bool add_the_rest(const struct loading *loading, parity_error *error)
         if (!is_twin && run_find(loading->run, entries[i].name))
             continue;
         loading->run->ordered = false;
-        if (!add_entry(loading, &entries[i], error))
+        if (!safetensors_add(loading->run, loading->file, &entries[i], error))
             return false;
     }
     return true;

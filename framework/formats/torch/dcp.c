@@ -1,19 +1,11 @@
 /* PyTorch's distributed checkpoints. The pickle `.metadata` gives each tensor's shape, and says
- * where in the .distcp files each of its chunks lies, as a whole torch.save file. */
-#include "framework/formats/folder/folder.h"
-#include "framework/formats/torch/tensor.h"
-#include "framework/formats/torch/walk.h"
+ * where in the .distcp files each of its chunks lies. */
+#include "framework/formats/torch/dcp.h"
 
-#include <jansson.h>
+#include "framework/formats/trainers/megatron.h"
+
+#include <stdlib.h>
 #include <string.h>
-
-struct checkpoint {
-    struct run *run;
-    struct folder *folder;
-    struct remarks remarks;
-    json_t *files; /* by name: the index among the run's storages */
-    int rank;      /* of the metadata, where each rank wrote its own */
-};
 
 static bool is_metadata(const struct source *source)
 {
@@ -34,19 +26,37 @@ static bool declare_tensor(struct checkpoint *checkpoint, const char *name,
     const struct pickle *properties = pickle_field(description, "properties");
     const struct pickle *type = pickle_item(pickle_attributes(properties), 0);
     struct shape shape;
-    bool is_foreign;
-    parity_dtype dtype = torch_dtype(type ? type : pickle_field(properties, "dtype"), &is_foreign);
+    parity_dtype dtype = torch_dtype(type ? type : pickle_field(properties, "dtype"));
     if (!pickle_shape(pickle_field(description, "size"), &shape))
         return refuse_metadata(error);
+    torch_unpack_shape(dtype, &shape);
     const struct tensor *known = checkpoint->rank ? run_find(checkpoint->run, name) : NULL;
     if (known)
-        return known->unsupported || shape_equal(&known->shape, &shape) || refuse_metadata(error);
+        return known->unsupported || !tensor_is_array(known) ||
+               shape_equal(&known->shape, &shape) || refuse_metadata(error);
     if (!dtype)
         return add_unsupported(checkpoint->run, name,
                                "numparity lacks its dtype; save it in another", error);
-    if (is_foreign)
-        listing_add(&checkpoint->remarks.as_bytes, "%s", name);
-    return run_add_tensor(checkpoint->run, name, dtype, &shape, error) != NULL;
+    struct tensor *tensor = run_add_tensor(checkpoint->run, name, dtype, &shape, error);
+    if (tensor && megatron_is_bucket(tensor))
+        tensor->kind = TENSOR_BUCKET;
+    return tensor != NULL;
+}
+
+static bool declare_flattened(struct checkpoint *checkpoint, const char *name,
+                              const struct pickle *description, parity_error *error)
+{
+    const struct pickle *whole = pickle_field(description, "nd_reformulated_orig_global_shape");
+    struct tensor *tensor = whole ? run_find(checkpoint->run, name) : NULL;
+    if (!tensor || tensor->unsupported)
+        return true;
+    json_int_t index = (json_int_t)checkpoint->fragments.count;
+    struct shape shape, *fragment = ARRAY_PUSH(&checkpoint->fragments);
+    if (!fragment ||
+        json_object_set_new_nocheck(checkpoint->flattened, name, json_integer(index)) != 0)
+        return fail_no_memory(error);
+    return (pickle_shape(whole, &shape) && megatron_unflatten(tensor, &shape, fragment)) ||
+           refuse_metadata(error);
 }
 
 static struct storage *open_data(struct checkpoint *checkpoint, const char *name,
@@ -66,45 +76,6 @@ static struct storage *open_data(struct checkpoint *checkpoint, const char *name
     return ok ? run->storages.items[index] : NULL;
 }
 
-static bool place_chunk(struct checkpoint *checkpoint, struct tensor *tensor,
-                        const struct shape *offset, struct extent extent, parity_error *error)
-{
-    struct torch_file file;
-    struct torch_tensor chunk;
-    bool ok = torch_file_open(&file, checkpoint->run, extent, error) &&
-              torch_tensor_describe(&file, file.root, &chunk, error);
-    if (ok && (chunk.kind != TORCH_DENSE || chunk.dtype != tensor->dtype ||
-               chunk.shape.ndim != tensor->shape.ndim || offset->ndim != tensor->shape.ndim))
-        ok = fail(error, PARITY_BAD_FILE, "it is not the tensor that the metadata describes");
-    if (ok && shape_elements(&chunk.shape))
-        ok = run_add_shard(checkpoint->run, tensor,
-                           &(struct shard){chunk.storage, chunk.position, offset->dims,
-                                           chunk.shape.dims, chunk.stride.dims, checkpoint->rank,
-                                           file.big_endian},
-                           error);
-    torch_file_close(&file);
-    return ok;
-}
-
-/* An entry that is no tensor may hold some, or NumPy arrays. Where each rank wrote its own
- * metadata, each may have its own entry of one name. */
-static bool add_object(struct checkpoint *checkpoint, const char *name, struct extent extent,
-                       parity_error *error)
-{
-    struct torch_file file = {0};
-    struct text label = {0};
-    text_format(&label, checkpoint->rank ? "%s#%d" : "%s", name, checkpoint->rank);
-    bool ok = !label.failed || fail_no_memory(error);
-    parity_error cause;
-    if (ok && torch_file_open(&file, checkpoint->run, extent, &cause))
-        ok = pickle_walk(checkpoint->run, &file, text_string(&label), &checkpoint->remarks, error);
-    else if (ok)
-        ok = add_unsupported(checkpoint->run, text_string(&label), cause.message, error);
-    torch_file_close(&file);
-    text_free(&label);
-    return ok;
-}
-
 static bool add_chunk(struct checkpoint *checkpoint, const struct pickle *index,
                       const struct pickle *place, parity_error *error)
 {
@@ -121,21 +92,21 @@ static bool add_chunk(struct checkpoint *checkpoint, const struct pickle *index,
         return refuse_metadata(error);
     if (extent.position + extent.size > extent.storage->size)
         return fail(error, PARITY_BAD_FILE, "%s: it is truncated; copy or download it again", file);
-    if (tensor && tensor->unsupported)
+    if (tensor && (tensor->unsupported || !tensor_is_array(tensor)))
         return true;
     const struct pickle *transform = pickle_item(pickle_field(place, "transform_descriptors"), 0);
     if (transform)
         return fail(error, PARITY_BAD_FILE,
                     "%s: it is encoded with '%s'; save it without extensions", file,
                     pickle_text(transform));
+    struct chunk chunk = {.name = name, .file = file, .extent = extent};
     if (!tensor)
-        return add_object(checkpoint, name, extent, error) ||
+        return dcp_add_object(checkpoint, &chunk, error) ||
                fail_within(error, "%s: the entry '%s': ", file, name);
-    struct shape offset;
-    if (!pickle_shape(corner, &offset))
+    if (!pickle_shape(corner, &chunk.offset))
         return refuse_metadata(error);
-    return place_chunk(checkpoint, tensor, &offset, extent, error) ||
-           fail_within(error, "%s: a chunk of '%s': ", file, tensor->name);
+    return dcp_add_chunk(checkpoint, tensor, &chunk, error) ||
+           fail_within(error, "%s: a chunk of '%s': ", file, name);
 }
 
 static bool add_contents(struct checkpoint *checkpoint, const struct pickle *metadata,
@@ -152,6 +123,10 @@ static bool add_contents(struct checkpoint *checkpoint, const struct pickle *met
         ok = declare_tensor(checkpoint, pickle_text(tensors->items[i]), tensors->items[i + 1],
                             error);
     }
+    const struct pickle *megatron = pickle_field(metadata, "mcore_data");
+    for (size_t i = 0; ok && pickle_is(megatron, PICKLE_DICT) && i < megatron->count; i += 2)
+        ok = declare_flattened(checkpoint, pickle_text(megatron->items[i]), megatron->items[i + 1],
+                               error);
     for (size_t i = 0; ok && i < chunks->count; i += 2) {
         if (i % BETWEEN_TRIMS == 0)
             heap_trim(heap);
@@ -179,8 +154,12 @@ static bool read_if_metadata(struct checkpoint *checkpoint, const char *name, pa
 
 static bool load_folder(struct run *run, struct folder *folder, parity_error *error)
 {
-    struct checkpoint checkpoint = {run, folder, remarks_start(), json_object(), 0};
-    bool ok = checkpoint.files || fail_no_memory(error);
+    struct checkpoint checkpoint = {.run = run,
+                                    .folder = folder,
+                                    .remarks = remarks_start(),
+                                    .files = json_object(),
+                                    .flattened = json_object()};
+    bool ok = (checkpoint.files && checkpoint.flattened) || fail_no_memory(error);
     if (source_holds(folder->source, ".metadata"))
         ok = ok && read_if_metadata(&checkpoint, ".metadata", error);
     else
@@ -193,7 +172,12 @@ static bool load_folder(struct run *run, struct folder *folder, parity_error *er
         ok = fail(error, PARITY_BAD_FILE,
                   "the checkpoint's .metadata is missing or truncated; name a folder that holds it "
                   "(copying with * leaves it behind), and check that the save finished");
+    ok = ok && megatron_settle_buckets(run, error);
     json_decref(checkpoint.files);
+    json_decref(checkpoint.flattened);
+    json_decref(checkpoint.saved_offsets);
+    safetensors_header_free(&checkpoint.header);
+    free(checkpoint.fragments.items);
     return remarks_finish(&checkpoint.remarks, ok ? run : NULL, error);
 }
 

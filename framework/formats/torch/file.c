@@ -73,10 +73,14 @@ static bool place_legacy_storage(struct torch_file *file, struct extent_cursor *
 static bool open_legacy(struct torch_file *file, struct extent_cursor *cursor, parity_error *error)
 {
     enum { MAGIC, VERSION, SYSTEM, ROOT, KEYS, PICKLES };
+    enum { MAGIC_BYTES = 10 };
     struct pickle *pickles[PICKLES];
-    for (int i = MAGIC; i < PICKLES; i++)
+    for (int i = MAGIC; i < PICKLES; i++) {
         if (!(pickles[i] = pickle_read(&file->pickles, cursor, error)))
             return false;
+        if (!pickle_is(pickles[MAGIC], PICKLE_BLOB) || pickles[MAGIC]->count != MAGIC_BYTES)
+            return fail(error, PARITY_BAD_FILE, TORCH_PLAIN_PICKLE);
+    }
     file->root = pickles[ROOT];
     file->pickled = cursor->extent;
     bool ok = list_records(file, error);
@@ -114,8 +118,13 @@ static bool read_byte_order(struct torch_file *file, parity_error *error)
 static bool read_root(struct torch_file *file, parity_error *error)
 {
     struct extent_cursor cursor = {.extent = file->pickled};
-    if (!(file->root = pickle_read(&file->pickles, &cursor, error)))
+    char first;
+    if (!(file->root = pickle_read(&file->pickles, &cursor, error))) {
+        cursor.at = 0;
+        if (extent_read(&cursor, &first, 1, NULL) && first && strchr("(}]c", first))
+            error_set(error, PARITY_BAD_FILE, TORCH_OLD_PROTOCOL);
         return false;
+    }
     return cursor.at == cursor.extent.size
                ? list_records(file, error)
                : fail(error, PARITY_BAD_FILE,
@@ -133,6 +142,11 @@ static bool open_archive(struct torch_file *file, struct run *run, struct extent
     if (!file->folder)
         return fail_no_memory(error);
     size_t index;
+    if (find_member(file, "", "archive_format", &index) ||
+        archive_find(file->archive, "serialized_exported_program.json", &index))
+        return fail(error, PARITY_BAD_FILE,
+                    "it is a program from torch.export.save; save the .state_dict of what "
+                    "torch.export.load gives with torch.save");
     if (!find_member(file, "", "data.pkl", &index))
         return fail(error, PARITY_BAD_FILE,
                     "it is a ZIP archive, but not from torch.save or numpy.savez; unpack it");
@@ -143,7 +157,7 @@ static bool open_archive(struct torch_file *file, struct run *run, struct extent
 bool torch_file_open(struct torch_file *file, struct run *run, struct extent extent,
                      parity_error *error)
 {
-    *file = (struct torch_file){0};
+    *file = (struct torch_file){.run = run};
     struct extent_cursor cursor = {.extent = extent};
     char first;
     if (!extent_read(&cursor, &first, 1, error))
@@ -153,9 +167,10 @@ bool torch_file_open(struct torch_file *file, struct run *run, struct extent ext
                                      : open_legacy(file, &cursor, error);
 }
 
-bool torch_file_open_bare(struct torch_file *file, struct extent extent, parity_error *error)
+bool torch_file_open_bare(struct torch_file *file, struct run *run, struct extent extent,
+                          parity_error *error)
 {
-    *file = (struct torch_file){.pickled = extent};
+    *file = (struct torch_file){.run = run, .pickled = extent};
     return read_root(file, error);
 }
 

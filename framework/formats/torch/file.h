@@ -8,6 +8,13 @@
 /* The pickled integer that a legacy file starts with, after the protocol and perhaps a frame. */
 #define TORCH_LEGACY_MAGIC "\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"
 
+#define TORCH_PLAIN_PICKLE                                                                         \
+    "it is a plain pickle, as pickle.dump writes; load it in Python, and save it with torch.save " \
+    "or numpy.savez"
+#define TORCH_OLD_PROTOCOL                                                                         \
+    "it is pickled with protocol 0 or 1, and numparity reads 2 to 5; save it without "             \
+    "pickle_protocol"
+
 struct torch_record {
     const char *key;
     const struct pickle *id;
@@ -15,6 +22,7 @@ struct torch_record {
 };
 
 struct torch_file {
+    struct run *run; /* that keeps its storages */
     struct pickles pickles;
     struct pickle *root;
     struct extent pickled; /* what it was read from */
@@ -29,7 +37,8 @@ bool torch_file_open(struct torch_file *file, struct run *run, struct extent ext
                      parity_error *error);
 
 /* The same for a pickle by itself, which has no storages. */
-bool torch_file_open_bare(struct torch_file *file, struct extent extent, parity_error *error);
+bool torch_file_open_bare(struct torch_file *file, struct run *run, struct extent extent,
+                          parity_error *error);
 
 /* The bytes of the storage that a persistent id names. */
 bool torch_file_storage(struct torch_file *file, const struct pickle *id, struct extent *extent,

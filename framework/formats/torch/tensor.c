@@ -1,10 +1,13 @@
 #include "framework/formats/torch/tensor.h"
 
+#include "framework/formats/nibbles.h"
 #include "framework/tensor/dtype.h"
 
 #include <string.h>
 
 enum { MOST_WRAPPINGS = 8 };
+
+static const char PACKED_F4[] = "float4_e2m1fn_x2";
 
 /* With strides of 0, a few bytes could take years to compare. */
 #define MOST_REPEATED (UINT64_C(1) << 32)
@@ -29,6 +32,7 @@ static const struct {
     {"_rebuild_sparse", "it is a sparse tensor; save its .to_dense()"},
     {"_rebuild_qtensor", "it is a quantized tensor; save its .dequantize()"},
     {"_rebuild_nested", "it is a nested tensor; save its .unbind()"},
+    {"_rebuild_njt", "it is a jagged nested tensor; save its .values() and .offsets()"},
     {"_rebuild_meta", "it is on the meta device, and has no values; save a real tensor"},
     {"_rebuild", "it is pickled in a form that numparity does not read; save its .cpu()"},
 };
@@ -60,12 +64,19 @@ parity_dtype torch_storage_dtype(const struct pickle *id)
     return PARITY_NO_DTYPE;
 }
 
-parity_dtype torch_dtype(const struct pickle *global, bool *is_foreign)
+parity_dtype torch_dtype(const struct pickle *global)
 {
     const char *name = torch_name(global);
-    parity_dtype dtype = dtype_of_long_name(name);
-    *is_foreign = !dtype && (starts_with(name, "float8_") || starts_with(name, "float4_"));
-    return *is_foreign ? PARITY_U8 : dtype;
+    return strcmp(name, PACKED_F4) == 0 ? PARITY_F4_E2M1 : dtype_of_long_name(name);
+}
+
+void torch_unpack_shape(parity_dtype dtype, struct shape *shape)
+{
+    if (dtype != PARITY_F4_E2M1)
+        return;
+    if (!shape->ndim)
+        *shape = (struct shape){1, {1}};
+    shape->dims[shape->ndim - 1] *= 2;
 }
 
 static bool give_up(struct torch_tensor *tensor, const char *why)
@@ -80,6 +91,29 @@ static bool refuse_description(parity_error *error)
     return fail(error, PARITY_BAD_FILE,
                 "its description is damaged, or beyond the limit of %d dimensions",
                 PARITY_MAX_DIMS);
+}
+
+/* Where the pairs do not lie along the last dimension, strides cannot say which element is where.
+ */
+static bool unpack(struct run *run, struct extent extent, struct torch_tensor *tensor,
+                   parity_error *error)
+{
+    int last = tensor->shape.ndim - 1;
+    if (last >= 0 && tensor->shape.dims[last] > 1 && tensor->stride.dims[last] != 1) {
+        tensor->dtype = PARITY_U8;
+        tensor->foreign_dtype = PACKED_F4;
+        return true;
+    }
+    uint64_t first = tensor->position - extent.position;
+    if (!nibbles_unpack(run, &extent, error))
+        return false;
+    tensor->storage = extent.storage;
+    tensor->position = 2 * first;
+    torch_unpack_shape(tensor->dtype, &tensor->shape);
+    tensor->stride.ndim = tensor->shape.ndim;
+    for (int d = 0; d < tensor->stride.ndim; d++)
+        tensor->stride.dims[d] = d < last ? 2 * tensor->stride.dims[d] : 1;
+    return true;
 }
 
 static bool place(struct torch_file *file, const struct pickle *id, uint64_t first,
@@ -101,7 +135,7 @@ static bool place(struct torch_file *file, const struct pickle *id, uint64_t fir
     tensor->kind = TORCH_DENSE;
     tensor->storage = extent.storage;
     tensor->position = extent.position + shard.position;
-    return true;
+    return tensor->dtype != PARITY_F4_E2M1 || unpack(file->run, extent, tensor, error);
 }
 
 static bool describe_storage(struct torch_file *file, const struct pickle *id,
@@ -131,8 +165,8 @@ static bool describe_view(struct torch_file *file, const struct pickle *argument
     const struct pickle *flags = pickle_item(arguments, DTYPE + has_dtype);
     if (pickle_is(flags, PICKLE_DICT) && flags->count)
         return give_up(tensor, "it is a lazily conjugated or negated view; save its .clone()");
-    tensor->dtype = has_dtype ? torch_dtype(pickle_item(arguments, DTYPE), &tensor->is_foreign)
-                              : torch_storage_dtype(id);
+    tensor->dtype =
+        has_dtype ? torch_dtype(pickle_item(arguments, DTYPE)) : torch_storage_dtype(id);
     return place(file, id, first, tensor, error);
 }
 
@@ -145,7 +179,11 @@ static bool describe_call(struct torch_file *file, const char *callee,
         strcmp(callee, "_rebuild_tensor") == 0)
         return describe_view(file, arguments, has_dtype, tensor, error);
     if (strcmp(callee, "_rebuild_wrapper_subclass") == 0) {
+        enum { TYPE, DTYPE, SIZE };
         tensor->kind = TORCH_WRAPPER;
+        tensor->subclass = pickle_text(pickle_item(arguments, TYPE));
+        if (pickle_shape(pickle_item(arguments, SIZE), &tensor->shape))
+            tensor->dtype = torch_dtype(pickle_item(arguments, DTYPE));
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(unsupported_kinds); i++)

@@ -12,9 +12,11 @@ bool torch_is_storage(const struct pickle *value);
 /* PARITY_NO_DTYPE for a type that numparity lacks. */
 parity_dtype torch_storage_dtype(const struct pickle *id);
 
-/* From a global such as torch.bfloat16. A one-byte dtype that numparity lacks gives u8 and sets
- * `is_foreign`; any other gives PARITY_NO_DTYPE. */
-parity_dtype torch_dtype(const struct pickle *global, bool *is_foreign);
+/* From a global such as torch.bfloat16. PARITY_NO_DTYPE for one that numparity lacks. */
+parity_dtype torch_dtype(const struct pickle *global);
+
+/* PyTorch counts f4 elements in pairs along the last dimension. Turns such a shape into ours. */
+void torch_unpack_shape(parity_dtype dtype, struct shape *shape);
 
 struct torch_tensor {
     enum {
@@ -25,13 +27,25 @@ struct torch_tensor {
     } kind;
     const char *why_unsupported;
     struct pickle *attributes;
+    const char *subclass; /* of a wrapper, which also has a dtype and a shape */
 
     parity_dtype dtype;
-    bool is_foreign;
+    const char *foreign_dtype; /* as in struct tensor */
     struct shape shape, stride;
     struct storage *storage;
     uint64_t position;
 };
+
+/* Of a dense tensor, whose strides it points to. */
+static inline struct shard torch_tensor_shard(const struct torch_file *file,
+                                              const struct torch_tensor *tensor, int rank)
+{
+    return (struct shard){.storage = tensor->storage,
+                          .position = tensor->position,
+                          .stride = tensor->stride.dims,
+                          .rank = rank,
+                          .big_endian = file->big_endian};
+}
 
 /* Looks through parameters and subclasses. False if a tensor's description is damaged. */
 bool torch_tensor_describe(struct torch_file *file, const struct pickle *value,

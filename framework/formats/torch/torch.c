@@ -1,6 +1,7 @@
 /* torch.save files, zip or legacy. */
 #include "framework/formats/format.h"
 #include "framework/formats/torch/walk.h"
+#include "framework/formats/trainers/deepspeed.h"
 
 static bool recognises(const struct source *source)
 {
@@ -14,7 +15,7 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     struct torch_file file;
     struct remarks remarks = remarks_start();
     bool ok = torch_file_open(&file, run, extent_of(source->file), error) &&
-              pickle_walk(run, &file, "", &remarks, error);
+              pickle_walk(&file, file.root, "", WALK_RESULTS, &remarks, error);
     if (ok && torch_file_has_constants(&file))
         ok = add_unsupported(run, "constants",
                              "TorchScript keeps these tensors in the code; save a state_dict()",
@@ -24,4 +25,4 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     return remarks_finish(&remarks, ok ? run : NULL, error);
 }
 
-const struct format torch_format = {.name = "torch.save", .recognises = recognises, .load = load};
+const struct format torch_format = {"torch.save", recognises, load, deepspeed_load_folder};

@@ -1,16 +1,18 @@
 #include "framework/formats/torch/walk.h"
 
-#include "framework/base/number.h"
 #include "framework/formats/numpy/pickled.h"
+#include "framework/formats/torch/dtensor.h"
+#include "framework/formats/torch/keys.h"
 #include "framework/formats/torch/tensor.h"
+#include "framework/formats/torch/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 200, MOST_KEY_DEPTH = 4, LONGEST_NAME = 4096, SPARE_STEPS = 1 << 18 };
-enum { NAME_BYTES_A_STEP = 32 };
-enum mark { UNSEEN, ON_PATH, WITHOUT_TENSORS };
+enum { MOST_DEPTH = 200, SPARE_STEPS = 1 << 18 };
+enum { NAME_BYTES_A_STEP = 32, NAME_BYTES_A_VALUE = 256 };
+enum mark { UNSEEN, ON_PATH, HOLDS_NOTHING };
 
 struct walk {
     struct run *run;
@@ -21,6 +23,9 @@ struct walk {
     size_t length;
     int depth;
     size_t steps_left; /* shared values could make a small pickle an endless walk */
+    size_t effort;     /* and could repeat a long list or string as often */
+    size_t arrays;     /* found so far */
+    enum walk_context context;
 };
 
 static bool visit(struct walk *walk, struct pickle *value);
@@ -52,44 +57,15 @@ static bool visit_numbered(struct walk *walk, int64_t number, struct pickle *val
     return visit_as(walk, key, value);
 }
 
-static bool spell_key(const struct pickle *key, int depth, struct text *text);
-
-static bool spell_parts(const struct pickle *parts, int depth, struct text *text)
-{
-    bool ok = pickle_item(parts, 0) && depth < MOST_KEY_DEPTH;
-    for (size_t i = 0; ok && i < parts->count && text->length < LONGEST_NAME; i++) {
-        text_append(text, i ? "." : "");
-        ok = spell_key(parts->items[i], depth + 1, text);
-    }
-    return ok;
-}
-
-/* Spells a string, a number, a tuple of those, or what is made from those, as an enum is. */
-static bool spell_key(const struct pickle *key, int depth, struct text *text)
-{
-    if (pickle_is(key, PICKLE_INTEGER) || pickle_is(key, PICKLE_BOOL))
-        text_format(text, "%" PRId64, key->integer);
-    else if (pickle_is(key, PICKLE_FLOAT))
-        text_append(text, number_exact(key->real).text);
-    else if (pickle_is(key, PICKLE_TEXT) || pickle_is(key, PICKLE_GLOBAL))
-        text_append(text, key->text);
-    else if (pickle_is(key, PICKLE_OBJECT))
-        return !pickle_part(key, PICKLE_STATE) &&
-               spell_parts(pickle_part(key, PICKLE_ARGUMENTS), depth, text);
-    else
-        return pickle_is(key, PICKLE_TUPLE) && spell_parts(key, depth, text);
-    return true;
-}
-
 static bool visit_entry(struct walk *walk, const struct pickle *key, size_t place,
                         struct pickle *value)
 {
     struct text text = {0};
-    size_t tensors = walk->run->tensors.count;
-    bool is_spelled = spell_key(key, 0, &text);
+    size_t arrays = walk->arrays;
+    bool is_spelled = key_spell(key, &text);
     bool ok = is_spelled ? visit_as(walk, text_string(&text), value)
                          : visit_numbered(walk, (int64_t)place, value);
-    if (!is_spelled && walk->run->tensors.count > tensors)
+    if (!is_spelled && walk->arrays > arrays)
         listing_add(&walk->remarks->by_place, "%s%s%zu", walk->name, walk->length ? "." : "",
                     place);
     ok = ok && (!text.failed || fail_no_memory(walk->error));
@@ -97,20 +73,14 @@ static bool visit_entry(struct walk *walk, const struct pickle *key, size_t plac
     return ok;
 }
 
-/* A whole pickled module gets the names of its state_dict(), and its many private attributes are
- * not worth listing. */
+/* A whole pickled module gets the names of its state_dict(). */
 static bool visit_attribute(struct walk *walk, const struct pickle *key, size_t place,
                             struct pickle *value)
 {
     const char *name = pickle_text(key);
     bool is_section =
         !strcmp(name, "_parameters") || !strcmp(name, "_buffers") || !strcmp(name, "_modules");
-    size_t tensors = walk->run->tensors.count;
-    struct listing before = walk->remarks->passed_over;
-    bool ok = is_section ? visit(walk, value) : visit_entry(walk, key, place, value);
-    if (*name == '_' && walk->run->tensors.count == tensors)
-        listing_rewind(&walk->remarks->passed_over, &before);
-    return ok;
+    return is_section ? visit(walk, value) : visit_entry(walk, key, place, value);
 }
 
 static bool visit_items(struct walk *walk, const struct pickle *container, bool are_attributes)
@@ -135,38 +105,63 @@ static bool visit_pairs(struct walk *walk, const struct pickle *pairs)
     return ok;
 }
 
+/* Whether another number or setting is taken under the current name. */
+static bool admits_value(struct walk *walk)
+{
+    struct remarks *remarks = walk->remarks;
+    size_t cost = 1 + walk->length / NAME_BYTES_A_VALUE;
+    remarks->has_more_values |= cost > remarks->values_left;
+    if (remarks->has_more_values)
+        return false;
+    remarks->values_left -= cost;
+    if (!run_find(walk->run, current_name(walk)))
+        return true;
+    listing_add(&remarks->passed_over, "%s (a second value of this name)", current_name(walk));
+    return false;
+}
+
+static bool add_class(struct walk *walk, const char *name)
+{
+    return !walk->length || run_find(walk->run, walk->name) || !admits_value(walk) ||
+           setting_add(walk->run, walk->name, arena_format(&walk->run->arena, "%.200s", name),
+                       walk->error);
+}
+
+/* What an object holds as a dictionary, a list or a named tuple does counts as theirs does. */
 static bool visit_object(struct walk *walk, const struct pickle *object)
 {
     const char *callee = pickle_callee(object);
     struct pickle *attributes = pickle_attributes(object);
-    bool ok = true;
+    const struct pickle *arguments = pickle_part(object, PICKLE_ARGUMENTS);
+    bool ok = visit_items(walk, pickle_part(object, PICKLE_ENTRIES), false);
+    enum walk_context outer = walk->context;
     if (strcmp(callee, "collections.OrderedDict") == 0) {
-        ok = visit_pairs(walk, pickle_argument(object, 0));
+        ok = ok && visit_pairs(walk, pickle_item(arguments, 0));
         /* A state_dict's _metadata holds only version numbers. */
         if (pickle_field(attributes, "_metadata") && attributes->count == 2)
             attributes = NULL;
     } else if (strcmp(callee, "collections.defaultdict") != 0) {
-        ok = visit_items(walk, pickle_part(object, PICKLE_ARGUMENTS), false);
+        if (!object->is_new && strcmp(callee, "collections.Counter") != 0)
+            walk->context = WALK_SETTINGS;
+        ok = ok && visit_items(walk, arguments, false);
     }
-    ok = ok && visit_items(walk, pickle_part(object, PICKLE_ENTRIES), false);
-    if (pickle_is(attributes, PICKLE_DICT))
-        return ok && visit_items(walk, attributes, true);
-    return ok && visit(walk, attributes);
+    walk->context = WALK_SETTINGS;
+    ok = ok && (pickle_is(attributes, PICKLE_DICT) ? visit_items(walk, attributes, true)
+                                                   : visit(walk, attributes));
+    walk->context = outer;
+    return ok;
 }
 
 static bool add_dense(struct walk *walk, const struct torch_tensor *found)
 {
     struct tensor *tensor =
         run_add_tensor(walk->run, current_name(walk), found->dtype, &found->shape, walk->error);
-    struct shard shard = {.storage = found->storage,
-                          .position = found->position,
-                          .stride = found->stride.dims,
-                          .rank = -1,
-                          .big_endian = walk->file->big_endian};
-    if (found->is_foreign)
-        listing_add(&walk->remarks->as_bytes, "%s", current_name(walk));
+    if (!tensor)
+        return false;
+    tensor->foreign_dtype = found->foreign_dtype;
     walk->run->unnamed = !walk->length;
-    return tensor && run_add_shard(walk->run, tensor, &shard, walk->error);
+    struct shard shard = torch_tensor_shard(walk->file, found, -1);
+    return run_add_shard(walk->run, tensor, &shard, walk->error);
 }
 
 /* What Python hung on a tensor, such as its scale or its main_grad: a dictionary, and any slots. */
@@ -178,26 +173,41 @@ static bool visit_extras(struct walk *walk, const struct pickle *state)
 }
 
 /* A DTensor is read as the shard that this rank held; other subclasses, as their inner tensors. */
-static bool visit_wrapper(struct walk *walk, struct pickle *state)
+static bool visit_wrapper(struct walk *walk, const struct torch_tensor *wrapper)
 {
-    struct pickle *slots = pickle_item(state, 1),
+    struct pickle *state = wrapper->attributes, *slots = pickle_item(state, 1),
                   *attributes = slots ? pickle_item(state, 0) : state;
     struct pickle *local = pickle_field(slots ? slots : attributes, "_local_tensor");
-    size_t before = walk->run->tensors.count;
-    if (local)
-        listing_add(&walk->remarks->local_shards, "%s", current_name(walk));
+    size_t arrays = walk->arrays, first = walk->run->tensors.count;
     if (local ? !visit(walk, local)
               : !visit_items(walk, attributes, false) || !visit_items(walk, slots, false))
         return false;
-    return walk->run->tensors.count > before ||
-           add_unsupported(walk->run, current_name(walk),
-                           "it is a tensor subclass without data; save a plain tensor",
-                           walk->error);
+    if (walk->arrays == arrays)
+        return add_unsupported(walk->run, current_name(walk),
+                               "it is a tensor subclass without data; save a plain tensor",
+                               walk->error);
+    return !local || dtensor_describe(walk->file, pickle_field(slots ? slots : attributes, "_spec"),
+                                      &wrapper->shape, first, walk->error);
+}
+
+static bool visit_tensor(struct walk *walk, const struct torch_tensor *found)
+{
+    enum walk_context outer = walk->context;
+    walk->context = WALK_SETTINGS;
+    bool ok =
+        found->kind == TORCH_DENSE ? add_dense(walk, found) && visit_extras(walk, found->attributes)
+        : found->kind == TORCH_WRAPPER
+            ? visit_wrapper(walk, found)
+            : add_unsupported(walk->run, current_name(walk), found->why_unsupported, walk->error);
+    walk->context = outer;
+    walk->arrays++;
+    return ok;
 }
 
 /* To save a dictionary, NumPy wraps it in an array without dimensions. */
 static bool visit_array(struct walk *walk, const struct pickled_array *array)
 {
+    walk->arrays += array->kind == PICKLED_NUMBERS || array->kind == PICKLED_OTHER;
     switch (array->kind) {
     case PICKLED_NUMBERS:
         walk->run->unnamed = !walk->length;
@@ -208,6 +218,7 @@ static bool visit_array(struct walk *walk, const struct pickled_array *array)
         return array->layout.shape.ndim ? visit_items(walk, array->data, false)
                                         : visit(walk, pickle_item(array->data, 0));
     case PICKLED_STRINGS:
+        listing_add(&walk->remarks->passed_over, "%s (strings)", current_name(walk));
         return true;
     default:
         return add_unsupported(walk->run, current_name(walk),
@@ -225,30 +236,40 @@ static bool visit_contents(struct walk *walk, const struct pickle *value)
     struct torch_tensor found;
     if (!torch_tensor_describe(walk->file, value, &found, walk->error))
         return fail_within(walk->error, "tensor '%s': ", current_name(walk));
-    switch (found.kind) {
-    case TORCH_DENSE:
-        return add_dense(walk, &found) && visit_extras(walk, found.attributes);
-    case TORCH_WRAPPER:
-        return visit_wrapper(walk, found.attributes);
-    case TORCH_UNSUPPORTED:
-        return add_unsupported(walk->run, current_name(walk), found.why_unsupported, walk->error);
-    default:
-        return value->kind == PICKLE_OBJECT ? visit_object(walk, value)
-                                            : visit_items(walk, value, false);
-    }
+    if (found.kind != TORCH_NO_TENSOR)
+        return visit_tensor(walk, &found);
+    if (value->kind != PICKLE_OBJECT)
+        return visit_items(walk, value, false);
+    size_t arrays = walk->arrays;
+    return visit_object(walk, value) &&
+           (walk->arrays > arrays || pickle_part(value, PICKLE_ENTRIES) ||
+            strncmp(pickle_callee(value), "collections.", 12) == 0 ||
+            add_class(walk, pickle_callee(value)));
 }
 
-static const char *type_name(const struct pickle *value)
+/* Sets `is_value` unless it is a container, an array or an object. */
+static bool visit_value(struct walk *walk, const struct pickle *value, bool *is_value)
 {
-    static const char *const names[] = {"None",  "bool",  "int",  "float", "str",    "bytes",
-                                        "class", "tuple", "list", "dict",  "object", "object"};
-    const char *callee = pickle_callee(value);
-    if (strncmp(callee, "numpy.", 6) == 0 && strstr(callee, "._"))
-        return strstr(callee, ".scalar") ? "NumPy scalar" : "NumPy array of no numbers";
-    return *callee ? callee : names[value->kind];
+    struct numbers numbers;
+    struct text text = {0};
+    bool is_number = numbers_read(walk->file, value, &walk->effort, &numbers);
+    *is_value = is_number || setting_spell(walk->file, value, &walk->effort, &text);
+    if (!*is_value && (value->kind == PICKLE_BLOB || value->kind == PICKLE_TEXT))
+        listing_add(&walk->remarks->passed_over, "%s (bytes)", current_name(walk));
+    if (!*is_value || !admits_value(walk)) {
+        text_free(&text);
+        return !walk->run->arena.failed || fail_no_memory(walk->error);
+    }
+    if (is_number && walk->context == WALK_RESULTS) {
+        walk->run->unnamed = !walk->length;
+        return numbers_add(walk->run, current_name(walk), &numbers, walk->error);
+    }
+    if (is_number)
+        numbers_spell(&numbers, &text);
+    return setting_add(walk->run, current_name(walk), text_move_to_arena(&text, &walk->run->arena),
+                       walk->error);
 }
 
-/* What holds no tensor is listed as one thing, rather than piece by piece. */
 static bool visit(struct walk *walk, struct pickle *value)
 {
     /* An object may become a tensor, whose name then takes memory. */
@@ -259,30 +280,30 @@ static bool visit(struct walk *walk, struct pickle *value)
                     "its objects nest more than %d deep, or repeat without end; save a state_dict",
                     MOST_DEPTH);
     walk->steps_left -= steps;
-    if (!value || value->mark == ON_PATH)
+    if (!value || value->mark != UNSEEN)
         return true;
-    size_t tensors = walk->run->tensors.count;
-    struct listing before = walk->remarks->passed_over;
-    if (value->mark == UNSEEN) {
-        value->mark = ON_PATH;
-        walk->depth++;
-        if (!visit_contents(walk, value))
-            return false;
-        walk->depth--;
-        value->mark = walk->run->tensors.count > tensors ? UNSEEN : WITHOUT_TENSORS;
-    }
-    if (value->mark == WITHOUT_TENSORS) {
-        listing_rewind(&walk->remarks->passed_over, &before);
-        listing_add(&walk->remarks->passed_over, "%s (%s)",
-                    walk->length ? walk->name : "everything", type_name(value));
-    }
+    size_t found = walk->run->tensors.count + walk->arrays;
+    bool is_value = false;
+    if (!walk->remarks->has_more_values && !visit_value(walk, value, &is_value))
+        return false;
+    if (is_value)
+        return true;
+    value->mark = ON_PATH;
+    walk->depth++;
+    if (!visit_contents(walk, value))
+        return false;
+    walk->depth--;
+    value->mark = walk->run->tensors.count + walk->arrays > found ? UNSEEN : HOLDS_NOTHING;
     return true;
 }
 
-bool pickle_walk(struct run *run, struct torch_file *file, const char *name,
-                 struct remarks *remarks, parity_error *error)
+bool pickle_walk(struct torch_file *file, struct pickle *value, const char *name,
+                 enum walk_context context, struct remarks *remarks, parity_error *error)
 {
-    struct walk walk = {.run = run, .file = file, .remarks = remarks, .error = error};
-    walk.steps_left = SPARE_STEPS + file->pickles.heap.bytes / sizeof(struct pickle *);
-    return visit_as(&walk, name, file->root);
+    struct walk walk = {
+        .run = file->run, .file = file, .remarks = remarks, .context = context, .error = error};
+    walk.effort = SPARE_STEPS + 2 * file->pickles.heap.bytes / sizeof(struct pickle *);
+    /* A shared value is visited again for as long as its numbers and settings are taken. */
+    walk.steps_left = walk.effort + 4 * remarks->values_left;
+    return visit_as(&walk, name, value);
 }

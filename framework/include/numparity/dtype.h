@@ -26,9 +26,14 @@ typedef enum parity_dtype {
     PARITY_U16 = 12,
     PARITY_U32 = 13,
     PARITY_U64 = 14,
-    PARITY_BOOL = 15, /* one byte */
-    PARITY_C64 = 16,  /* two f32: real, imaginary */
-    PARITY_C128 = 17  /* two f64 */
+    PARITY_BOOL = 15,        /* one byte */
+    PARITY_C64 = 16,         /* two f32: real, imaginary */
+    PARITY_C128 = 17,        /* two f64 */
+    PARITY_F8_E4M3FNUZ = 18, /* no infinity and no -0 */
+    PARITY_F8_E5M2FNUZ = 19,
+    PARITY_F8_E8M0 = 20, /* a power of two, or NaN */
+    PARITY_F4_E2M1 = 21, /* one to a byte, in its low bits; no infinity and no NaN */
+    PARITY_C32 = 22      /* two f16 */
 } parity_dtype;
 
 /* Structs rather than integers, so that macros can infer the dtype of a buffer. */
@@ -47,8 +52,9 @@ PARITY_API size_t parity_dtype_size(parity_dtype dtype);
 PARITY_API const char *parity_dtype_name(parity_dtype dtype);
 
 /* Converts between real floating-point dtypes, rounding once to nearest-even whatever the
- * floating-point environment. A value too large becomes an infinity (NaN in e4m3). The buffers
- * need no alignment and must not overlap. */
+ * floating-point environment. A value too large becomes an infinity, or NaN in a dtype without
+ * one; in f4 it and NaN become the largest value. e8m0 drops the sign. The buffers need no
+ * alignment and must not overlap. */
 PARITY_API parity_status parity_convert(void *to, parity_dtype to_dtype, const void *from,
                                         parity_dtype from_dtype, size_t count, parity_error *error);
 

@@ -1,0 +1,227 @@
+#include "framework/judge/comparable.h"
+
+#include "framework/base/listing.h"
+#include "framework/tensor/gather.h"
+#include "framework/tensor/tiling.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum omission {
+    JUDGED,
+    ALIKE,
+    ONE_SIDED,
+    VARYING,
+    SETTINGS_DIFFER,
+    LONE_SETTING,
+    OTHER_LAYOUT,
+    OMISSIONS
+};
+
+static const char *const complaints[OMISSIONS] = {
+    [ONE_SIDED] = "not compared, since only one side holds them",
+    [VARYING] = "not compared, since they differ between the files of one side",
+    [SETTINGS_DIFFER] = "settings differ, which fails nothing",
+    [LONE_SETTING] = "settings that only one side holds",
+    [OTHER_LAYOUT] = "optimizer buckets are not compared, since they follow the model-parallel "
+                     "layout, which differs (Megatron's fully_reshardable format does not)"};
+
+enum { BASELINE, CANDIDATE, SIDES };
+static const char *const side_names[SIDES] = {"baseline", "candidate"};
+
+struct selecting {
+    const struct run *runs[SIDES];
+    struct run *views[SIDES];
+    struct listing omitted[OMISSIONS];
+    bool keeps_names;
+    parity_error *error;
+};
+
+static enum omission classify_lone(const struct tensor *tensor)
+{
+    if (tensor->kind == TENSOR_SETTING)
+        return LONE_SETTING;
+    return tensor->kind == TENSOR_NUMBER || tensor->kind == TENSOR_RANK_STATE ? ONE_SIDED : JUDGED;
+}
+
+/* Where a tensor stands against what cannot be compared with it, `pair` keeps only the tensor. */
+static enum omission classify(const struct selecting *selecting, const struct tensor *pair[SIDES])
+{
+    const char *layout = selecting->runs[BASELINE]->bucket_layout;
+    const char *other_layout = selecting->runs[CANDIDATE]->bucket_layout;
+    const struct tensor *b = pair[BASELINE], *c = pair[CANDIDATE], *either = b ? b : c;
+    if (either->kind == TENSOR_BUCKET && layout && other_layout &&
+        strcmp(layout, other_layout) != 0)
+        return OTHER_LAYOUT;
+    if (!b || !c)
+        return classify_lone(either);
+    if (tensor_is_array(b) != tensor_is_array(c) && !selecting->keeps_names) {
+        int side = tensor_is_array(b) ? CANDIDATE : BASELINE;
+        if (pair[side]->kind == TENSOR_SETTING || pair[side]->defect)
+            pair[side] = NULL;
+        return JUDGED;
+    }
+    if (tensor_is_array(b))
+        return JUDGED;
+    if (b->defect || c->defect)
+        return VARYING;
+    if (b->kind == TENSOR_SETTING || c->kind == TENSOR_SETTING)
+        return strings_equal(b->setting, c->setting) ? ALIKE : SETTINGS_DIFFER;
+    return JUDGED;
+}
+
+/* The values in f32 if they are Python's floats and that loses nothing; else NULL. */
+static float *narrowed(const struct tensor *number, struct arena *arena)
+{
+    if (!number || number->kind != TENSOR_NUMBER || number->dtype != PARITY_F64)
+        return NULL;
+    size_t count = shape_elements(&number->shape);
+    double *wide = malloc(count * sizeof *wide + 1);
+    float *values = arena_alloc(arena, count, sizeof *values);
+    bool is_exact = wide && values && tensor_gather(number, 0, 0, count, wide, NULL);
+    for (size_t i = 0; is_exact && i < count; i++) {
+        values[i] = (float)wide[i];
+        is_exact = values[i] == wide[i] || isnan(wide[i]);
+    }
+    free(wide);
+    return is_exact ? values : NULL;
+}
+
+static bool borrow(struct run *view, const struct tensor *tensor, parity_error *error)
+{
+    struct tensor *copy = run_add_tensor(view, tensor->name, tensor->dtype, &tensor->shape, error);
+    if (!copy)
+        return false;
+    *copy = *tensor;
+    return true;
+}
+
+static bool add_narrowed(struct run *view, const struct tensor *number, const float *values,
+                         parity_error *error)
+{
+    struct tensor single = {
+        .name = number->name, .kind = TENSOR_NUMBER, .dtype = PARITY_F32, .shape = number->shape};
+    struct storage *storage =
+        storage_from_memory(values, shape_elements(&number->shape) * sizeof *values, error);
+    if (!storage || !run_adopt_storage(view, storage, error))
+        return false;
+    single.shards.items = arena_copy(&view->arena, &(struct shard){.storage = storage, .rank = -1},
+                                     1, sizeof(struct shard));
+    single.shards.count = 1;
+    return ((single.shards.items && tensor_tile(&single, &view->arena)) || fail_no_memory(error)) &&
+           borrow(view, &single, error);
+}
+
+/* What .item() gave is still exact in f32, and has only that precision. */
+static bool add_judged(struct selecting *selecting, int side,
+                       const struct tensor *const pair[SIDES])
+{
+    struct run *view = selecting->views[side];
+    const struct tensor *own = pair[side], *other = pair[!side];
+    const float *values = narrowed(own, &view->arena);
+    return values && other && (other->dtype == PARITY_F32 || narrowed(other, &view->arena))
+               ? add_narrowed(view, own, values, selecting->error)
+               : borrow(view, own, selecting->error);
+}
+
+static const char *spelling_of(const struct tensor *value)
+{
+    return value->setting ? value->setting : "a number";
+}
+
+static bool select_tensor(struct selecting *selecting, int side, const struct tensor *tensor)
+{
+    const struct tensor *pair[SIDES];
+    pair[side] = tensor;
+    pair[!side] = run_find(selecting->runs[!side], tensor->name);
+    enum omission omission = classify(selecting, pair);
+    if (omission == JUDGED)
+        return !pair[side] || add_judged(selecting, side, pair);
+    struct listing *listing = &selecting->omitted[omission];
+    if (!pair[!side])
+        listing_add(listing, "%s (%s)", tensor->name, side_names[side]);
+    else if (side == BASELINE && omission == SETTINGS_DIFFER)
+        listing_add(listing, "%s (%s against %s)", tensor->name, spelling_of(tensor),
+                    spelling_of(pair[CANDIDATE]));
+    else if (side == BASELINE)
+        listing_add(listing, "%s", tensor->name);
+    struct tensor empty = {.name = tensor->name, .dtype = PARITY_U8, .shape = {1, {0}}};
+    return !selecting->keeps_names || borrow(selecting->views[side], &empty, selecting->error);
+}
+
+static bool holds_values(const struct run *run)
+{
+    return run_array_count(run) < run->tensors.count;
+}
+
+/* Against a format that cannot hold settings, their absence says nothing. */
+static void report(struct selecting *selecting, struct test_result *test)
+{
+    bool both_hold_values =
+        holds_values(selecting->runs[BASELINE]) && holds_values(selecting->runs[CANDIDATE]);
+    for (int i = 0; i < OMISSIONS; i++) {
+        struct listing *listing = &selecting->omitted[i];
+        if (listing->count && complaints[i])
+            lines_add(i == LONE_SETTING && !both_hold_values ? &test->notes : &test->warnings,
+                      &test->arena, "%s: %s", complaints[i], listing_finish(listing));
+        text_free(&listing->text);
+    }
+    if (selecting->omitted[OTHER_LAYOUT].count)
+        test->unchecked = complaints[OTHER_LAYOUT];
+}
+
+static bool is_plain(const struct run *run)
+{
+    for (size_t i = 0; i < run->tensors.count; i++)
+        if (run->tensors.items[i].kind != TENSOR_PLAIN)
+            return false;
+    return true;
+}
+
+static struct run *create_view(const struct run *run, parity_error *error)
+{
+    struct run *view = run_create(run->source, error);
+    if (view) {
+        view->format = run->format;
+        view->ordered = run->ordered;
+        view->layout = run->layout;
+    }
+    return view;
+}
+
+bool comparable_select(struct comparable *views, struct comparison *comparison,
+                       struct test_result *test, parity_error *error)
+{
+    if (is_plain(comparison->baseline) && is_plain(comparison->candidate))
+        return true;
+    views->baseline = create_view(comparison->baseline, error);
+    views->candidate = create_view(comparison->candidate, error);
+    struct selecting selecting = {.runs = {comparison->baseline, comparison->candidate},
+                                  .views = {views->baseline, views->candidate},
+                                  .keeps_names = comparison->verdicts_only,
+                                  .error = error};
+    for (int i = 0; i < OMISSIONS; i++)
+        selecting.omitted[i].most = 12;
+    bool ok = views->baseline && views->candidate;
+    for (int side = BASELINE; side < SIDES; side++)
+        for (size_t i = 0; ok && i < selecting.runs[side]->tensors.count; i++)
+            ok = select_tensor(&selecting, side, &selecting.runs[side]->tensors.items[i]);
+    report(&selecting, test);
+    comparison->baseline = views->baseline;
+    comparison->candidate = views->candidate;
+    return ok;
+}
+
+static void free_view(struct run *view)
+{
+    if (view)
+        view->tensors.count = 0; /* their shards are borrowed */
+    run_free(view);
+}
+
+void comparable_free(struct comparable *views)
+{
+    free_view(views->baseline);
+    free_view(views->candidate);
+}
