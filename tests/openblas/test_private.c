@@ -5,7 +5,6 @@
 
 #include <criterion/criterion.h>
 #include <dlfcn.h>
-#include <glob.h>
 #include <math.h>
 #include <numparity/reduce.h>
 #include <stdio.h>
@@ -100,25 +99,13 @@ Test(openblas, is_done_without_where_its_buffers_would_not_fit, .timeout = 120)
     cr_expect_null(loaded());
 }
 
-static size_t own_threads(void)
-{
-    glob_t tasks;
-    cr_assert_eq(glob("/proc/self/task/*", 0, NULL, &tasks), 0);
-    size_t count = tasks.gl_pathc;
-    globfree(&tasks);
-    return count;
-}
-
 /* Overrides and stored baselines hold the values that a program linked to OpenBLAS sees. */
 static void check_facts_with(const char *variable, const char *value)
 {
     cr_assert(unsetenv("OPENBLAS_NUM_THREADS") == 0 && setenv(variable, value, 1) == 0);
     struct hardware hardware = {0};
-    size_t threads_before = own_threads();
     cr_assert(hardware_probe(&hardware, NULL));
     cr_assert_null(loaded());
-    while (own_threads() > threads_before) /* a joined thread is listed for a moment longer */
-        usleep(1000);
 
     void *library = dlopen(SONAME, RTLD_LAZY);
     char version[32], expected[96];
@@ -130,8 +117,6 @@ static void check_facts_with(const char *variable, const char *value)
     cr_expect_eq(strtol(hardware_get(&hardware, "threads"), NULL, 10), threads_of(library));
     hardware_free(&hardware);
 }
-
-TestSuite(facts, .timeout = 120);
 
 Test(facts, are_those_of_a_linked_openblas_with_other_kernels)
 {

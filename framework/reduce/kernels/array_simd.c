@@ -154,7 +154,7 @@ static bool collapse(double *values, double *const planes[3], bool to_odd, size_
         not_finite |= ~is_finite(value);
         store_f64(values + i, value);
     }
-    bool finite = !sign_bits((doubles)not_finite);
+    bool finite = !any_lane((float_bits)not_finite);
     double *const last[3] = {planes[0] + i, planes[1] + i, planes[2] + i};
     return array_kernels_scalar.collapse(values + i, last, to_odd, n - i) && finite;
 }

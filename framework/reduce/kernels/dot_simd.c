@@ -101,7 +101,7 @@ static double largest_product(const void *x, const void *y, size_t n)
     for (size_t i = 0; i + DOUBLE_LANES <= n; i += DOUBLE_LANES)
         most = larger_halves(
             most, (double_bits)absolute(load(x, PARITY_F64, i) * load(y, PARITY_F64, i)));
-    return add_lanes((doubles)most) * (2.0 / DOUBLE_LANES);
+    return add_lanes((doubles)most) * (2.0 * sizeof(double) / SIMD_BYTES);
 }
 
 /* The first few products nearly always tell the scale, which saves a pass. */

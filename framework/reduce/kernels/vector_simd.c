@@ -64,7 +64,7 @@ bool SIMD(multiply)(double *high, double *low, const void *x, const void *y, par
         double_bits tiny = (double_bits)(absolute(product) < LEAST_SAFE_PRODUCT);
         unsafe |= (tiny & is_nonzero(a) & is_nonzero(b)) | ~is_finite(product);
     }
-    return !sign_bits((doubles)unsafe) &&
+    return !any_lane((float_bits)unsafe) &&
            vector_kernels_scalar.multiply(high + i, low + i, element_at(x, dtype, i),
                                           element_at(y, dtype, i), dtype, n - i);
 }

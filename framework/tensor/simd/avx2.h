@@ -110,6 +110,12 @@ static inline bool any_bit(double_bits x, uint64_t mask)
     return !_mm256_testz_si256((__m256i)x, _mm256_set1_epi64x((long long)mask));
 }
 
+/* Each lane of `mask` is all ones or all zeros. */
+static inline bool any_lane(float_bits mask)
+{
+    return _mm256_movemask_ps((floats)mask);
+}
+
 /* Bit i is the sign bit of lane i. */
 static inline uint32_t sign_bits(doubles x)
 {

@@ -101,6 +101,11 @@ static inline bool any_bit(double_bits x, uint64_t mask)
     return vmaxvq_u32((float_bits)(x & mask)) != 0;
 }
 
+static inline bool any_lane(float_bits mask)
+{
+    return vmaxvq_u32(mask);
+}
+
 static inline uint32_t sign_bits(doubles x)
 {
     double_bits signs = (double_bits)x >> 63;
