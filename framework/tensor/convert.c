@@ -8,11 +8,7 @@ static void convert(void *to, parity_dtype to_dtype, const void *from, parity_dt
                     size_t count)
 {
     struct float_env caller = float_env_enter();
-    size_t done = 0;
-#ifdef PARITY_HAVE_AVX2
-    if (isa_level() >= ISA_AVX2)
-        done = convert_avx2(to, to_dtype, from, from_dtype, count);
-#endif
+    size_t done = ISA_CHOOSE(SIMD(convert)(to, to_dtype, from, from_dtype, count), 0);
     if (done < count)
         convert_scalar((char *)to + done * dtype_info(to_dtype)->size, to_dtype,
                        (const char *)from + done * dtype_info(from_dtype)->size, from_dtype,
