@@ -1,11 +1,9 @@
 #include "framework/judge/comparable.h"
 
 #include "framework/base/listing.h"
-#include "framework/tensor/gather.h"
-#include "framework/tensor/tiling.h"
+#include "framework/judge/numbers.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum omission {
@@ -71,23 +69,6 @@ static enum omission classify(const struct selecting *selecting, const struct te
     return JUDGED;
 }
 
-/* The values in f32 if they are Python's floats and that loses nothing; else NULL. */
-static float *narrowed(const struct tensor *number, struct arena *arena)
-{
-    if (!number || number->kind != TENSOR_NUMBER || number->dtype != PARITY_F64)
-        return NULL;
-    size_t count = shape_elements(&number->shape);
-    double *wide = malloc(count * sizeof *wide + 1);
-    float *values = arena_alloc(arena, count, sizeof *values);
-    bool is_exact = wide && values && tensor_gather(number, 0, 0, count, wide, NULL);
-    for (size_t i = 0; is_exact && i < count; i++) {
-        values[i] = (float)wide[i];
-        is_exact = values[i] == wide[i] || isnan(wide[i]);
-    }
-    free(wide);
-    return is_exact ? values : NULL;
-}
-
 static bool borrow(struct run *view, const struct tensor *tensor, parity_error *error)
 {
     struct tensor *copy = run_add_tensor(view, tensor->name, tensor->dtype, &tensor->shape, error);
@@ -97,32 +78,18 @@ static bool borrow(struct run *view, const struct tensor *tensor, parity_error *
     return true;
 }
 
-static bool add_narrowed(struct run *view, const struct tensor *number, const float *values,
-                         parity_error *error)
-{
-    struct tensor single = {
-        .name = number->name, .kind = TENSOR_NUMBER, .dtype = PARITY_F32, .shape = number->shape};
-    struct storage *storage =
-        storage_from_memory(values, shape_elements(&number->shape) * sizeof *values, error);
-    if (!storage || !run_adopt_storage(view, storage, error))
-        return false;
-    single.shards.items = arena_copy(&view->arena, &(struct shard){.storage = storage, .rank = -1},
-                                     1, sizeof(struct shard));
-    single.shards.count = 1;
-    return ((single.shards.items && tensor_tile(&single, &view->arena)) || fail_no_memory(error)) &&
-           borrow(view, &single, error);
-}
-
-/* What .item() gave is still exact in f32, and has only that precision. */
 static bool add_judged(struct selecting *selecting, int side,
                        const struct tensor *const pair[SIDES])
 {
     struct run *view = selecting->views[side];
-    const struct tensor *own = pair[side], *other = pair[!side];
-    const float *values = narrowed(own, &view->arena);
-    return values && other && (other->dtype == PARITY_F32 || narrowed(other, &view->arena))
-               ? add_narrowed(view, own, values, selecting->error)
-               : borrow(view, own, selecting->error);
+    struct tensor own = *pair[side];
+    if (own.kind == TENSOR_NUMBER && pair[!side] &&
+        !number_adapt(&own, pair[!side], view, selecting->error))
+        return false;
+    if (!shape_equal(&own.shape, &pair[side]->shape))
+        listing_add(&selecting->omitted[ONE_SIDED], "%s from item %" PRIu64 " on (%s)", own.name,
+                    own.shape.dims[0], side_names[side]);
+    return borrow(view, &own, selecting->error);
 }
 
 static const char *spelling_of(const struct tensor *value)

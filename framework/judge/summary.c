@@ -47,8 +47,9 @@ static struct counts count_tensors(struct test_result *test)
         if (tensor->status != VERDICT_PASS || !tensor->metrics)
             continue;
         counts.compared++;
-        counts.informative += tensor->metrics->baseline_max > 0;
-        counts.numbers += figures_find(&tensor->details, SUMMARY_NUMBER_KEY) != NULL;
+        bool is_number = figures_find(&tensor->details, SUMMARY_NUMBER_KEY) != NULL;
+        counts.numbers += is_number;
+        counts.informative += !is_number && tensor->metrics->baseline_max > 0;
         if (tensor->metrics->nan_pairs == tensor->metrics->elements)
             lines_add(&test->warnings, &test->arena, "%s is all NaN on both sides", tensor->name);
     }
@@ -68,7 +69,7 @@ void summarize(struct test_result *test)
         test->status = VERDICT_PASS;
         if (counts.compared == counts.numbers)
             lines_add(&test->warnings, &test->arena, "only numbers were compared, and no tensor");
-        if (!counts.informative)
+        else if (!counts.informative)
             lines_add(&test->warnings, &test->arena,
                       "no tensor of the baseline holds a finite value other than zero, so this "
                       "pass proves little");

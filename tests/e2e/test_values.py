@@ -74,6 +74,17 @@ def test_a_long_list_is_one_tensor(compare):
     assert statuses(compare(a, b, status=1)) == {"w": "pass", "rng.0": "pass", "rng.1": "fail"}
 
 
+@pytest.mark.parametrize(("last", "status"), [(0.5, 0), (0.6, 1)])
+def test_lists_of_two_lengths(compare, last, status):
+    outcome = compare({"x": [0.5] * 19 + [last]}, {"x": [0.5] * 22}, status=status)
+    assert "x from item 20 on (candidate)" in warnings(outcome)
+
+
+def test_numbers_do_not_make_zeros_informative(compare):
+    zeros = {"w": 0 * counting(2), "step": 1}
+    assert "proves little" in warnings(compare(zeros, zeros, status=0))
+
+
 def test_what_is_not_compared_is_named(compare):
     a = {"step": 1, "name": "x", "args": argparse.Namespace(tp=1, lr=0.1), "id": b"\1", "y": None}
     b = {"name": "y", "args": argparse.Namespace(tp=2, lr=0.1), "id": b"\2", "y": 3}

@@ -14,6 +14,9 @@ bool parts_keep(struct run *run, struct run *part, parity_error *error);
 bool parts_take(struct run *run, struct run *part, const char *label, int rank,
                 parity_error *error);
 
+/* Adds one tensor of a part, which must be kept. */
+bool parts_add_tensor(struct run *run, const struct tensor *part, int rank, parity_error *error);
+
 /* Adds a box to the tensor of its name, which is made or grown to hold it. */
 bool parts_add_box(struct run *run, const struct tensor *box, struct shard shard,
                    parity_error *error);

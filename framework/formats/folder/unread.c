@@ -132,6 +132,10 @@ static bool account_for(struct run *run, const struct source *folder, const char
     bool ok = true, opened = source_open_entry(&entry, folder, name, NULL);
     if (content == VALUES && opened && entry.file)
         ok = take_values(run, &entry, name, error);
+    else if (content == VALUES)
+        ok = run_note(run, error,
+                      "the subfolder %s is not read: it holds numbers and settings, but no tensors",
+                      name);
     else if (content != TENSORS)
         listing_add(&leftovers->unknown, "%s", name);
     else if (opened && holds_consolidated_parts(run, &entry, name))
