@@ -17,13 +17,16 @@ enum omission {
     OMISSIONS
 };
 
+static const char BUCKETS_DIFFER[] =
+    "optimizer buckets are not compared, since they follow the model-parallel layout, which "
+    "differs (Megatron's fully_reshardable format does not)";
+
 static const char *const complaints[OMISSIONS] = {
     [ONE_SIDED] = "not compared, since only one side holds them",
     [VARYING] = "not compared, since they differ between the files of one side",
     [SETTINGS_DIFFER] = "settings differ, which fails nothing",
     [LONE_SETTING] = "settings that only one side holds",
-    [OTHER_LAYOUT] = "optimizer buckets are not compared, since they follow the model-parallel "
-                     "layout, which differs (Megatron's fully_reshardable format does not)"};
+    [OTHER_LAYOUT] = BUCKETS_DIFFER};
 
 enum { BASELINE, CANDIDATE, SIDES };
 static const char *const side_names[SIDES] = {"baseline", "candidate"};
@@ -135,7 +138,7 @@ static void report(struct selecting *selecting, struct test_result *test)
         text_free(&listing->text);
     }
     if (selecting->omitted[OTHER_LAYOUT].count)
-        test->unchecked = complaints[OTHER_LAYOUT];
+        test->unchecked = BUCKETS_DIFFER;
 }
 
 static bool is_plain(const struct run *run)
