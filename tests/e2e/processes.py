@@ -17,6 +17,11 @@ def processes_in(folder):
     return sorted(found)
 
 
+def children(pid):
+    """In the order in which they were started."""
+    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
 def named_segments():
     """Shared memory, and Criterion's sockets. An old one may carry an id that is in use again."""
     return {*Path("/dev/shm").iterdir(), *Path("/tmp").glob("criterion_*.sock")}

@@ -8,11 +8,10 @@ import signal
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
 from harness import read_junit
-from processes import named_segments, processes_in, shared_memory_of, wait_until
+from processes import children, named_segments, processes_in, shared_memory_of, wait_until
 
 KILLS = int(os.environ.get("NUMPARITY_KILLS", "12"))
 
@@ -32,10 +31,6 @@ def endings(suite):
     cases = read_junit(suite.folder / "junit.xml").iter("testcase")
     problems = (case.findall("error") + case.findall("failure") for case in cases)
     return [found[0].get("type") if found else "pass" for found in problems]
-
-
-def children(pid):
-    return [int(word) for word in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
 @pytest.mark.parametrize("victim", ["supervisor", "runner", "group", "both"])

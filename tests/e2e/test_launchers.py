@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import Outcome, Program
-from processes import processes_in, wait_until
+from processes import children, processes_in, wait_until
 from transports import MPIRUN_ENV, ON_ONE_HOST, environment_for, require_mpi
 
 REPORTS = ["--json", "results.json", "--junit", "junit.xml"]
@@ -278,15 +278,27 @@ def test_only_rank_0_speaks(suite, step, flag, status):
 
 
 def test_notes_of_a_killed_job_do_not_mislead_the_next(suite, step, tmp_path):
-    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[1])
-    wait_until(lambda: list(tmp_path.glob("numparity-join-*/request-1")))
+    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[0])
+    wait_until(lambda: list(tmp_path.glob("numparity-join-*/folder")))
     killed = step.tasks.pop()
     killed.kill()
     killed.communicate()
-    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[0])
-    wait_until(lambda: list(tmp_path.glob("numparity-join-*/answer-1")))
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[1])
+    wait_until(lambda: list(tmp_path.glob("numparity-world-*/host-1")))
+    step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[0])
     assert statuses(step.finish()) == {"a_sound/dp=2": "pass"}
+    assert [task.returncode for task in step.tasks] == [0, 0]
+
+
+def test_the_ranks_of_a_killed_job_process_are_stopped(suite, step, tmp_path):
+    step.start(2, suite, *selecting("f_*", "g_afterwards/dp=2"))
+    wait_until((tmp_path / "hanging").exists)
+    _, runner = children(step.tasks[0].pid)
+    (job,) = children(runner)
+    os.kill(job, signal.SIGKILL)
+    during, afterwards = step.finish().tests.values()
+    assert (during["error_kind"], afterwards["status"]) == ("killed", "pass")
+    assert_nothing_is_left(tmp_path)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
@@ -377,10 +389,14 @@ def test_two_jobs_of_one_build_on_torchruns_default_port_keep_their_ranks(suite,
         assert output.count(f"mark {name}\n") == 2
 
 
-@pytest.mark.parametrize(("rank", "sign"), [(0, "numparity-world-*"), (1, "*-join-*/request-1")])
-def test_two_claims_to_one_rank_give_no_verdict(suite, step, tmp_path, rank, sign):
+def is_locked(path):
+    return f":{path.stat().st_ino} " in Path("/proc/locks").read_text()
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_two_claims_to_one_rank_give_no_verdict(suite, step, tmp_path, rank):
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[rank])
-    wait_until(lambda: list(tmp_path.glob(sign)))
+    wait_until(lambda: any(map(is_locked, tmp_path.glob("numparity-join-*/claim-*"))))
     step.start(2, suite, *selecting("a_sound/dp=2"), ranks=[rank])
     outcome = step.finish()
     assert [task.returncode for task in step.tasks] == [2, 2]

@@ -10,6 +10,7 @@ from installation import shell, skip_if_sanitized
 from transports import require_mpi
 
 WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
+SUITE_LIBRARIES = "-lnumparity-main $(pkg-config --libs criterion)"
 HEADER = "#include <numparity/numparity.h>\n"
 
 
@@ -20,10 +21,10 @@ def compiled(build, tmp_path):
     folders = [f"-I{ROOT}/{layer}/include" for layer in layers]
     folders += [f"-L{build}/lib", f"-Wl,-rpath,{build}/lib"]
 
-    def compile_(source, compiler="cc -xc", status=0):
+    def compile_(source, compiler="cc -xc", status=0, libraries=SUITE_LIBRARIES):
         (tmp_path / "source").write_text(HEADER + source)
-        libraries = f"{shlex.join(folders)} -lnumparity-main $(pkg-config --libs criterion)"
-        said = shell(f"{compiler} source -o suite {libraries}", tmp_path, status=status)
+        command = f"{compiler} source -o suite {shlex.join(folders)} {libraries}"
+        said = shell(command, tmp_path, status=status)
         return said if status else Program(tmp_path / "suite", tmp_path)
 
     return compile_
@@ -189,3 +190,29 @@ def test_mpi_and_cxx_in_either_order(build, compiled, first):
         pytest.skip("mpicxx is missing")
     source = "#include <numparity/mpi.h>\n" + SCALED
     compiled(source, f"mpicxx -xc++ -fsyntax-only -include numparity/{first}")
+
+
+GUEST = """
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+int main(void)
+{
+    const double x[] = {1, 2};
+    cpu_set_t cpus;
+    if (parity_sum_f64(x, 2) != 3 || sched_getaffinity(0, sizeof cpus, &cpus))
+        return 1;
+    for (int number = 1; number < SIGRTMIN; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+            action.sa_handler != SIG_IGN)
+            printf("a handler for %d\\n", number);
+    }
+    printf("%d CPUs\\n", CPU_COUNT(&cpus));
+}
+"""
+
+
+def test_linking_the_library_leaves_signals_and_cpus_alone(compiled):
+    program = compiled(GUEST, "cc -xc -D_GNU_SOURCE", libraries="-lnumparity")
+    assert program(status=0).stdout == f"{len(os.sched_getaffinity(0))} CPUs\n"

@@ -18,7 +18,7 @@ static void machine(const char *cgroups, const char *mounts)
 Test(memory, without_a_cgroup_it_is_the_machines)
 {
     machine("0::/\n", "1 0 8:1 / / rw - ext4 /dev/sda rw\n");
-    struct memory_state state = memory_survey(scratch_path("."));
+    struct memory_state state = memory_read_state(scratch_path("."));
     cr_expect(state.limit == 65536 && state.available == 32768 && !state.container);
     cr_expect(state.scope == KILLS_OF_MACHINE && state.oom_kills == 9);
 }
@@ -31,7 +31,7 @@ Test(memory, version_2_counts_a_parents_limit_and_not_its_cache)
     scratch_text("cg/job/memory.max", "10000\n");
     scratch_text("cg/job/memory.current", "9000\n");
     scratch_text("cg/job/memory.stat", "anon 6000\ninactive_file 2000\nactive_file 1000\n");
-    struct memory_state state = memory_survey(scratch_path("."));
+    struct memory_state state = memory_read_state(scratch_path("."));
     cr_expect(state.limit == 10000 && state.available == 4000 && state.container);
     cr_expect(state.scope == KILLS_OF_CGROUP && state.oom_kills == 2);
 }
@@ -47,7 +47,7 @@ Test(memory, version_1_in_a_container_that_mounts_its_own_part)
     scratch_text("cg/memory.limit_in_bytes", "8000\n");
     scratch_text("cg/memory.usage_in_bytes", "5000\n");
     scratch_text("cg/memory.stat", "inactive_file 1\ntotal_inactive_file 500\n");
-    struct memory_state state = memory_survey(scratch_path("."));
+    struct memory_state state = memory_read_state(scratch_path("."));
     cr_expect(state.limit == 8000 && state.available == 3500 && state.container);
     cr_expect(state.scope == KILLS_OF_CGROUP && state.oom_kills == 3);
 }
