@@ -9,6 +9,7 @@ import pytest
 from harness import Outcome, Program
 from processes import wait_until
 from slurm import cluster
+from transports import require_mpi
 
 EXPORTS = "export RANK=$SLURM_PROCID WORLD_SIZE=2 MASTER_ADDR=127.0.0.1 MASTER_PORT=29500"
 
@@ -84,6 +85,13 @@ def test_srun(shell, suite, mpi):
     assert "because of SLURM_PROCID=0 and SLURM_STEP_NUM_TASKS=2" in outcome.stderr
 
 
+def test_srun_with_pmix(build, shell, suite):
+    require_mpi(build)
+    if "pmix_v" not in shell("srun --mpi=list").output:
+        pytest.skip("this Slurm has no PMIx")
+    assert_used_two_tasks(shell(f"OMPI_MCA_btl=self,vader srun --ntasks=2 --mpi=pmix {suite}"))
+
+
 def test_a_command_typed_into_srun_pty(terminal, suite):
     outcome = terminal("srun --ntasks=2 --pty bash --norc", suite)
     assert_ran_alone(outcome, "SLURM_STEP_NUM_TASKS=2", "--pty")
@@ -109,3 +117,11 @@ def test_a_batch_script_that_exports_rank(batch, suite):
 
 def test_srun_in_a_batch_script_that_exports_rank(batch, suite):
     assert_used_two_tasks(batch(f"{EXPORTS}\nsrun {suite}"))
+
+
+def test_a_launcher_within_a_task_is_believed_though_rank_was_exported(shell, suite, tmp_path):
+    ranks = f"export TORCHELASTIC_RUN_ID=1\nRANK=1 {suite} &\nRANK=0 {suite}\nwait\n"
+    (tmp_path / "launcher").write_text(ranks)
+    outcome = shell(f"{EXPORTS}; srun --ntasks=1 sh launcher")
+    assert [test["status"] for test in outcome.tests.values()] == ["pass", "error"]
+    assert "using the 2 ranks of torchrun" in outcome.stderr
