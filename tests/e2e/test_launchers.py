@@ -354,7 +354,9 @@ def test_ranks_that_never_come_name_the_variables_and_the_flag(program):
 
 def test_the_flag_chooses_between_two_launchers(suite, step):
     step.start(2, suite, *selecting("a_sound/dp=2"), "--launcher=srun", env=TORCH)
-    assert statuses(step.finish()) == {"a_sound/dp=2": "pass"}
+    case = case_of(step.finish(), "a_sound/dp=2")
+    assert case["status"] == "pass"
+    assert "a launcher's variable" not in case["output"]
 
 
 @pytest.mark.parametrize(

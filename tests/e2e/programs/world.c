@@ -13,6 +13,8 @@ static void say_where(parity_run *run)
     char host[64] = "";
     const char *mark = getenv("WORLD_MARK");
     (void)gethostname(host, sizeof host - 1);
+    if (getenv("SLURM_STEP_NUM_TASKS") || getenv("RANK") || getenv("MASTER_PORT"))
+        puts("a launcher's variable is set");
     printf("rank %d: host %s, mark %s\n", parity_rank(run), host, mark ? mark : "none");
 }
 
