@@ -4,6 +4,7 @@
  * at most 16 in the weights, which vanishes modulo the prime 2^61 - 1 with probability 2^-57. */
 #include "framework/tensor/coverage.h"
 
+#include "framework/base/hash.h"
 #include "framework/tensor/tiling.h"
 
 #define PRIME ((UINT64_C(1) << 61) - 1)
@@ -12,13 +13,9 @@ struct region {
     uint64_t low[PARITY_MAX_DIMS], high[PARITY_MAX_DIMS];
 };
 
-/* The finalizer of SplitMix64, over the edge and its dimension. */
 static uint64_t edge_weight(int dim, uint64_t edge)
 {
-    uint64_t x = (edge * PARITY_MAX_DIMS + (uint64_t)dim + 1) * UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
-    return (x ^ (x >> 31)) % PRIME;
+    return hash_number(0, edge * PARITY_MAX_DIMS + (uint64_t)dim) % PRIME;
 }
 
 /* Of the part of the shard that lies in the region. */
