@@ -1,12 +1,12 @@
 #include "framework/align/align.h"
 #include "framework/audit/guard.h"
 #include "framework/policy/selection.h"
-#include "reports/audit_page.h"
 #include "reports/phrases.h"
 #include "reports/progress_line.h"
 #include "runner/cli/calibration.h"
 #include "runner/cli/judging.h"
 #include "runner/command/audit_baselines.h"
+#include "runner/command/audit_page.h"
 #include "runner/command/commands.h"
 
 #include <string.h>

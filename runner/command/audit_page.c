@@ -1,4 +1,4 @@
-#include "reports/audit_page.h"
+#include "runner/command/audit_page.h"
 
 #include "framework/audit/loosening.h"
 #include "reports/phrases.h"

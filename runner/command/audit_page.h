@@ -1,6 +1,6 @@
 /* What an audit found, for the terminal. With `verbose` every tensor is named. */
-#ifndef REPORTS_AUDIT_PAGE_H
-#define REPORTS_AUDIT_PAGE_H
+#ifndef RUNNER_COMMAND_AUDIT_PAGE_H
+#define RUNNER_COMMAND_AUDIT_PAGE_H
 
 #include "framework/audit/audit.h"
 #include "framework/audit/scopes.h"
