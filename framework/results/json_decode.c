@@ -1,6 +1,7 @@
 #include "framework/results/json_decode.h"
 
 #include "framework/base/number.h"
+#include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 
 #include <math.h>
@@ -91,20 +92,6 @@ static bool decode_figures(json_t *json, const struct stored_type *record, struc
     return true;
 }
 
-static bool decode_hardware(json_t *json, struct hardware *hardware, parity_error *error)
-{
-    if (!json_is_object(json))
-        return expected(error, "an object");
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
-        const char *value = json_string_value(json_object_iter_value(at));
-        if (!value || hardware->count >= 256)
-            return expected(error, "at most 256 facts, each a string");
-        if (!hardware_set(hardware, json_object_iter_key(at), value, error))
-            return false;
-    }
-    return true;
-}
-
 static bool decode_record(const struct stored_type *type, json_t *json, char *record,
                           struct arena *arena, parity_error *error)
 {
@@ -180,7 +167,8 @@ bool stored_decode(const struct stored_type *type, json_t *json, void *value, st
     case STORED_FIGURES:
         return decode_figures(json, NULL, value, arena, error);
     case STORED_HARDWARE:
-        return decode_hardware(json, value, error);
+        return json_is_object(json) ? hardware_from_json(value, json, error)
+                                    : expected(error, "an object");
     case STORED_RECORD:
         return decode_record(type, json, value, arena, error);
     case STORED_POINTER:

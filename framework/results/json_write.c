@@ -1,17 +1,20 @@
+/* Streams by the schema. Jansson writes the strings, but not the numbers: it would spell 0.0829
+ * with seventeen digits. */
+#include "framework/base/json_values.h"
 #include "framework/base/number.h"
+#include "framework/base/text.h"
 #include "framework/base/utf8.h"
 #include "framework/results/json.h"
 #include "framework/results/schema.h"
 #include "framework/tensor/dtype.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 struct writer {
     FILE *stream;
     const struct shape *shape; /* of the tensor being written */
-    bool needs_comma;
+    bool needs_comma, lacks_memory;
 };
 
 static void write_value(struct writer *writer, const struct stored_type *type, const void *value);
@@ -43,23 +46,18 @@ static void separate(struct writer *writer)
 /* A byte that is not UTF-8 becomes the four characters \xNN, which keeps names distinct. */
 static void write_string(struct writer *writer, const char *string)
 {
-    put(writer, "\"");
+    struct text valid = {0};
     for (const char *at = string ? string : ""; *at;) {
-        uint32_t code;
-        size_t length = utf8_decode(at, &code);
-        if (!length)
-            (void)fprintf(writer->stream, "\\\\x%02x", (unsigned char)*at);
-        else if (code == '"' || code == '\\' || code == '\n')
-            put(writer, code == '"' ? "\\\"" : code == '\\' ? "\\\\" : "\\n");
-        else if (code <= 0xffff && utf8_is_hidden(code))
-            (void)fprintf(writer->stream, "\\u%04" PRIx32, code);
-        else if (length == 1)
-            (void)putc_unlocked(*at, writer->stream);
+        size_t length = utf8_decode(at, &(uint32_t){0});
+        if (length)
+            text_append_bytes(&valid, at, length);
         else
-            (void)fwrite_unlocked(at, 1, length, writer->stream);
+            text_format(&valid, "\\x%02x", (unsigned char)*at);
         at += length ? length : 1;
     }
-    put(writer, "\"");
+    writer->lacks_memory |=
+        valid.failed || !json_print(writer->stream, json_string(text_string(&valid)));
+    text_free(&valid);
 }
 
 static void write_key(struct writer *writer, const char *key)
@@ -175,7 +173,8 @@ static void write_record(struct writer *writer, const struct stored_type *type, 
         if (!*field->key) {
             write_figures(writer, value, type);
         } else if (!is_left_out(field, value)) {
-            write_key(writer, field->key);
+            separate(writer);
+            (void)fprintf(writer->stream, "\"%s\":", field->key); /* ours, and plain */
             write_value(writer, field->type, value);
         }
     }
@@ -265,5 +264,7 @@ bool results_write_json(FILE *stream, const struct results *results, parity_erro
     put(&writer, "\n");
     funlockfile(stream);
     number_locale_leave(previous);
+    if (writer.lacks_memory)
+        return fail_no_memory(error);
     return !ferror(stream) || fail_errno(error, PARITY_SYSTEM_ERROR, "cannot write the results");
 }

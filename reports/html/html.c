@@ -1,4 +1,5 @@
 /* One file that needs nothing else: a style, the data, and scripts that draw it. */
+#include "framework/base/json_values.h"
 #include "reports/caveats.h"
 #include "reports/html/data.h"
 #include "reports/screen.h"
@@ -16,23 +17,6 @@ static const char HEAD[] =
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n";
-
-/* Without '<', no text can end the script element that the data stands in. */
-static int write_chunk(const char *bytes, size_t size, void *stream)
-{
-    for (size_t i = 0; i < size; i++)
-        (void)(bytes[i] == '<' ? fputs("\\u003c", stream) : putc(bytes[i], stream));
-    return 0;
-}
-
-/* Takes over the value. */
-static bool write_json(FILE *stream, json_t *value)
-{
-    bool ok = value && json_dump_callback(value, write_chunk, stream,
-                                          JSON_COMPACT | JSON_REAL_PRECISION(4)) == 0;
-    json_decref(value);
-    return ok;
-}
 
 static bool is_listed_whole(const struct results *results)
 {
@@ -55,7 +39,7 @@ static bool write_tests(FILE *stream, const struct results *results)
             room.rows =
                 FEWEST_ROWS + MOST_ROWS / (test_is_bad(test) && bad ? bad : results->tests.count);
         (void)fputs(i ? ",\n" : "\n", stream);
-        ok = write_json(stream, html_test(test, room));
+        ok = json_print(stream, html_test(test, room));
     }
     return ok;
 }
@@ -113,7 +97,7 @@ bool html_write(FILE *stream, const void *results, parity_error *error)
                   verdict_headline(results), (const char *)html_style);
     bool ok = write_plain_view(stream, results);
     (void)fputs("<script type=\"application/json\" id=\"data\">{\"summary\":", stream);
-    ok = ok && write_json(stream, summary(results));
+    ok = ok && json_print(stream, summary(results));
     (void)fputs(",\"tests\":[", stream);
     ok = ok && write_tests(stream, results);
     (void)fprintf(stream, "]}</script>\n<script>\n%s</script>\n", (const char *)html_script);

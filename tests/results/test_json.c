@@ -95,6 +95,40 @@ Test(json, a_file_cut_anywhere_is_refused)
     }
 }
 
+/* The file is read 64 KiB at a time, and each byte of these values comes to lie at that edge. */
+Test(json, a_value_may_lie_across_two_reads)
+{
+    static const char TAIL[] =
+        "\"seconds\": 12345.5e-1, \"merged\": true, \"host\": \"\\ud83d\\ude00\xf0\x9f\x98\x80\"}";
+    for (int before = 0; before < (int)sizeof TAIL; before++) {
+        struct text file = {0};
+        text_format(&file, "%-*s%s", (64 << 10) - before, "{\"version\": 1,", TAIL);
+        struct results read = {0};
+        parity_error error = {0};
+        cr_assert(results_read_json(scratch_text("edge", file.bytes), &read, &error), "%s",
+                  error.message);
+        cr_expect(read.seconds == 1234.55 && read.merged);
+        cr_expect_str_eq(read.host, "\xf0\x9f\x98\x80\xf0\x9f\x98\x80");
+        results_free(&read);
+        text_free(&file);
+    }
+}
+
+Test(json, lines_are_counted_across_reads)
+{
+    struct text file = {0};
+    text_append(&file, "{\"version\": 1, \"warnings\": [\n");
+    for (int i = 0; i < 30000; i++)
+        text_append(&file, "\"word\",\n");
+    text_append(&file, "7]}");
+    struct results read = {0};
+    parity_error error;
+    cr_assert(!results_read_json(scratch_text("long", file.bytes), &read, &error));
+    cr_expect(strstr(error.message, ":30002: expected a string"), "%s", error.message);
+    results_free(&read);
+    text_free(&file);
+}
+
 Test(json, mistakes_are_named)
 {
     static const char *const cases[][2] = {

@@ -1,10 +1,11 @@
 /* Reads one rank's file of a recording. */
+#include "framework/base/json_values.h"
 #include "framework/base/number.h"
 #include "framework/formats/recording/parts.h"
 #include "framework/formats/safetensors/header.h"
+#include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 
-#include <jansson.h>
 #include <string.h>
 
 struct rank_file {
@@ -16,28 +17,16 @@ struct rank_file {
     json_t *places; /* each entry's index, by its key */
 };
 
-static bool read_numbers(const json_t *array, int count, uint64_t *values)
-{
-    if (!json_is_array(array) || json_array_size(array) != (size_t)count)
-        return false;
-    for (int i = 0; i < count; i++) {
-        const json_t *value = json_array_get(array, (size_t)i);
-        if (!json_is_integer(value) || json_integer_value(value) < 0)
-            return false;
-        values[i] = (uint64_t)json_integer_value(value);
-    }
-    return true;
-}
-
 static bool read_box(const json_t *described, struct part *part)
 {
-    const json_t *shape = json_object_get(described, "shape");
-    if (json_array_size(shape) > PARITY_MAX_DIMS)
+    int ndim, offsets, counts;
+    if (!json_counts(json_object_get(described, "shape"), part->shape.dims, PARITY_MAX_DIMS,
+                     &ndim) ||
+        !json_counts(json_object_get(described, "offset"), part->offset, ndim, &offsets) ||
+        !json_counts(json_object_get(described, "count"), part->count, ndim, &counts))
         return false;
-    int ndim = part->shape.ndim = (int)json_array_size(shape);
-    if (!read_numbers(shape, ndim, part->shape.dims) || !shape_is_valid(&part->shape) ||
-        !read_numbers(json_object_get(described, "offset"), ndim, part->offset) ||
-        !read_numbers(json_object_get(described, "count"), ndim, part->count))
+    part->shape.ndim = ndim;
+    if (offsets != ndim || counts != ndim || !shape_is_valid(&part->shape))
         return false;
     /* Repeated samples can make more rows than the tensor has. */
     for (int i = part->by_samples; i < ndim; i++)
@@ -111,17 +100,9 @@ static bool read_parts(const struct rank_file *rank, struct stored_parts *parts,
 
 static bool read_hardware(const struct rank_file *rank, struct run *run, parity_error *error)
 {
-    enum { MOST_FACTS = 256 };
-    json_t *facts = json_object_get(rank->about, "hardware");
-    if (json_object_size(facts) > MOST_FACTS)
-        return fail(error, PARITY_BAD_FILE, "its hardware is damaged; record the run again");
     struct hardware own = {0};
-    bool ok = true;
-    for (void *at = json_object_iter(facts); ok && at; at = json_object_iter_next(facts, at)) {
-        const char *value = json_string_value(json_object_iter_value(at));
-        ok = !value || hardware_set(&own, json_object_iter_key(at), value, error);
-    }
-    ok = ok && hardware_merge_rank(&run->hardware, &own, error);
+    bool ok = hardware_from_json(&own, json_object_get(rank->about, "hardware"), error) &&
+              hardware_merge_rank(&run->hardware, &own, error);
     hardware_free(&own);
     return ok;
 }

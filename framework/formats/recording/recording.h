@@ -60,9 +60,11 @@ struct recorder;
 
 struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error);
 
-/* Copies `data`, which may be in GPU memory, to the file. */
+typedef bool recorder_copy(void *to, const void *from, size_t bytes, parity_error *error);
+
+/* Writes `data` to the file. `copy` fetches it from a GPU, and is NULL for host memory. */
 bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
-                  parity_error *error);
+                  recorder_copy *copy, parity_error *error);
 
 size_t recorder_part_count(const struct recorder *recorder);
 bool recorder_finish(struct recorder *recorder, const struct hardware *hardware,

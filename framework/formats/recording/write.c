@@ -1,15 +1,15 @@
 /* Elements go to the file at once, behind room for a header that is known only at the end. */
+#include "framework/base/json_values.h"
 #include "framework/base/number.h"
 #include "framework/base/text.h"
-#include "framework/device/device.h"
 #include "framework/formats/recording/recording.h"
 #include "framework/formats/safetensors/header.h"
+#include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,33 +88,21 @@ static bool write_at(struct recorder *recorder, uint64_t position, const char *b
 }
 
 static bool write_data(struct recorder *recorder, const char *data, uint64_t size,
-                       parity_error *error)
+                       recorder_copy *copy, parity_error *error)
 {
     uint64_t position = HEADER_ROOM + recorder->data_bytes;
     recorder->data_bytes += size;
-    if (!size || !device_holds(data))
+    if (!size || !copy)
         return write_at(recorder, position, data, size, error);
     char *piece = malloc(PIECE_BYTES);
     bool ok = piece || fail_no_memory(error);
     for (uint64_t done = 0; ok && done < size; done += PIECE_BYTES) {
         size_t now = size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
-        ok = device_copy(piece, data + done, now, error) &&
+        ok = copy(piece, data + done, now, error) &&
              write_at(recorder, position + done, piece, now, error);
     }
     free(piece);
     return ok;
-}
-
-static json_t *numbers(const uint64_t *values, int count)
-{
-    json_t *array = json_array();
-    for (int i = 0; i < count; i++) {
-        if (json_array_append_new(array, json_integer((json_int_t)values[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
-    return array;
 }
 
 /* A buffer as the safetensors header describes it. */
@@ -124,6 +112,7 @@ struct entry {
     uint64_t dims[PARITY_MAX_DIMS + 1];
     int ndim;
     const void *data;
+    recorder_copy *copy;
 };
 
 /* Stores the entry under a key that is new, and notes the key as `field` of the part. */
@@ -137,22 +126,21 @@ static bool add_entry(struct recorder *recorder, const struct entry *entry, json
     uint64_t size = parity_dtype_size(entry->dtype);
     for (int i = 0; i < entry->ndim; i++)
         size *= entry->dims[i];
-    uint64_t span[] = {recorder->data_bytes, recorder->data_bytes + size};
-    json_t *described =
-        json_pack("{s:s, s:o, s:o}", "dtype", safetensors_dtype_name(entry->dtype), "shape",
-                  numbers(entry->dims, entry->ndim), "data_offsets", numbers(span, 2));
+    json_t *described = safetensors_describe(entry->dtype, entry->dims, entry->ndim,
+                                             recorder->data_bytes, recorder->data_bytes + size);
     if (json_object_set_new(recorder->header, key, described) != 0 ||
         json_object_set_new(part, field, json_string(key)) != 0)
         return fail_no_memory(error);
-    return write_data(recorder, entry->data, size, error);
+    return write_data(recorder, entry->data, size, entry->copy, error);
 }
 
 /* Most readers of safetensors know no complex dtype, so those become pairs. */
 static bool add_elements(struct recorder *recorder, const struct part *part, const void *data,
-                         json_t *described, parity_error *error)
+                         recorder_copy *copy, json_t *described, parity_error *error)
 {
     const struct dtype_info *info = dtype_info(part->dtype);
-    struct entry entry = {part->name, "", part->dtype, .ndim = part->shape.ndim, .data = data};
+    struct entry entry = {part->name,   "",          part->dtype, .ndim = part->shape.ndim,
+                          .data = data, .copy = copy};
     memcpy(entry.dims, part->count, sizeof part->count);
     if (info->kind == DTYPE_COMPLEX && entry.ndim < PARITY_MAX_DIMS) {
         entry.dtype = info->component;
@@ -164,7 +152,8 @@ static bool add_elements(struct recorder *recorder, const struct part *part, con
 static bool add_samples(struct recorder *recorder, const struct part *part, json_t *described,
                         parity_error *error)
 {
-    struct entry entry = {part->name, "#samples", PARITY_I64, {part->count[0]}, 1, part->samples};
+    struct entry entry = {part->name, "#samples",    PARITY_I64, {part->count[0]},
+                          1,          part->samples, NULL};
     if (json_object_set_new(described, "pool", json_integer(part->pool)) != 0)
         return fail_no_memory(error);
     return add_entry(recorder, &entry, described, "samples", error);
@@ -208,20 +197,20 @@ static bool check_new(struct recorder *recorder, const struct part *part, parity
 }
 
 bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
-                  parity_error *error)
+                  recorder_copy *copy, parity_error *error)
 {
     if (!check_name(part->name, error) || !check_new(recorder, part, error))
         return false;
     int ndim = part->shape.ndim;
-    json_t *described =
-        json_pack("{s:s, s:s, s:o, s:o, s:o, s:I, s:i}", "name", part->name, "dtype",
-                  parity_dtype_name(part->dtype), "shape", numbers(part->shape.dims, ndim),
-                  "offset", numbers(part->offset, ndim), "count", numbers(part->count, ndim),
-                  "clock", (json_int_t)part->clock, "next_replica", part->next_replica);
+    json_t *described = json_pack(
+        "{s:s, s:s, s:o, s:o, s:o, s:I, s:i}", "name", part->name, "dtype",
+        parity_dtype_name(part->dtype), "shape", json_of_counts(part->shape.dims, ndim), "offset",
+        json_of_counts(part->offset, ndim), "count", json_of_counts(part->count, ndim), "clock",
+        (json_int_t)part->clock, "next_replica", part->next_replica);
     if (json_array_append_new(recorder->parts, described) != 0)
         return fail_no_memory(error);
     return add_summation(&part->summation, described, error) &&
-           add_elements(recorder, part, data, described, error) &&
+           add_elements(recorder, part, data, copy, described, error) &&
            (!part->by_samples || add_samples(recorder, part, described, error));
 }
 
@@ -269,17 +258,11 @@ static bool write_header(struct recorder *recorder, const char *json, parity_err
 
 static bool fill_metadata(struct recorder *recorder, const struct hardware *hardware)
 {
-    json_t *facts = json_object();
-    bool ok = json_object_set_new(recorder->about, "hardware", facts) == 0 &&
-              json_object_set(recorder->about, "parts", recorder->parts) == 0;
-    for (size_t i = 0; ok && i < hardware->count; i++)
-        ok = json_object_set_new(facts, hardware->items[i].key,
-                                 json_string(hardware->items[i].value)) == 0;
-    char *about = ok ? json_dumps(recorder->about, JSON_COMPACT) : NULL;
-    ok = about && json_object_set_new(json_object_get(recorder->header, "__metadata__"),
-                                      RECORDING_METADATA_KEY, json_string(about)) == 0;
-    free(about);
-    return ok;
+    return json_object_set_new(recorder->about, "hardware", hardware_to_json(hardware)) == 0 &&
+           json_object_set(recorder->about, "parts", recorder->parts) == 0 &&
+           json_object_set_new(json_object_get(recorder->header, "__metadata__"),
+                               RECORDING_METADATA_KEY,
+                               json_as_string(json_incref(recorder->about))) == 0;
 }
 
 bool recorder_finish(struct recorder *recorder, const struct hardware *hardware,

@@ -1,8 +1,9 @@
 #include "framework/formats/safetensors/header.h"
 
+#include "framework/base/json_cursor.h"
+#include "framework/base/json_values.h"
 #include "framework/base/number.h"
 #include "framework/formats/nibbles.h"
-#include "framework/formats/safetensors/json_cursor.h"
 #include "framework/tensor/dtype.h"
 
 #include <stdlib.h>
@@ -37,9 +38,12 @@ static const char *const dtype_names[DTYPE_COUNT] = {
 /* The format does not say in which order their bits lie. */
 static const char *const six_bit_dtypes[] = {"F6_E2M3", "F6_E3M2"};
 
-const char *safetensors_dtype_name(parity_dtype dtype)
+json_t *safetensors_describe(parity_dtype dtype, const uint64_t *dims, int ndim, uint64_t start,
+                             uint64_t end)
 {
-    return dtype_names[dtype_info(dtype)->size ? dtype : PARITY_NO_DTYPE];
+    return json_pack("{s:s, s:o, s:[II]}", "dtype", dtype_names[dtype], "shape",
+                     json_of_counts(dims, ndim), "data_offsets", (json_int_t)start,
+                     (json_int_t)end);
 }
 
 bool safetensors_recognises(const struct source *source)

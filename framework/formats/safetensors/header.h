@@ -4,6 +4,8 @@
 
 #include "framework/formats/source.h"
 
+#include <jansson.h>
+
 enum { SAFETENSORS_MOST_HEADER_BYTES = 100000000 };
 
 struct safetensors_entry {
@@ -60,7 +62,9 @@ struct shape safetensors_shape(const struct safetensors_entry *entry);
 
 void safetensors_header_free(struct safetensors_header *header);
 
-/* "BF16". C32, C128 and F4_IN_U8 are extensions, which other readers of the format refuse. */
-const char *safetensors_dtype_name(parity_dtype dtype);
+/* An entry of the header, or NULL without memory. The dtypes C32, C128 and F4_IN_U8 are extensions,
+ * which other readers of the format refuse. */
+json_t *safetensors_describe(parity_dtype dtype, const uint64_t *dims, int ndim, uint64_t start,
+                             uint64_t end);
 
 #endif

@@ -1,8 +1,8 @@
 /* A Hugging Face index: JSON whose "weight_map" names the file of each tensor. */
 #include "framework/base/files.h"
+#include "framework/base/json_cursor.h"
 #include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
-#include "framework/formats/safetensors/json_cursor.h"
 
 #include <string.h>
 
@@ -63,10 +63,7 @@ static bool visit_section(struct json_cursor *cursor, const char *key, void *con
         ((struct indexing *)context)->has_map = true;
         return json_cursor_members(cursor, visit_weight, context, error);
     }
-    json_t *value = json_cursor_value(cursor, error);
-    bool ok = value != NULL;
-    json_decref(value);
-    return ok;
+    return json_cursor_skip(cursor, error);
 }
 
 static bool load_index(struct indexing *indexing, const char *path, parity_error *error)

@@ -1,9 +1,10 @@
 /* safetensors: plain, and as PyTorch's distributed writer leaves them, one file for each rank. */
+#include "framework/base/json_cursor.h"
+#include "framework/base/json_values.h"
 #include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/safetensors/header.h"
-#include "framework/formats/safetensors/json_cursor.h"
 
 #include <string.h>
 
@@ -69,8 +70,8 @@ static bool place_file(struct placing *placing, parity_error *error)
     safetensors_sort_by_name(header);
     placing->placed = 0;
     if (ok && offsets)
-        ok = json_cursor_members(&(struct json_cursor){offsets, strlen(offsets), 0}, place_entry,
-                                 placing, error);
+        ok = json_cursor_members(&(struct json_cursor){.text = offsets, .size = strlen(offsets)},
+                                 place_entry, placing, error);
     ok = ok && (placing->placed == header->entries.count || refuse_offsets(error));
     safetensors_header_free(header);
     return ok;

@@ -1,9 +1,10 @@
 #include "framework/formats/safetensors/saved.h"
 
+#include "framework/base/json_cursor.h"
 #include "framework/base/number.h"
 #include "framework/formats/format.h"
 #include "framework/formats/safetensors/header.h"
-#include "framework/formats/safetensors/json_cursor.h"
+#include "framework/hardware/json.h"
 
 #include <string.h>
 
@@ -13,19 +14,10 @@ struct loading {
     struct safetensors_header header;
 };
 
-static bool read_hardware(struct run *run, json_t *facts, parity_error *error)
-{
-    for (void *at = json_object_iter(facts); at; at = json_object_iter_next(facts, at)) {
-        const char *value = json_string_value(json_object_iter_value(at));
-        if (value && !hardware_set(&run->hardware, json_object_iter_key(at), value, error))
-            return false;
-    }
-    return true;
-}
-
 static bool read_origin(struct run *run, const char *text, parity_error *error)
 {
-    json_t *origin = json_cursor_value(&(struct json_cursor){text, strlen(text), 0}, error);
+    json_t *origin =
+        json_cursor_value(&(struct json_cursor){.text = text, .size = strlen(text)}, error);
     if (!origin)
         return false;
     const char *seed = json_string_value(json_object_get(origin, "seed"));
@@ -36,7 +28,7 @@ static bool read_origin(struct run *run, const char *text, parity_error *error)
               fail(error, PARITY_BAD_FILE,
                    "it is not a saved run of version %d, which this numparity reads; upgrade it",
                    SAVED_VERSION);
-    ok = ok && read_hardware(run, json_object_get(origin, "hardware"), error);
+    ok = ok && hardware_from_json(&run->hardware, json_object_get(origin, "hardware"), error);
     json_decref(origin);
     return ok;
 }
@@ -46,10 +38,8 @@ static bool add_in_order(struct json_cursor *cursor, const char *name, void *con
 {
     const struct loading *loading = context;
     const struct safetensors_entry *entry = safetensors_find(&loading->header, name);
-    json_t *place = json_cursor_value(cursor, error);
-    bool ok = place != NULL;
-    json_decref(place);
-    return ok && (!entry || safetensors_add(loading->run, loading->file, entry, error));
+    return json_cursor_skip(cursor, error) &&
+           (!entry || safetensors_add(loading->run, loading->file, entry, error));
 }
 
 /* Another program may have added tensors, which have no place in the order. */
@@ -84,8 +74,8 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     if (ok)
         safetensors_sort_by_name(&loading.header);
     if (ok && order)
-        ok = json_cursor_members(&(struct json_cursor){order, strlen(order), 0}, add_in_order,
-                                 &loading, error);
+        ok = json_cursor_members(&(struct json_cursor){.text = order, .size = strlen(order)},
+                                 add_in_order, &loading, error);
     ok = ok && add_the_rest(&loading, error);
     safetensors_header_free(&loading.header);
     return ok;

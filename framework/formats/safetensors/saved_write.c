@@ -1,68 +1,49 @@
 #include "framework/base/files.h"
+#include "framework/base/json_values.h"
 #include "framework/formats/formats.h"
 #include "framework/formats/safetensors/header.h"
 #include "framework/formats/safetensors/saved.h"
+#include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 #include "framework/tensor/reader.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Wider elements come first, so that every tensor is aligned. */
 enum { WIDEST_ELEMENT = 16, VIEW_BYTES = 1 << 20 };
 
-/* Takes over the value. A string that is not UTF-8 arrives as NULL. */
-static void append_json(struct text *text, json_t *value)
+/* Takes over the object. The header grows member by member, since its whole tree would be large. */
+static void append_members(struct text *header, json_t *object)
 {
-    char *json = value ? json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY) : NULL;
-    text_append(text, json ? json : "");
-    text->failed |= !json;
+    char *json = json_dumps(object, JSON_COMPACT | JSON_EMBED);
+    text_append(header, header->length ? "," : "{");
+    text_append(header, json ? json : "");
+    header->failed |= !json;
     free(json);
-    json_decref(value);
+    json_decref(object);
 }
 
-static void append_metadata(struct text *header, const char *key, struct text *json)
+static json_t *origin(const struct run *run)
 {
-    text_format(header, "\"%s\":", key);
-    append_json(header, json->failed ? NULL : json_string(text_string(json)));
-    text_free(json);
+    char seed[24];
+    (void)snprintf(seed, sizeof seed, "%" PRIu64, run->seed);
+    return json_pack("{s:i, s:b, s:s*, s:s*, s:o}", "version", SAVED_VERSION, "ordered",
+                     run->ordered, "seed", run->has_seed ? seed : NULL, "layout", run->layout,
+                     "hardware", hardware_to_json(&run->hardware));
 }
 
-static void append_origin(struct text *header, const struct run *run)
+static json_t *order(const struct run *run)
 {
-    struct text json = {0};
-    text_format(&json, "{\"version\":%d,\"ordered\":%s", SAVED_VERSION,
-                run->ordered ? "true" : "false");
-    if (run->has_seed)
-        text_format(&json, ",\"seed\":\"%" PRIu64 "\"", run->seed);
-    if (run->layout) {
-        text_append(&json, ",\"layout\":");
-        append_json(&json, json_string(run->layout));
-    }
-    text_append(&json, ",\"hardware\":{");
-    for (size_t i = 0; i < run->hardware.count; i++) {
-        text_append(&json, i ? "," : "");
-        append_json(&json, json_string(run->hardware.items[i].key));
-        text_append(&json, ":");
-        append_json(&json, json_string(run->hardware.items[i].value));
-    }
-    text_append(&json, "}}");
-    append_metadata(header, SAVED_ORIGIN_KEY, &json);
-}
-
-static void append_order(struct text *header, const struct run *run)
-{
-    struct text json = {0};
-    text_append(&json, "{");
+    json_t *places = json_object();
     for (size_t i = 0; i < run->tensors.count; i++) {
-        text_append(&json, i ? "," : "");
-        append_json(&json, json_string(run->tensors.items[i].name));
-        text_format(&json, ":%zu", i);
+        if (json_object_set_new(places, run->tensors.items[i].name, json_integer((json_int_t)i))) {
+            json_decref(places);
+            return NULL;
+        }
     }
-    text_append(&json, "}");
-    append_metadata(header, SAVED_ORDER_KEY, &json);
+    return places;
 }
 
 static void append_entries(struct text *header, const struct run *run)
@@ -74,13 +55,9 @@ static void append_entries(struct text *header, const struct run *run)
             if (dtype_info(tensor->dtype)->size != size)
                 continue;
             uint64_t end = position + shape_elements(&tensor->shape) * size;
-            text_append(header, ",");
-            append_json(header, json_string(tensor->name));
-            text_format(header,
-                        ":{\"dtype\":\"%s\",\"shape\":%s,\"data_offsets\":[%" PRIu64 ",%" PRIu64
-                        "]}",
-                        safetensors_dtype_name(tensor->dtype), shape_text(&tensor->shape).text,
-                        position, end);
+            json_t *entry = safetensors_describe(tensor->dtype, tensor->shape.dims,
+                                                 tensor->shape.ndim, position, end);
+            append_members(header, json_pack("{s:o}", tensor->name, entry));
             position = end;
         }
     }
@@ -89,11 +66,9 @@ static void append_entries(struct text *header, const struct run *run)
 static bool write_header(FILE *stream, const struct run *run, parity_error *error)
 {
     struct text header = {0};
-    text_append(&header, "{\"__metadata__\":{");
-    append_origin(&header, run);
-    text_append(&header, ",");
-    append_order(&header, run);
-    text_append(&header, "}");
+    append_members(&header, json_pack("{s:{s:o, s:o}}", "__metadata__", SAVED_ORIGIN_KEY,
+                                      json_as_string(origin(run)), SAVED_ORDER_KEY,
+                                      json_as_string(order(run))));
     append_entries(&header, run);
     text_append(&header, "}");
     uint64_t size;

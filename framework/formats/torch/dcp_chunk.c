@@ -1,5 +1,5 @@
 /* A chunk is a whole torch.save file, or an entry of the safetensors data that ends its file. */
-#include "framework/formats/safetensors/json_cursor.h"
+#include "framework/base/json_values.h"
 #include "framework/formats/torch/dcp.h"
 #include "framework/formats/torch/walk.h"
 #include "framework/formats/trainers/megatron.h"
