@@ -24,3 +24,33 @@ build() {
     quietly cmake -B "$@"
     quietly cmake --build "$1" --parallel "$jobs"
 }
+
+# Sets NUMPARITY_TORCH_PYTHON to a PyTorch in build/torch, unless the caller has set it.
+provide_torch() {
+    [[ -z ${NUMPARITY_TORCH_PYTHON:-} ]] || return 0
+    local folder=$PWD/build/torch version=2.13
+    export NUMPARITY_TORCH_PYTHON=$folder/bin/python
+    [[ ! -e $folder/installed-$version ]] || return 0
+    step "Installing PyTorch $version in build/torch"
+    rm -rf "$folder"
+    if command -v micromamba >/dev/null; then
+        quietly micromamba create --yes --prefix "$folder" --channel conda-forge \
+            python=3.12 "pytorch-cpu=$version" numpy safetensors
+    else
+        echo "pip's default PyTorch brings gigabytes of CUDA; docs/testing.md says how to avoid that."
+        /usr/bin/python3 -m venv "$folder"
+        quietly "$folder/bin/pip" install "torch==$version.*" numpy safetensors packaging
+    fi
+    touch "$folder/installed-$version"
+}
+
+# run_tests FOLDER [CTEST FLAG]...: also fails on a skip that is not in ci/allowed-skips.txt.
+run_tests() {
+    local report whole=100000000
+    report=$(realpath "$1")/ctest.xml
+    rm -f "$report"
+    ctest --parallel "$jobs" --output-on-failure --no-tests=error --test-dir "$@" \
+        --output-junit "$report" --test-output-size-passed $whole --test-output-size-failed $whole
+    step "Skips"
+    ci/check_skips.py "$report"
+}

@@ -9,7 +9,8 @@ function(parity_add_selftest area)
   parity_sources(sources ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${area})
   add_executable(selftest_${area} ${sources})
   target_link_libraries(selftest_${area} PRIVATE selftest_support)
-  add_test(NAME ${area} COMMAND selftest_${area} --jobs 1)
+  # Only --verbose shows skips, which ci/check_skips.py looks for.
+  add_test(NAME ${area} COMMAND selftest_${area} --jobs 1 --verbose)
   # Criterion exits 0 after a worker's leak, and after running no test.
   set_tests_properties(${area} PROPERTIES
     FAIL_REGULAR_EXPRESSION "Sanitizer;runtime error:;Tested: 0 " TIMEOUT 900 LABELS unit)

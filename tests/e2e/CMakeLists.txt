@@ -7,7 +7,7 @@ file(GLOB modules RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.
 foreach(module IN LISTS modules)
   string(REGEX REPLACE "test_(.*)\\.py" "e2e_\\1" name ${module})
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${PARITY_PYTHON} -B -m pytest -q -rs ${module} --build ${PROJECT_BINARY_DIR})
+    COMMAND ${PARITY_PYTHON} -B -m pytest -q -rs --color=no ${module} --build ${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 LABELS e2e)
 endforeach()
 
