@@ -35,11 +35,11 @@ provide_torch() {
     rm -rf "$folder"
     if command -v micromamba >/dev/null; then
         quietly micromamba create --yes --prefix "$folder" --channel conda-forge \
-            python=3.12 "pytorch-cpu=$version" numpy safetensors
+            python=3.12 "pytorch-cpu=$version" ml_dtypes numpy safetensors
     else
         echo "pip's default PyTorch brings gigabytes of CUDA; docs/testing.md says how to avoid that."
         /usr/bin/python3 -m venv "$folder"
-        quietly "$folder/bin/pip" install "torch==$version.*" numpy safetensors packaging
+        quietly "$folder/bin/pip" install "torch==$version.*" ml_dtypes numpy safetensors packaging
     fi
     touch "$folder/installed-$version"
 }

@@ -23,12 +23,13 @@ def main() -> None:
     torch.manual_seed(0)
     model = nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
     inputs, targets = torch.randn(2, STEPS, BATCH, WIDTH)[:, :, rank::world]
+    # Before the process group exists, since what the optimizer imports would hold on to it.
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
     trained: nn.Module = model
     if world > 1:
         dist.init_process_group("gloo")
         trained = nn.parallel.DistributedDataParallel(model)
 
-    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
     for x, y in zip(inputs, targets, strict=True):
         optimizer.zero_grad()
         loss = nn.functional.mse_loss(trained(x), y)
@@ -40,6 +41,7 @@ def main() -> None:
         gradients = {name: weight.grad for name, weight in model.named_parameters()}
         torch.save({"weights": model.state_dict(), "gradients": gradients}, arguments.out)
     if world > 1:
+        del trained  # It holds gloo's threads, which can abort the process if they outlive Python.
         dist.destroy_process_group()
 
 
