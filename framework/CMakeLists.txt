@@ -18,6 +18,8 @@ parity_add_layer(parity_framework
   hardware
   judge
   measure
+  measure/kernels
+  measure/pair
   policy
   reduce/accumulator
   reduce/api
@@ -28,6 +30,7 @@ parity_add_layer(parity_framework
   reduce/sums
   results
   rules
+  rules/calibrated
   tensor
   tune
 )

@@ -120,3 +120,15 @@ struct number_text number_grouped(uint64_t count)
     }
     return result;
 }
+
+int number_digits_apart(double a, double b)
+{
+    int digits = 6;
+    for (struct number_text x, y; digits < 17 && a != b; digits++) {
+        (void)snprintf(x.text, sizeof x.text, "%.*g", digits, a);
+        (void)snprintf(y.text, sizeof y.text, "%.*g", digits, b);
+        if (strcmp(x.text, y.text) != 0)
+            break;
+    }
+    return digits;
+}

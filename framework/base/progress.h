@@ -2,12 +2,14 @@
 #ifndef FRAMEWORK_BASE_PROGRESS_H
 #define FRAMEWORK_BASE_PROGRESS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* `report` may be NULL. It is called often, and only on the thread that started the work. */
 struct progress {
     void (*report)(void *context, const char *what, uint64_t done, uint64_t total);
     void *context;
+    bool (*cancelled)(void *context); /* may be NULL; true ends the work with an error */
 };
 
 #endif

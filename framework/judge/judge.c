@@ -43,6 +43,12 @@ static void report_progress(void *context, const char *what, uint64_t done, uint
         progress->report(progress->context, session->current, session->done + done, session->total);
 }
 
+static bool is_cancelled(void *context)
+{
+    const struct progress *progress = &((const struct session *)context)->comparison->progress;
+    return progress->cancelled && progress->cancelled(progress->context);
+}
+
 static struct rule resolve(const struct entry *entry, const struct pair *pair)
 {
     const struct tensor *baseline = pair->baseline ? pair->baseline : pair->candidate;
@@ -80,6 +86,7 @@ static bool would_fail(struct pair pair, const struct entry *asked)
     briefly.verdicts_only = true;
     pair.comparison = &briefly;
     struct rule rule = resolve(asked, &pair);
+    (void)masks_merge(&rule.masks, &briefly.policy->masks, NULL);
     struct tensor_result result = {0};
     return !pair_judge(&pair, &rule, &result, NULL) || result.status == VERDICT_FAIL;
 }
@@ -156,7 +163,7 @@ static bool judge_name(struct session *session, const char *name, parity_error *
                         .baseline = run_find(comparison->baseline, name),
                         .candidate = run_find(comparison->candidate, name),
                         .arena = &session->test->arena,
-                        .progress = {report_progress, session}};
+                        .progress = {report_progress, session, is_cancelled}};
     struct tensor_result *result = ARRAY_PUSH(&session->test->tensors);
     if (!result)
         return fail_no_memory(error);
@@ -212,11 +219,13 @@ static bool conclude(struct session *session, parity_error *error)
         return fail_no_memory(error);
     for (const struct rule_kind *const *kind = rule_kinds; *kind; kind++)
         if ((*kind)->conclude && judged_by(session->test, *kind) &&
-            !(*kind)->conclude(session->comparison, session->test, error))
+            !(*kind)->conclude(session->comparison->evidence, session->comparison->part != NULL,
+                               session->test, error))
             return false;
     struct test_result *test = session->test;
     selection_report(&session->selection, test);
     summarize_empty(test, session->comparison->candidate->layout != NULL);
+    summarize_masks(test, session->comparison->part == NULL);
     if (session->uncalibrated.count)
         lines_add(&test->notes, &test->arena,
                   "the evidence lacks these numbers, so they get the default tolerance: %s",

@@ -105,7 +105,7 @@ static bool require_equal_replicas(const struct pair *pair, const struct tensor 
 }
 
 /* Keeps the first replica that fails, or else a weak pass, or else the one that came nearest. */
-static bool judge_each_replica(struct pair *pair, const struct rule *rule,
+static bool judge_each_replica(const struct pair *pair, const struct rule *rule,
                                struct tensor_result *result, parity_error *error)
 {
     const struct tensor_result blank = *result;
@@ -126,7 +126,7 @@ static bool judge_each_replica(struct pair *pair, const struct rule *rule,
     return true;
 }
 
-bool pair_judge(struct pair *pair, const struct rule *rule, struct tensor_result *result,
+bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_result *result,
                 parity_error *error)
 {
     if (!rule->kind->judge) {

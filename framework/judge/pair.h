@@ -10,11 +10,6 @@ struct pair {
     const struct tensor *baseline, *candidate; /* one may be NULL */
     struct arena *arena;                       /* the result's */
     struct progress progress;                  /* in elements of this tensor */
-
-    /* The last pass, which a second rule can often use again. Starts as {0}. */
-    const struct metrics *metrics;
-    struct allowance tolerance;
-    size_t replica;
 };
 
 /* Whether a side is a Python number, which has no dtype that its author chose. */
@@ -28,7 +23,7 @@ static inline bool pair_has_number(const struct pair *pair)
 struct tensor_result pair_describe(const struct pair *pair);
 
 /* Completes a result from pair_describe, under a resolved rule. A weak pass stays a pass. */
-bool pair_judge(struct pair *pair, const struct rule *rule, struct tensor_result *result,
+bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_result *result,
                 parity_error *error);
 
 /* Fails the result if a side is missing or unreadable, or if shapes or dtypes differ. */
@@ -36,7 +31,7 @@ bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
                         struct tensor_result *result);
 
 /* Judges one replica of a comparable candidate. */
-bool pair_judge_values(struct pair *pair, const struct rule *rule, size_t replica,
+bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
                        struct tensor_result *result, parity_error *error);
 
 #endif

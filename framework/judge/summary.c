@@ -1,6 +1,7 @@
 #include "framework/judge/summary.h"
 
 #include "framework/base/listing.h"
+#include "framework/base/number.h"
 #include "framework/tensor/dtype.h"
 
 struct counts {
@@ -16,6 +17,13 @@ static bool is_placeholder(const struct tensor_result *tensor)
     return tensor->shape.ndim == 1 && dtype_epsilon(tensor->dtype) > 0;
 }
 
+static void note_listing(struct test_result *test, const char *what, struct listing *listing)
+{
+    if (listing->count)
+        lines_add(&test->notes, &test->arena, "%s: %s", what, listing_finish(listing));
+    text_free(&listing->text);
+}
+
 void summarize_empty(struct test_result *test, bool are_meant)
 {
     struct listing placeholders = {.most = 8}, others = {.most = 8};
@@ -25,8 +33,7 @@ void summarize_empty(struct test_result *test, bool are_meant)
             listing_add(!are_meant && is_placeholder(tensor) ? &placeholders : &others, "%s",
                         tensor->name);
     }
-    if (others.count)
-        lines_add(&test->notes, &test->arena, "empty on both sides: %s", listing_finish(&others));
+    note_listing(test, "empty on both sides", &others);
     if (placeholders.count)
         test->unchecked = arena_format(&test->arena,
                                        "empty on both sides, like the placeholders that ZeRO-3 "
@@ -35,7 +42,42 @@ void summarize_empty(struct test_result *test, bool are_meant)
     if (placeholders.count && test->unchecked)
         lines_add(&test->warnings, &test->arena, "%s", test->unchecked);
     text_free(&placeholders.text);
-    text_free(&others.text);
+}
+
+void summarize_masks(struct test_result *test, bool is_whole)
+{
+    struct listing masked = {.most = 8}, large = {.most = 8}, small = {.most = 8};
+    const struct figure *stated = NULL;
+    bool matched = false;
+    for (size_t i = 0; i < test->tensors.count; i++) {
+        const struct tensor_result *tensor = &test->tensors.items[i];
+        const struct metrics *metrics = tensor->metrics;
+        if (!metrics)
+            continue;
+        stated = stated ? stated : figures_find(&tensor->rule->parameters, "mask");
+        matched |= metrics->masked_beyond == 0 && (metrics->masked || metrics->mask_mismatched);
+        if (metrics->masked_beyond > 0)
+            listing_add(&large, "%s (%s of %s, beyond %.3g)", tensor->name,
+                        number_grouped(metrics->masked).text,
+                        number_grouped(metrics->elements).text, metrics->masked_beyond);
+        else if (metrics->masked)
+            listing_add(&masked, "%s (%s of %s)", tensor->name,
+                        number_grouped(metrics->masked).text,
+                        number_grouped(metrics->elements).text);
+        if (figures_find(&tensor->details, SUMMARY_SMALL_KEY))
+            listing_add(&small, "%s", tensor->name);
+    }
+    if (stated && !matched && is_whole)
+        lines_add(&test->warnings, &test->arena,
+                  "no element has a mask's value (%s); give it with all its digits", stated->text);
+    note_listing(test, "masked elements were not compared", &masked);
+    note_listing(
+        test,
+        "fill values or other huge elements would hide the rest, which were judged without them",
+        &large);
+    note_listing(
+        test, "a few large elements carry the norm, and the rest disagree, as rounding noise would",
+        &small);
 }
 
 static struct counts count_tensors(struct test_result *test)

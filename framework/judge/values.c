@@ -1,11 +1,19 @@
-/* Judges the values of a pair: non-finite elements first, integers exactly, the rest by the rule.
- */
+/* Judges the values of a pair: masks and non-finite elements first, integers exactly, and the rest
+ * by the rule, without the large values that would hide it. */
 #include "framework/base/number.h"
 #include "framework/judge/pair.h"
-#include "framework/measure/measure.h"
+#include "framework/judge/summary.h"
+#include "framework/measure/large_values.h"
 #include "framework/tensor/dtype.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* Fill values of several sizes may each need a pass of their own. */
+enum { MOST_SPLITS = 4 };
+
+/* Small elements that differ by more than this share of their own norm are unlike each other. */
+static const double UNLIKE = 0.25;
 
 static bool holds_integers(const struct pair *pair)
 {
@@ -22,38 +30,38 @@ static struct allowance tolerance_for(const struct pair *pair, const struct rule
     return rule_default_tolerance(pair->baseline->dtype, pair->candidate->dtype);
 }
 
-static bool last_pass_serves(const struct pair *pair, struct allowance asked, size_t replica)
+static bool has_non_finite(const struct metrics *metrics)
 {
-    const struct allowance *last = &pair->tolerance;
-    if (!pair->metrics || pair->replica != replica)
-        return false;
-    return pair->metrics->differing == 0 ||
-           (last->atol == asked.atol && last->rtol == asked.rtol && last->by_ulp == asked.by_ulp &&
-            last->max_ulp == asked.max_ulp);
+    return metrics->non_finite_mismatched || metrics->baseline_non_finite.nan ||
+           metrics->baseline_non_finite.infinite;
 }
 
-static bool measure_pair(struct pair *pair, struct allowance tolerance, size_t replica,
-                         parity_error *error)
+/* Gives the trial the metrics of what its masks leave. */
+static bool measure_trial(const struct pair *pair, struct trial *trial,
+                          struct magnitude_sample *sample, parity_error *error)
 {
-    if (last_pass_serves(pair, tolerance, replica))
-        return true;
     struct metrics *metrics = arena_alloc(pair->arena, 1, sizeof *metrics);
     if (!metrics)
         return fail_no_memory(error);
-    struct measure_request request = {.baseline = pair->baseline,
-                                      .candidate = pair->candidate,
-                                      .candidate_replica = replica,
-                                      .atol = tolerance.atol,
-                                      .rtol = tolerance.rtol,
-                                      .by_ulp = tolerance.by_ulp,
-                                      .max_ulp = tolerance.max_ulp,
-                                      .progress = pair->progress};
-    if (!measure(&request, metrics, error))
-        return false;
-    pair->metrics = metrics;
-    pair->tolerance = tolerance;
-    pair->replica = replica;
-    return true;
+    trial->metrics = metrics;
+    trial->operands.finite_only = false;
+    bool ok = trial->statistics->pair(&trial->operands, tolerance_for(pair, trial->rule), metrics,
+                                      sample, error);
+    trial->operands.finite_only = has_non_finite(metrics);
+    return ok;
+}
+
+static bool masks_agree(const struct trial *trial, struct tensor_result *result)
+{
+    const struct metrics *metrics = trial->metrics;
+    if (rule_decide(result, "masks_differing", (double)metrics->mask_mismatched, 0))
+        return true;
+    result->message = arena_format(
+        trial->arena, "%s of %s elements are %s on one side alone, the first at %s",
+        number_grouped(metrics->mask_mismatched).text, number_grouped(metrics->elements).text,
+        metrics->masked_beyond > 0 ? "far larger than the rest" : "masked",
+        shape_index_text(&trial->baseline->shape, metrics->first_mask_mismatch).text);
+    return false;
 }
 
 static bool non_finite_agree(const struct trial *trial, struct tensor_result *result)
@@ -61,9 +69,8 @@ static bool non_finite_agree(const struct trial *trial, struct tensor_result *re
     const struct metrics *metrics = trial->metrics;
     bool nan_may_match = trial->rule->equal_nan || trial->rule->kind->compares_nan_bits;
     uint64_t wrong = metrics->non_finite_mismatched + (nan_may_match ? 0 : metrics->nan_pairs);
-    if (wrong == 0)
+    if (rule_decide(result, "non_finite", (double)wrong, 0))
         return true;
-    rule_decide(result, "non_finite", (double)wrong, 0);
     result->message =
         arena_format(trial->arena,
                      "the candidate has %s NaN and %s infinite elements, the baseline %s and %s; "
@@ -95,29 +102,128 @@ static double allow_for_rounding(const struct trial *trial, double scale)
     return isinf(scale) ? scale : scale + (1 + scale) * dtype_epsilon(trial->dtype) / 2;
 }
 
-bool pair_judge_values(struct pair *pair, const struct rule *rule, size_t replica,
+static bool judge_trial(const struct pair *pair, const struct trial *trial,
+                        struct tensor_result *result, parity_error *error)
+{
+    result->metrics = trial->metrics;
+    if (!masks_agree(trial, result) || !non_finite_agree(trial, result))
+        return true;
+    result->criterion = NULL;
+    if (holds_integers(pair))
+        judge_integers(trial, result);
+    else if (!trial->rule->kind->judge(trial, result, error))
+        return false;
+    result->detectable_scale = allow_for_rounding(trial, result->detectable_scale);
+    if (trial->metrics->masked == trial->metrics->elements) {
+        result->weak = true;
+        result->weakness = "is masked in every element";
+    }
+    return true;
+}
+
+static bool find_large_values(const struct trial *trial, const struct magnitude_sample *sample,
+                              struct large_values *large, parity_error *error)
+{
+    size_t parts = values_per_element(trial->baseline);
+    *large = (struct large_values){LARGE_NONE};
+    if (trial->metrics->mask_mismatched || parts != values_per_element(trial->candidate) ||
+        !large_values_suspected(trial->metrics, sample))
+        return true;
+    struct binades *binades = malloc(sizeof *binades);
+    bool ok = binades ? trial->statistics->binades(&trial->operands, binades, error)
+                      : fail_no_memory(error);
+    if (ok)
+        *large = large_values_find(binades, trial->dtype, parts == 2);
+    free(binades);
+    return ok;
+}
+
+/* A pair without the large values that hide the rest. */
+struct narrowed {
+    struct trial trial;
+    bool large_differ;        /* so that those need a verdict too */
+    struct large_values left; /* larger than the rest, which they may explain */
+};
+
+static bool narrow(const struct pair *pair, struct magnitude_sample *sample,
+                   struct narrowed *narrowed, parity_error *error)
+{
+    for (int split = 0; split < MOST_SPLITS; split++) {
+        struct trial rest = narrowed->trial;
+        if (!find_large_values(&rest, sample, &narrowed->left, error))
+            return false;
+        if (narrowed->left.role != LARGE_HIDE)
+            break;
+        rest.operands.masks.beyond = narrowed->left.beyond;
+        if (!measure_trial(pair, &rest, sample, error))
+            return false;
+        /* A rule for single elements has its own say on one that is large on one side alone. */
+        if (rest.metrics->mask_mismatched && !rest.rule->kind->weighs_by_size)
+            break;
+        narrowed->trial = rest;
+        narrowed->large_differ |= narrowed->left.differ;
+    }
+    return true;
+}
+
+/* The data cannot tell rounding noise beside a few large values from wrong small ones. */
+static bool doubt_small_values(const struct pair *pair, const struct narrowed *narrowed,
+                               struct tensor_result *result, parity_error *error)
+{
+    struct trial small = narrowed->trial;
+    small.operands.masks.beyond = narrowed->left.beyond;
+    if (!measure_trial(pair, &small, NULL, error))
+        return false;
+    if (small.metrics->rel_norm <= UNLIKE)
+        return true;
+    figures_add(&result->details, pair->arena,
+                (struct figure){SUMMARY_SMALL_KEY, FIGURE_NUMBER, small.metrics->rel_norm, NULL});
+    if (narrowed->left.are_huge && !result->weak) {
+        result->weak = true;
+        result->weakness = "passes by a few huge elements alone, and the rest disagree";
+    }
+    return true;
+}
+
+static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
+                           const struct narrowed *narrowed, struct tensor_result *result,
+                           parity_error *error)
+{
+    struct tensor_result of_whole = *result;
+    if (!judge_trial(pair, &narrowed->trial, result, error))
+        return false;
+    if (result->status != VERDICT_PASS)
+        return true;
+    if (narrowed->large_differ && !judge_trial(pair, whole, &of_whole, error))
+        return false;
+    if (of_whole.status == VERDICT_FAIL) {
+        *result = of_whole;
+        return true;
+    }
+    return narrowed->left.role != LARGE_MAY_EXPLAIN || !whole->rule->kind->weighs_by_size ||
+           doubt_small_values(pair, narrowed, result, error);
+}
+
+bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
                        struct tensor_result *result, parity_error *error)
 {
-    if (!measure_pair(pair, tolerance_for(pair, rule), replica, error))
-        return false;
-    struct trial trial = {
-        .comparison = pair->comparison,
+    const struct operand operands[] = {{pair->baseline, 0}, {pair->candidate, replica}};
+    struct trial whole = {
         .rule = rule,
         .baseline = pair->baseline,
         .candidate = pair->candidate,
-        .replica = replica,
         .dtype = rule_narrower_dtype(pair->baseline->dtype, pair->candidate->dtype),
-        .metrics = pair->metrics,
+        .operands = {operands, 2, .masks = rule->masks, .progress = pair->progress},
+        .statistics = &cpu_statistics,
+        .evidence = pair->comparison->evidence,
+        .tensors_in_run = pair->comparison->baseline->tensors.count,
+        .verdict_only = pair->comparison->verdicts_only,
         .arena = pair->arena,
-        .progress = pair->progress,
     };
-    result->metrics = pair->metrics;
-    if (!non_finite_agree(&trial, result))
-        return true;
-    if (holds_integers(pair))
-        judge_integers(&trial, result);
-    else if (!rule->kind->judge(&trial, result, error))
+    struct magnitude_sample sample;
+    if (!measure_trial(pair, &whole, &sample, error))
         return false;
-    result->detectable_scale = allow_for_rounding(&trial, result->detectable_scale);
-    return true;
+    struct narrowed narrowed = {.trial = whole};
+    return (holds_integers(pair) || narrow(pair, &sample, &narrowed, error)) &&
+           judge_narrowed(pair, &whole, &narrowed, result, error);
 }

@@ -3,6 +3,7 @@
 #include "framework/base/array.h"
 #include "framework/base/number.h"
 #include "framework/base/text.h"
+#include "framework/tensor/element.h"
 
 #include <float.h>
 #include <math.h>
@@ -99,4 +100,41 @@ const char *masks_text(const struct masks *masks, struct arena *arena)
                                            : number_exact(masks->values[i]).text);
     }
     return text_move_to_arena(&text, arena);
+}
+
+static double extreme_of(parity_dtype dtype, bool is_least)
+{
+    const struct dtype_info *info = dtype_info(dtype);
+    if (info->kind == DTYPE_FLOAT) {
+        uint64_t code = dtype_last_code(info);
+        return element_load(&code, dtype, 0) * (is_least ? -1 : 1);
+    }
+    double range = info->kind == DTYPE_BOOL ? 2 : ldexp(1, 8 * (int)info->size);
+    if (info->kind == DTYPE_SIGNED)
+        return is_least ? -range / 2 : range / 2 - 1;
+    return is_least ? 0 : range - 1;
+}
+
+/* A mask that a dtype cannot come near, as 1e-50 in f32, would otherwise mask other values. One
+ * that overflows is stored as an infinity. */
+static double as_stored(double value, parity_dtype dtype)
+{
+    if (fabs(value) == DBL_MAX)
+        return extreme_of(dtype, value < 0);
+    double rounded = dtype_info(dtype)->kind == DTYPE_FLOAT ? element_round(value, dtype) : value;
+    return isinf(rounded) || fabs(rounded - value) <= fabs(value) / 8 ? rounded : value;
+}
+
+struct masks masks_as_stored(const struct masks *masks, parity_dtype dtype)
+{
+    struct masks stored = {.beyond = masks->beyond};
+    dtype = dtype_info(dtype)->component;
+    for (size_t i = 0; i < masks->count; i++) {
+        stored.values[stored.count++] = as_stored(masks->values[i], dtype);
+        /* Doubles often hold the fill value of an f32 field, as in netCDF. */
+        double single = as_stored(masks->values[i], PARITY_F32);
+        if (dtype == PARITY_F64 && isfinite(single))
+            stored.values[stored.count++] = single;
+    }
+    return stored;
 }

@@ -5,13 +5,17 @@
 #include "framework/base/arena.h"
 #include "framework/base/error.h"
 
+#include <math.h>
+#include <numparity/dtype.h>
+
 enum { MOST_MASKS = 8 };
 
 /* Starts as {0}. NaN and the infinities may be among the values. ±DBL_MAX stands for the extreme
  * of whichever dtype a tensor has. */
 struct masks {
     size_t count;
-    double values[MOST_MASKS];
+    double values[2 * MOST_MASKS]; /* masks_as_stored may need two for each */
+    double beyond;                 /* above 0, it masks the finite magnitudes from it up */
 };
 
 /* Adds what a user typed: numbers, nan, inf, -inf, min or max, with ", " between them. */
@@ -27,5 +31,27 @@ bool masks_cover(const struct masks *masks, const struct masks *others);
 
 /* As masks_parse reads it. NULL without memory. */
 const char *masks_text(const struct masks *masks, struct arena *arena);
+
+static inline bool masks_are_set(const struct masks *masks)
+{
+    return masks->count || masks->beyond > 0;
+}
+
+/* The values as a tensor of this dtype holds them. */
+struct masks masks_as_stored(const struct masks *masks, parity_dtype dtype);
+
+/* Whether an element is masked, by what masks_as_stored gave for its dtype. */
+static inline bool masks_hold(const struct masks *stored, double real, double imaginary)
+{
+    double size = fabs(real) > fabs(imaginary) ? fabs(real) : fabs(imaginary);
+    if (stored->beyond > 0 && size >= stored->beyond && isfinite(real) && isfinite(imaginary))
+        return true;
+    for (size_t i = 0; i < stored->count; i++)
+        if (isnan(stored->values[i])
+                ? isnan(real) || isnan(imaginary)
+                : real == stored->values[i] && (imaginary == 0 || imaginary == real))
+            return true;
+    return false;
+}
 
 #endif

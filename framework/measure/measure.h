@@ -1,30 +1,21 @@
-/* One streaming pass over two tensors of one shape. Knows no policy. The figures have the same
- * bits for any ISA, number of threads, sharding and floating-point environment. */
+/* The metrics of two tensors, for callers that need no other statistic. */
 #ifndef FRAMEWORK_MEASURE_MEASURE_H
 #define FRAMEWORK_MEASURE_MEASURE_H
 
-#include "framework/base/progress.h"
-#include "framework/measure/metrics.h"
-#include "framework/tensor/run.h"
+#include "framework/measure/statistics.h"
 
 struct measure_request {
-    const struct tensor *baseline, *candidate; /* their dtypes may differ */
+    const struct tensor *baseline, *candidate;
     size_t baseline_replica, candidate_replica;
 
-    /* A pair is mismatched if abs(c - b) > atol + rtol * abs(b); or, with `by_ulp`, if it is more
-     * than `max_ulp` steps apart. Two integers or bools are mismatched if they differ at all. */
-    double atol, rtol;
+    double atol, rtol; /* as in struct allowance */
     bool by_ulp;
     uint64_t max_ulp;
 
-    struct progress progress; /* in elements of this tensor */
+    struct masks masks;
+    struct progress progress;
 };
 
 bool measure(const struct measure_request *request, struct metrics *metrics, parity_error *error);
-
-/* rel_norm of the candidate against the baseline rotated by one element: what an unrelated
- * tensor with such values would score. */
-bool measure_shifted_norm(const struct measure_request *request, double *rel_norm,
-                          parity_error *error);
 
 #endif

@@ -16,14 +16,15 @@ struct non_finite_counts {
     uint64_t nan, infinite;
 };
 
-/* Pairs with a non-finite element are counted, and left out of every extreme and norm. */
+/* Pairs with a masked or non-finite element are counted, and left out of every extreme and norm. */
 struct metrics {
     uint64_t elements;
     uint64_t differing;  /* in any bit; if the dtypes differ, in value or in the sign of a zero */
     uint64_t mismatched; /* finite pairs outside the tolerance that was asked for */
-    uint64_t first_mismatch;   /* its index, if there is one */
-    struct extreme max_abs;    /* abs(c - b) */
-    struct extreme max_rel;    /* abs(c - b) / abs(b); infinite where only b is 0 */
+    uint64_t first_mismatch;         /* its index, if there is one */
+    double first_mismatch_values[2]; /* b and c there, or their real parts; not stored */
+    struct extreme max_abs;          /* abs(c - b) */
+    struct extreme max_rel;          /* abs(c - b) / abs(b); infinite where only b is 0 */
     struct extreme max_excess; /* abs(c - b) / (atol + rtol * abs(b)); above 1 for a mismatch */
     uint64_t max_ulp; /* steps in the narrower dtype, UINT64_MAX beyond its range; +0 is -0 */
     double rel_norm;  /* |c - b| / |b|: 0 if both are 0, infinite if only |b| is */
@@ -35,6 +36,11 @@ struct metrics {
     uint64_t nan_pairs;             /* both are NaN */
     uint64_t non_finite_mismatched; /* neither both NaN nor the same infinity */
     uint64_t first_non_finite;      /* index of the first such pair, else of the first NaN pair */
+
+    uint64_t masked;          /* on both sides */
+    uint64_t mask_mismatched; /* masked on one side alone */
+    uint64_t first_mask_mismatch;
+    double masked_beyond; /* finite magnitudes from this one up were masked too; 0 if none were */
 };
 
 #endif

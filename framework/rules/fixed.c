@@ -1,12 +1,9 @@
 /* fixed: every element has abs(c - b) <= atol + rtol * abs(b), but for a share of `outliers`. */
 #include "framework/base/number.h"
-#include "framework/measure/sweep.h"
 #include "framework/rules/rule.h"
-#include "framework/tensor/convert.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 enum { ATOL, RTOL, OUTLIERS };
 
@@ -42,80 +39,41 @@ static bool zero_passes(struct allowance allowed, double magnitude)
     return magnitude <= allowed.atol + allowed.rtol * magnitude;
 }
 
-static double finite_pairs(const struct metrics *metrics)
-{
-    return (double)(metrics->elements - metrics->baseline_non_finite.nan -
-                    metrics->baseline_non_finite.infinite);
-}
-
 /* With outliers allowed, what a pass proves rests not on the baseline's largest element but on the
- * largest that is left without them. Bin i counts magnitudes from largest * 2^(-(i + 1) / 8) up. */
-enum { BINS_PER_OCTAVE = 8, BINS = 64 * BINS_PER_OCTAVE, CHUNK = 512 };
-
-struct census {
-    parity_dtype dtype;
-    struct allowance allowed;
-    double largest;
-    struct {
-        uint64_t bins[BINS], missed_by_zero;
-    } workers[SWEEP_MOST_WORKERS];
-};
-
-static void count_magnitudes(void *context, const struct stretch *stretch)
-{
-    struct census *census = context;
-    bool is_complex = dtype_info(census->dtype)->kind == DTYPE_COMPLEX;
-    double values[2 * CHUNK];
-    for (size_t done = 0; done < stretch->count; done += CHUNK) {
-        size_t count = stretch->count - done < CHUNK ? stretch->count - done : CHUNK;
-        elements_load(values, stretch->baseline + done * parity_dtype_size(census->dtype),
-                      census->dtype, count);
-        for (size_t i = 0; i < count; i++) {
-            double size = is_complex ? hypot(values[2 * i], values[2 * i + 1]) : fabs(values[i]);
-            double bin = BINS_PER_OCTAVE * log2(census->largest / size);
-            if (bin >= 0 && bin < BINS)
-                census->workers[stretch->worker].bins[(size_t)bin]++;
-            census->workers[stretch->worker].missed_by_zero += !zero_passes(census->allowed, size);
-        }
-    }
-}
-
-static void read_census(const struct census *census, const struct trial *trial,
+ * largest that is left without them. */
+static void state_power(const struct trial *trial, const struct sizes *sizes,
                         struct tensor_result *result)
 {
-    double share = trial->rule->arguments[OUTLIERS].number, pairs = finite_pairs(trial->metrics);
-    uint64_t missed = 0, larger = 0;
-    for (size_t worker = 0; worker < SWEEP_MOST_WORKERS; worker++)
-        missed += census->workers[worker].missed_by_zero;
-    result->weak = rule_zeros_may_pass(trial->metrics) && (double)missed / pairs <= share;
+    struct allowance allowed = tolerance(trial->rule);
+    double share = trial->rule->arguments[OUTLIERS].number,
+           pairs = rule_judged_pairs(trial->metrics);
+    result->weak =
+        rule_zeros_may_pass(trial->metrics) && (double)sizes->beyond_allowance / pairs <= share;
     result->detectable_scale = INFINITY;
-    for (size_t bin = 0; bin < BINS && isinf(result->detectable_scale); bin++) {
-        for (size_t worker = 0; worker < SWEEP_MOST_WORKERS; worker++)
-            larger += census->workers[worker].bins[bin];
-        double size = census->largest * exp2(-(double)(bin + 1) / BINS_PER_OCTAVE);
-        if ((double)larger / pairs > share)
-            result->detectable_scale = census->allowed.rtol + census->allowed.atol / size;
-    }
+    uint64_t larger = 0;
+    for (size_t bin = 0; bin < SIZE_BINS && isinf(result->detectable_scale); bin++)
+        if ((double)(larger += sizes->bins[bin]) / pairs > share)
+            result->detectable_scale =
+                allowed.rtol + allowed.atol / size_bin_floor(trial->metrics->baseline_max, bin);
 }
 
+/* What the first elements prove holds for the whole tensor, so the rest are read only if those
+ * prove nothing. */
 static bool state_power_despite_outliers(const struct trial *trial, struct tensor_result *result,
                                          parity_error *error)
 {
-    struct census *census = calloc(1, sizeof *census);
-    if (!census)
-        return fail_no_memory(error);
-    census->dtype = trial->baseline->dtype;
-    census->allowed = tolerance(trial->rule);
-    census->largest = trial->metrics->baseline_max;
-    bool ok = sweep_run(&(struct sweep){.baseline = trial->baseline,
-                                        .candidate = trial->baseline,
-                                        .progress = trial->progress,
-                                        .visit = count_magnitudes,
-                                        .context = census},
-                        error);
-    read_census(census, trial, result);
-    free(census);
-    return ok;
+    struct operands baseline = trial_baseline(trial);
+    double elements = (double)trial->metrics->elements;
+    double first = fmax(0x1p22, 4 * trial->rule->arguments[OUTLIERS].number * elements);
+    for (baseline.limit = first < elements ? (uint64_t)first : 0;; baseline.limit = 0) {
+        struct sizes sizes;
+        if (!trial->statistics->sizes(&baseline, tolerance(trial->rule),
+                                      trial->metrics->baseline_max, &sizes, error))
+            return false;
+        state_power(trial, &sizes, result);
+        if (baseline.limit == 0 || (!result->weak && result->detectable_scale < 1))
+            return true;
+    }
 }
 
 static void judge_every_element(const struct trial *trial, struct tensor_result *result)
@@ -141,7 +99,7 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
         judge_every_element(trial, result);
     } else {
         rule_decide(result, "outliers",
-                    (double)metrics->mismatched / fmax(finite_pairs(metrics), 1), share);
+                    (double)metrics->mismatched / fmax(rule_judged_pairs(metrics), 1), share);
         if (!state_power_despite_outliers(trial, result, error))
             return false;
     }

@@ -1,6 +1,4 @@
 /* norm: |c - b| / |b| is at most `bound`, or k * growth^(layers + 1 - layer) * eps(dtype). */
-#include "framework/judge/judge.h"
-#include "framework/measure/measure.h"
 #include "framework/rules/rule.h"
 #include "framework/tensor/dtype.h"
 
@@ -91,11 +89,7 @@ static bool add_shifted_norm(const struct trial *trial, struct tensor_result *re
                              parity_error *error)
 {
     struct figure shifted = {.key = "shifted_norm", .kind = FIGURE_NUMBER};
-    struct measure_request request = {.baseline = trial->baseline,
-                                      .candidate = trial->candidate,
-                                      .candidate_replica = trial->replica,
-                                      .progress = trial->progress};
-    if (!measure_shifted_norm(&request, &shifted.number, error))
+    if (!trial->statistics->shifted(&trial->operands, trial->metrics, &shifted.number, error))
         return false;
     figures_add(&result->details, trial->arena, shifted);
     return true;
@@ -116,7 +110,8 @@ static bool judge_norm(const struct trial *trial, struct tensor_result *result, 
     else
         result->message = arena_format(trial->arena, "the relative norm is %.4g, above %.4g",
                                        metrics->rel_norm, bound);
-    return trial->comparison->verdicts_only || metrics->elements < 2 ||
+    return trial->verdict_only || metrics->elements < 2 ||
+           values_per_element(trial->baseline) != values_per_element(trial->candidate) ||
            add_shifted_norm(trial, result, error);
 }
 
@@ -135,6 +130,7 @@ const struct rule_kind rule_norm = {
                    [LAYERS] = {"layers", PARAMETER_COUNT, LOOSENS_UP},
                    [LAYER] = {"layer", PARAMETER_COUNT, LOOSENS_DOWN},
                    [DTYPE] = {"dtype", PARAMETER_DTYPE, LOOSENS_UP}},
+    .weighs_by_size = true,
     .check = check,
     .resolve = resolve,
     .judge = judge_norm,

@@ -5,15 +5,12 @@
  *   element   abs(d) <= drift * abs(b) + 2.5 u sqrt(n) * (abs(b) + reach) + n * tiny
  *   norm      rms(d) <= drift * rms(b) + (1 + 5 / sqrt(N)) u sqrt(n / 3) * partial + n * tiny
  */
-#include "framework/measure/sweep.h"
 #include "framework/rules/rule.h"
-#include "framework/tensor/convert.h"
+#include "framework/tensor/dtype.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { TERMS, ACCUMULATOR, MAGNITUDE };
-enum { CHUNK = 512 };
 
 static bool check(const struct rule *rule, parity_error *error)
 {
@@ -43,115 +40,6 @@ static void resolve(struct rule *rule, const struct tensor *baseline,
         arguments[MAGNITUDE] = argument_of(sum->magnitude);
 }
 
-/* Sums over the finite elements, in units of the baseline's largest so that none overflows. */
-struct moments {
-    double count, sum, absolute, square, fourth, largest;
-};
-
-struct worst {
-    double excess, difference, limit;
-    uint64_t index;
-    bool needs_doubt; /* this element or another */
-};
-
-struct survey {
-    const struct trial *trial;
-    double unit;
-    double relative, absolute; /* an element's limit is relative * abs(b) + absolute */
-    double doubt;              /* see struct limits */
-    struct {
-        struct moments moments;
-        struct worst worst;
-    } parts[SWEEP_MOST_PARTS];
-};
-
-/* A complex element is two sums. */
-static size_t components(parity_dtype dtype)
-{
-    return dtype_info(dtype)->kind == DTYPE_COMPLEX ? 2 : 1;
-}
-
-/* If one part of a complex element is not finite, the other does not count either. */
-static size_t load_chunk(double *to, const char *from, parity_dtype dtype, size_t done, size_t all)
-{
-    size_t count = all - done < CHUNK ? all - done : CHUNK;
-    elements_load(to, from + done * parity_dtype_size(dtype), dtype, count);
-    for (size_t i = 0; components(dtype) == 2 && i < 2 * count; i += 2)
-        if (!isfinite(to[i]) || !isfinite(to[i + 1]))
-            to[i] = to[i + 1] = NAN;
-    return count * components(dtype);
-}
-
-static struct moments joined(struct moments a, struct moments b)
-{
-    return (struct moments){a.count + b.count,       a.sum + b.sum,
-                            a.absolute + b.absolute, a.square + b.square,
-                            a.fourth + b.fourth,     a.largest > b.largest ? a.largest : b.largest};
-}
-
-static void add_moments(void *context, const struct stretch *stretch)
-{
-    struct survey *survey = context;
-    struct moments sums = survey->parts[stretch->part].moments;
-    double b[2 * CHUNK];
-    for (size_t done = 0; done < stretch->count; done += CHUNK) {
-        size_t count =
-            load_chunk(b, stretch->baseline, survey->trial->baseline->dtype, done, stretch->count);
-        for (size_t i = 0; i < count; i++) {
-            double x = b[i] / survey->unit;
-            if (isfinite(x))
-                sums = joined(sums, (struct moments){1, x, fabs(x), x * x, x * x * x * x, fabs(x)});
-        }
-    }
-    survey->parts[stretch->part].moments = sums;
-}
-
-static void find_worst(void *context, const struct stretch *stretch)
-{
-    struct survey *survey = context;
-    const struct trial *trial = survey->trial;
-    struct worst *worst = &survey->parts[stretch->part].worst;
-    double b[2 * CHUNK], c[2 * CHUNK];
-    for (size_t done = 0; done < stretch->count; done += CHUNK) {
-        size_t count =
-            load_chunk(b, stretch->baseline, trial->baseline->dtype, done, stretch->count);
-        load_chunk(c, stretch->candidate, trial->candidate->dtype, done, stretch->count);
-        for (size_t i = 0; i < count; i++) {
-            double difference = fabs(c[i] - b[i]);
-            double limit = survey->relative * fabs(b[i]) + survey->absolute;
-            worst->needs_doubt |= difference > limit - survey->doubt;
-            if (difference > worst->excess * limit)
-                *worst =
-                    (struct worst){difference / limit, difference, limit,
-                                   stretch->first + done + i / components(trial->baseline->dtype),
-                                   worst->needs_doubt};
-        }
-    }
-}
-
-/* Runs a pass, and adds up the parts in their order. */
-static bool run_survey(struct survey *survey, void (*visit)(void *, const struct stretch *),
-                       struct moments *moments, struct worst *worst, parity_error *error)
-{
-    const struct trial *trial = survey->trial;
-    if (!sweep_run(&(struct sweep){.baseline = trial->baseline,
-                                   .candidate = trial->candidate,
-                                   .candidate_replica = trial->replica,
-                                   .progress = trial->progress,
-                                   .visit = visit,
-                                   .context = survey},
-                   error))
-        return false;
-    *moments = (struct moments){0};
-    *worst = (struct worst){0};
-    for (size_t i = 0; i < sweep_parts(trial->metrics->elements); i++) {
-        *moments = joined(*moments, survey->parts[i].moments);
-        if (survey->parts[i].worst.excess > worst->excess)
-            *worst = survey->parts[i].worst;
-    }
-    return true;
-}
-
 struct limits {
     double rms;                /* of the baseline */
     double largest;            /* of its totals */
@@ -161,12 +49,6 @@ struct limits {
     double relative, absolute; /* on an element */
     double doubt;              /* the part of both that is there in case the terms cancel */
 };
-
-static double least_subnormal(parity_dtype dtype)
-{
-    const struct dtype_info *info = dtype_info(dtype);
-    return ldexp(1, 2 - (1 << (info->exponent_bits - 1)) - info->fraction_bits);
-}
 
 /* From 0 for terms of random signs to 1 for terms that all pull one way. Only then can rounding
  * errors add up instead of cancelling. */
@@ -192,11 +74,12 @@ static void allow_for_cancelling(struct limits *limits, double count)
     limits->absolute += limits->doubt;
 }
 
-static struct limits derive_limits(const struct trial *trial, const struct moments *b, double unit)
+static struct limits derive_limits(const struct trial *trial, const struct moments *b,
+                                   double values, double unit)
 {
     const struct argument *arguments = trial->rule->arguments;
     double n = arguments[TERMS].number, u = dtype_epsilon(arguments[ACCUMULATOR].dtype) / 2;
-    double count = fmax(b->count, 1), mean = b->sum / count, square = b->square / count;
+    double count = fmax(values, 1), mean = b->sum / count, square = b->square / count;
     double variance = fmax(square - mean * mean, 0);
     struct limits limits = {.rms = unit * sqrt(square), .largest = unit * b->largest, .samples = 1};
     limits.magnitude = arguments[MAGNITUDE].given ? arguments[MAGNITUDE].number
@@ -210,7 +93,7 @@ static struct limits derive_limits(const struct trial *trial, const struct momen
     double partial = fmax(limits.rms, sqrt(n) * limits.magnitude);
     double half_reach = fmax(trial->metrics->baseline_max / 4, partial);
     double underflow =
-        n * least_subnormal(arguments[ACCUMULATOR].dtype) / 2 + least_subnormal(trial->dtype);
+        n * dtype_least_step(arguments[ACCUMULATOR].dtype) / 2 + dtype_least_step(trial->dtype);
     limits.norm =
         drift * limits.rms + (1 + 5 / sqrt(limits.samples)) * u * sqrt(n / 3) * partial + underflow;
     limits.relative = drift + 2.5 * u * sqrt(n);
@@ -234,6 +117,25 @@ static void state_power(const struct trial *trial, const struct limits *limits,
     }
 }
 
+/* The value that is furthest beyond its limit. */
+struct worst {
+    struct extreme at;
+    bool needs_doubt; /* this value or another */
+};
+
+static bool find_worst(const struct trial *trial, const struct limits *limits, struct worst *worst,
+                       parity_error *error)
+{
+    struct allowance allowed = {.atol = limits->absolute, .rtol = limits->relative};
+    struct allowance certain = {.atol = limits->absolute - limits->doubt, .rtol = limits->relative};
+    struct extreme beyond_certain = {0};
+    bool ok = trial->statistics->excess(&trial->operands, allowed, &worst->at, error) &&
+              (limits->doubt == 0 ||
+               trial->statistics->excess(&trial->operands, certain, &beyond_certain, error));
+    worst->needs_doubt = beyond_certain.value > 1;
+    return ok;
+}
+
 static void decide(const struct trial *trial, const struct limits *limits, double count,
                    const struct worst *worst, struct tensor_result *result)
 {
@@ -244,36 +146,36 @@ static void decide(const struct trial *trial, const struct limits *limits, doubl
         result->weak = true;
         result->weakness = "would fail unless terms cancel (state their magnitude)";
     }
-    bool by_element = worst->excess > difference / limits->norm && difference <= limits->norm;
-    if (by_element ? rule_decide(result, "abs_diff", worst->difference, worst->limit)
+    bool by_element = worst->at.value > difference / limits->norm && difference <= limits->norm;
+    if (by_element ? rule_decide(result, "abs_diff", fabs(worst->at.candidate - worst->at.baseline),
+                                 limits->relative * fabs(worst->at.baseline) + limits->absolute)
                    : rule_decide(result, "rms_diff", difference, limits->norm))
         return;
     result->message = arena_format(
         trial->arena, "%s%s is %.3g times what rounding does to a sum of %.0f terms in %s%s",
         by_element ? "the difference at " : "the difference",
-        by_element ? shape_index_text(&trial->baseline->shape, worst->index).text : "",
+        by_element ? shape_index_text(&trial->baseline->shape, worst->at.index).text : "",
         result->measured / result->limit, arguments[TERMS].number,
         parity_dtype_name(arguments[ACCUMULATOR].dtype),
         arguments[MAGNITUDE].given ? "" : ", if they are independent (else state their magnitude)");
 }
 
-static bool judge_with(struct survey *survey, struct tensor_result *result, parity_error *error)
+static bool judge_sums(const struct trial *trial, struct tensor_result *result, parity_error *error)
 {
-    const struct trial *trial = survey->trial;
+    struct operands baseline = trial_baseline(trial);
+    double unit = unit_for(trial->metrics->baseline_max);
+    double values = rule_judged_pairs(trial->metrics) * (double)values_per_element(trial->baseline);
     struct moments moments;
-    struct worst worst;
-    if (!run_survey(survey, add_moments, &moments, &worst, error))
+    if (!trial->statistics->moments(&baseline, unit, &moments, error))
         return false;
-    struct limits limits = derive_limits(trial, &moments, survey->unit);
+    struct limits limits = derive_limits(trial, &moments, values, 1 / unit);
     if (!isfinite(limits.norm) || !isfinite(limits.absolute))
         return fail(error, PARITY_BAD_POLICY, "the reduction limit overflows; use another rule");
-    survey->relative = limits.relative;
-    survey->absolute = limits.absolute;
-    survey->doubt = limits.doubt;
-    if (trial->metrics->differing && !run_survey(survey, find_worst, &moments, &worst, error))
+    struct worst worst = {0};
+    if (trial->metrics->differing && !find_worst(trial, &limits, &worst, error))
         return false;
     state_power(trial, &limits, result);
-    decide(trial, &limits, moments.count, &worst, result);
+    decide(trial, &limits, values, &worst, result);
     return true;
 }
 
@@ -283,16 +185,9 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
         return fail(error, PARITY_BAD_POLICY,
                     "reduction does not know how many terms were added: record the buffer that a "
                     "sum wrote, or state them, as in reduction: {terms: 32}");
-    if (components(trial->baseline->dtype) != components(trial->candidate->dtype))
+    if (values_per_element(trial->baseline) != values_per_element(trial->candidate))
         return fail(error, PARITY_BAD_POLICY, "reduction cannot compare real with complex sums");
-    struct survey *survey = calloc(1, sizeof *survey);
-    if (!survey)
-        return fail_no_memory(error);
-    survey->trial = trial;
-    survey->unit = trial->metrics->baseline_max > 0 ? trial->metrics->baseline_max : 1;
-    bool ok = judge_with(survey, result, error);
-    free(survey);
-    return ok;
+    return judge_sums(trial, result, error);
 }
 
 const struct rule_kind rule_reduction = {
@@ -302,6 +197,7 @@ const struct rule_kind rule_reduction = {
                    [ACCUMULATOR] = {"accumulator", PARAMETER_DTYPE, LOOSENS_UP},
                    [MAGNITUDE] = {"magnitude", PARAMETER_NUMBER, LOOSENS_UP}},
     .limits_rounding = true,
+    .weighs_by_size = true,
     .check = check,
     .resolve = resolve,
     .judge = judge,

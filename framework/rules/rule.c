@@ -136,6 +136,12 @@ bool rule_decide(struct tensor_result *result, const char *criterion, double mea
     return passes;
 }
 
+double rule_judged_pairs(const struct metrics *metrics)
+{
+    return (double)(metrics->elements - metrics->masked - metrics->baseline_non_finite.nan -
+                    metrics->baseline_non_finite.infinite);
+}
+
 bool rule_zeros_may_pass(const struct metrics *metrics)
 {
     return metrics->baseline_max > 0 && metrics->baseline_non_finite.nan == 0 &&

@@ -3,8 +3,8 @@
 #ifndef FRAMEWORK_RULES_RULE_H
 #define FRAMEWORK_RULES_RULE_H
 
-#include "framework/base/progress.h"
-#include "framework/measure/mask.h"
+#include "framework/calibrate/evidence.h"
+#include "framework/measure/statistics.h"
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
 
@@ -36,24 +36,22 @@ struct rule {
     struct masks masks;
 };
 
-/* What counts as a mismatched element; see measure_request. */
-struct allowance {
-    double atol, rtol;
-    bool by_ulp;
-    uint64_t max_ulp;
-};
-
-/* Two floating-point tensors of one shape, with at least one element, whose non-finite elements
- * have been found acceptable. */
+/* Two floating-point tensors of one shape, with at least one element, whose masked and non-finite
+ * elements have been found acceptable. A rule reads no element: it has the metrics, and asks
+ * `statistics` for whatever else it needs of the operands. */
 struct trial {
-    const struct comparison *comparison;
     const struct rule *rule; /* resolved */
     const struct tensor *baseline, *candidate;
-    size_t replica;     /* of the candidate */
     parity_dtype dtype; /* the narrower of the two */
     const struct metrics *metrics;
+
+    struct operands operands; /* the two, with masked and non-finite elements left out */
+    const struct statistics *statistics;
+
+    const struct evidence *evidence; /* may be NULL */
+    size_t tensors_in_run;
+    bool verdict_only;   /* ask for nothing that only explains it */
     struct arena *arena; /* the result's */
-    struct progress progress;
 };
 
 /* Only the name and the example are required. */
@@ -63,7 +61,8 @@ struct rule_kind {
     struct parameter parameters[RULE_MOST_PARAMETERS];
     bool compares_nan_bits; /* so that equal NaNs need no `equal_nan` */
     bool limits_rounding;   /* it has measured or derived what rounding can do */
-    bool is_promise;        /* rather than a tolerance, so tuning leaves it alone */
+    bool weighs_by_size; /* its limits follow the whole tensor, so large elements can hide others */
+    bool is_promise;     /* rather than a tolerance, so tuning leaves it alone */
 
     /* Refuses arguments that make no sense together. */
     bool (*check)(const struct rule *rule, parity_error *error);
@@ -84,7 +83,7 @@ struct rule_kind {
     double (*least_limit)(const struct rule *rule, const struct metrics *metrics);
 
     /* Runs once after the last tensor, if the rule judged any. It may fail tensors that passed. */
-    bool (*conclude)(const struct comparison *comparison, struct test_result *test,
+    bool (*conclude)(const struct evidence *evidence, bool is_part, struct test_result *test,
                      parity_error *error);
 };
 
@@ -115,6 +114,17 @@ struct rule rule_with_limit(const struct rule *rule, double limit);
 /* Passes only if measured <= limit, so never with a NaN. Sets the headroom too. */
 bool rule_decide(struct tensor_result *result, const char *criterion, double measured,
                  double limit);
+
+/* The trial's operands without the candidate. */
+static inline struct operands trial_baseline(const struct trial *trial)
+{
+    struct operands baseline = trial->operands;
+    baseline.count = 1;
+    return baseline;
+}
+
+/* The pairs that are neither masked nor non-finite. */
+double rule_judged_pairs(const struct metrics *metrics);
 
 /* Whether zeros differ from the baseline, and do so in finite elements only. */
 bool rule_zeros_may_pass(const struct metrics *metrics);

@@ -40,11 +40,17 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
     const struct metrics *metrics = trial->metrics;
     double most = trial->rule->arguments[MAX].number;
     state_power(trial, result);
-    if (!rule_decide(result, "max_ulp", (double)metrics->max_ulp, most))
-        result->message = arena_format(
-            trial->arena, "%s of %s elements are more than %.0f steps away, the first at %s",
-            number_grouped(metrics->mismatched).text, number_grouped(metrics->elements).text, most,
-            shape_index_text(&trial->baseline->shape, metrics->first_mismatch).text);
+    if (rule_decide(result, "max_ulp", (double)metrics->max_ulp, most))
+        return true;
+    const double *values = metrics->first_mismatch_values;
+    int digits = number_digits_apart(values[0], values[1]);
+    const char *both = arena_format(trial->arena, " (baseline %.*g, candidate %.*g)", digits,
+                                    values[0], digits, values[1]);
+    result->message = arena_format(
+        trial->arena, "%s of %s elements are more than %.0f steps away, the first at %s%s",
+        number_grouped(metrics->mismatched).text, number_grouped(metrics->elements).text, most,
+        shape_index_text(&trial->baseline->shape, metrics->first_mismatch).text,
+        both && values_per_element(trial->baseline) == 1 ? both : "");
     return true;
 }
 

@@ -128,3 +128,9 @@ parity_dtype dtype_of_long_name(const char *name)
             return (parity_dtype)i;
     return PARITY_NO_DTYPE;
 }
+
+double dtype_least_step(parity_dtype dtype)
+{
+    const struct dtype_info *info = dtype_info(dtype);
+    return ldexp(1, 1 - info->bias - info->fraction_bits);
+}

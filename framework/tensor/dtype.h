@@ -47,6 +47,9 @@ uint64_t dtype_last_code(const struct dtype_info *info);
 /* The distance from 1 to the next value, as torch.finfo().eps; 0 for integers. */
 double dtype_epsilon(parity_dtype dtype);
 
+/* The least value above 0 of a floating-point dtype. */
+double dtype_least_step(parity_dtype dtype);
+
 /* PARITY_NO_DTYPE unless it is exactly a long_name. */
 parity_dtype dtype_of_long_name(const char *name);
 

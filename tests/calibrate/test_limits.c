@@ -1,5 +1,5 @@
-#include "framework/calibrate/tails.h"
-#include "framework/calibrate/walk.h"
+#include "framework/measure/bands.h"
+#include "framework/rules/calibrated/tails.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "framework/base/isa.h"
 #include "framework/base/threads.h"
-#include "framework/measure/sweep.h"
+#include "framework/measure/engine.h"
 #include "tests/measure/buffers.h"
 #include "tests/support/seeded.h"
 
@@ -90,10 +90,14 @@ Test(measure, the_shifted_norm_wraps_around)
         &(struct buffers){(float[]){1, 2, 2}, (float[]){2, 1, 5}, PARITY_F32, PARITY_F32, 3, {0}});
     struct measure_request request = {.baseline = run_find(run, "b"),
                                       .candidate = run_find(run, "c")};
+    const struct operand items[] = {{request.baseline, 0}, {request.candidate, 0}};
+    struct metrics metrics;
     double norm = 0;
-    cr_expect(measure_shifted_norm(&request, &norm, NULL) && norm == 1);
+    cr_assert(measure(&request, &metrics, NULL));
+    cr_expect(cpu_shifted(&(struct operands){items, .count = 2}, &metrics, &norm, NULL) &&
+              norm == 1);
     request.atol = NAN;
-    cr_expect(!measure_shifted_norm(&request, &norm, NULL));
+    cr_expect(!measure(&request, &metrics, NULL));
     run_free(run);
 }
 
@@ -131,7 +135,7 @@ Test(measure, threads_shards_and_isa_change_no_bit)
         b[i] = (uint16_t)(0x3000 + (state >> 52));
         c[i] = (uint16_t)(b[i] + (state >> 40) % 3);
     }
-    cr_assert(sweep_parts(COUNT_OF(b)) > 2);
+    cr_assert(COUNT_OF(b) > 2 * engine_part_size(COUNT_OF(b)));
     struct run *run =
         buffers_run(&(struct buffers){b, c, PARITY_BF16, PARITY_BF16, COUNT_OF(b), {0}});
     add_in_two_shards(run, c);

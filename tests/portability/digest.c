@@ -65,9 +65,10 @@ static void print_measurements(const char *title, parity_dtype dtype)
                                       .atol = 1e-5,
                                       .rtol = 4e-3};
     struct metrics metrics = {0};
+    const struct operand items[] = {{request.baseline, 0}, {request.candidate, 0}};
+    struct operands pair = {items, 2, .finite_only = true};
     double shifted = 0;
-    require(measure(&request, &metrics, &error) &&
-            measure_shifted_norm(&request, &shifted, &error));
+    require(measure(&request, &metrics, &error) && cpu_shifted(&pair, &metrics, &shifted, &error));
     print_digest(title, "metrics", &metrics, sizeof metrics);
     print_digest(title, "shifted norm", &shifted, sizeof shifted);
     run_free(run);

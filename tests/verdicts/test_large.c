@@ -2,7 +2,7 @@
  * elements are equal but those that a test plants, at the edges of what the threads share out. */
 #include "framework/base/isa.h"
 #include "framework/base/threads.h"
-#include "framework/measure/sweep.h"
+#include "framework/measure/engine.h"
 #include "tests/verdicts/scene.h"
 
 #include <criterion/criterion.h>
@@ -20,7 +20,7 @@ static uint16_t *ones, *planted;
 
 static void start(void)
 {
-    cr_assert_eq(sweep_parts(ELEMENTS), 3);
+    cr_assert_eq(ELEMENTS / engine_part_size(ELEMENTS), 2);
     ones = malloc(ELEMENTS * sizeof *ones);
     planted = malloc(ELEMENTS * sizeof *planted);
     for (size_t i = 0; ones && planted && i < ELEMENTS; i++)

@@ -1,0 +1,71 @@
+/* The one traversal of tensors: any number of them side by side, on several threads, in bounded
+ * memory. The elements are cut into parts by their number alone, and the parts are merged in
+ * order, so that a statistic has the same bits for any number of threads. */
+#ifndef FRAMEWORK_MEASURE_ENGINE_H
+#define FRAMEWORK_MEASURE_ENGINE_H
+
+#include "framework/base/progress.h"
+#include "framework/measure/mask.h"
+#include "framework/tensor/run.h"
+
+struct operand {
+    const struct tensor *tensor;
+    size_t replica;
+};
+
+/* Tensors with one number of elements, the baseline first. Where it is masked, all are read as
+ * zeros. In a pair, that also holds where only the second is. */
+struct operands {
+    const struct operand *items;
+    size_t count;
+    struct masks masks;
+    bool finite_only;         /* NaN and the infinities are masked too */
+    uint64_t limit;           /* read only so many elements; 0 for all */
+    struct progress progress; /* in elements */
+};
+
+/* Why an element reads as zero. */
+enum presence { PRESENT, MASKED, MASKED_UNEQUALLY };
+
+/* Consecutive elements of every operand, as they are stored. */
+struct stretch {
+    const struct operands *operands;
+    const char *const *stored;
+    uint64_t first;
+    size_t count;
+    const unsigned char *presence; /* for each element; NULL if all are present */
+};
+
+/* The callbacks run in the standard floating-point environment. */
+struct statistic {
+    void *context;
+    size_t partial_size; /* of what is gathered over one part; it starts as zeros */
+
+    /* Takes the stretches of a part in rising order. Several parts are under way at once. */
+    void (*add)(const void *context, void *partial, const struct stretch *stretch);
+
+    /* Takes the parts in rising order, one at a time. The partial then serves a later part. */
+    void (*merge)(void *context, void *partial);
+
+    /* Optional. Takes each partial once at the end, for what merges in any order. */
+    void (*finish)(void *context, void *partial);
+};
+
+/* The most elements that a part has. */
+uint64_t engine_part_size(uint64_t elements);
+
+bool engine_run(const struct operands *operands, const struct statistic *statistic,
+                parity_error *error);
+
+/* A tensor's values are its elements, or the real and imaginary parts of complex ones. */
+size_t values_per_element(const struct tensor *tensor);
+
+/* Sets to[i] = value * unit - minus[i], for `count` values from the stretch's value `first` on.
+ * `minus` may be NULL. */
+void stretch_load(const struct stretch *stretch, size_t operand, size_t first, size_t count,
+                  double unit, const double *minus, double *to);
+
+/* A power of two that brings `largest` near 1, so that sums of squares stay in range. */
+double unit_for(double largest);
+
+#endif

@@ -1,0 +1,146 @@
+/* The inner loops of all statistics. One source is compiled for each ISA, with the same bits. */
+#ifndef FRAMEWORK_MEASURE_KERNELS_KERNELS_H
+#define FRAMEWORK_MEASURE_KERNELS_KERNELS_H
+
+#include "framework/base/isa.h"
+#include "framework/measure/statistics.h"
+#include "framework/measure/steps.h"
+
+#include <math.h>
+
+/* Element i adds to lane i % LANES, and lanes_total() adds the lanes. A block's sum of like-signed
+ * terms is thus within (BLOCK / LANES + 5) * 2^-53 of the truth. */
+enum { BLOCK = 1024, LANES = 8 };
+
+/* `count` is a multiple of LANES: pairs of zeros, which change no figure, fill it up. */
+struct pairs {
+    _Alignas(64) double b[BLOCK], c[BLOCK];
+    size_t count;
+};
+
+/* If an element is not finite, then neither is `difference`, and the rest means nothing. */
+struct pair_sums {
+    double baseline, cross, difference; /* sums of b * b, c * b and (c - b)^2 */
+    double baseline_max, candidate_max, difference_max;
+};
+
+struct step_counts {
+    uint64_t most, beyond_limit;
+};
+
+struct tolerance {
+    double atol, rtol;
+};
+
+/* Each is rounded down, far enough to make up for the prefilter's own rounding. */
+struct prefilter_limits {
+    bool counting; /* of the pairs outside this tolerance: */
+    float atol, rtol;
+
+    /* The extremes so far; a positive NaN where none can follow. */
+    float ratio;
+    float excess_atol, excess_rtol; /* the tolerance, times the greatest excess */
+
+    /* The same unrounded, for a second look at near ties. */
+    struct tolerance tolerance;
+    double exact_ratio, exact_excess;
+};
+
+/* As with the moments, nothing else counts unless moments.difference is finite. */
+struct prefiltered {
+    struct pair_sums moments; /* but for candidate_max */
+    uint32_t differing, most_steps, outside;
+    bool outside_in_doubt; /* a pair is too near the tolerance for a float to tell */
+    bool extreme_in_doubt; /* a pair may exceed the ratio or the excess */
+};
+
+/* A whole block of f32, bf16 or f16 on both sides, as stored. */
+typedef struct prefiltered prefilter_kernel(const char *b, const char *c, parity_dtype dtype,
+                                            struct prefilter_limits limits);
+
+/* Few enough values that those of a few runs stay in the first cache. */
+enum { STRIP = 256 };
+
+/* Values that lie in one row, filled up with zeros to a multiple of LANES. */
+struct strip {
+    uint64_t first, column;
+    size_t count, row_band, subjects;
+    const double *baseline;
+    double (*differences)[STRIP]; /* of each subject from the baseline */
+    double *columns;              /* sums for the first subject, from the strip's first column on */
+    size_t pitch;                 /* from those to the next subject's */
+};
+
+struct strip_sums {
+    double baseline; /* of b * b */
+    double pooled;   /* of the squares of each value's d * d, added over the noise runs */
+};
+
+/* See struct expected_noise. */
+struct strip_noise {
+    _Alignas(64) double pooled[STRIP], squared_steps[STRIP];
+    double least_variance, per_noisy_run, row_variance;
+    const double *column_shares;
+};
+
+struct statistics_kernels {
+    prefilter_kernel *prefilter; /* a short cut; NULL where it would not pay */
+    size_t (*count_differing)(const void *b, const void *c, size_t count, size_t size);
+    struct pair_sums (*moments)(const struct pairs *pairs);
+
+    /* These need finite pairs. */
+    size_t (*count_outside)(const struct pairs *pairs, struct tolerance tolerance);
+    /* The greatest of `known` and every excess_of(). */
+    double (*max_excess)(const struct pairs *pairs, struct tolerance tolerance, double known);
+    struct step_counts (*steps)(const struct pairs *pairs, const struct grid *grid, uint64_t limit);
+
+    /* As stretch_load, from a real dtype. */
+    void (*load)(double *to, const char *from, parity_dtype dtype, size_t count, double unit,
+                 const double *minus);
+    struct moments (*baseline_moments)(const double *values, size_t padded_count);
+    double (*squared_distance)(const double *a, const double *b, size_t count);
+
+    /* Adds d * d to the columns and to row[subject], and d * b to along[subject]. */
+    struct strip_sums (*add_squares)(const struct strip *strip, double *row, double *along);
+    /* Fills in the two arrays. */
+    void (*pool_noise)(const struct strip *strip, const struct expected_noise *expected,
+                       struct strip_noise *noise);
+    /* Adds d * d over its expected variance likewise. Stores those, and returns the greatest. */
+    double (*add_heights)(const struct strip *strip, size_t subject,
+                          const struct strip_noise *noise, double *row, double *heights);
+};
+
+extern const struct statistics_kernels statistics_kernels_scalar, SIMD(statistics_kernels);
+prefilter_kernel prefilter_avx2;
+
+static inline const struct statistics_kernels *statistics_kernels(void)
+{
+    return ISA_CHOOSE(&SIMD(statistics_kernels), &statistics_kernels_scalar);
+}
+
+/* Fills up to a multiple of LANES, and returns that. */
+static inline size_t pad_with_zeros(double *values, size_t count)
+{
+    for (; count % LANES; count++)
+        values[count] = 0;
+    return count;
+}
+
+static inline double allowed_for(struct tolerance tolerance, double b)
+{
+    return tolerance.atol + tolerance.rtol * fabs(b);
+}
+
+/* NaN, which is greater than nothing, for 0 / 0. */
+static inline double excess_of(struct tolerance tolerance, double b, double c)
+{
+    return fabs(c - b) / allowed_for(tolerance, b);
+}
+
+static inline double lanes_total(const double lane[LANES])
+{
+    return ((lane[0] + lane[4]) + (lane[2] + lane[6])) +
+           ((lane[1] + lane[5]) + (lane[3] + lane[7]));
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* All kernels, for a file that has defined LANE_BYTES and the name KERNELS of their table. */
+#ifndef FRAMEWORK_MEASURE_KERNELS_TABLE_H
+#define FRAMEWORK_MEASURE_KERNELS_TABLE_H
+
+#include "framework/measure/kernels/pair.h"
+#include "framework/measure/kernels/strips.h"
+#include "framework/measure/kernels/values.h"
+
+const struct statistics_kernels KERNELS = {
+#if LANE_BYTES == 32
+    .prefilter = prefilter_avx2,
+#endif
+    .count_differing = count_differing,
+    .moments = moments,
+    .count_outside = count_outside,
+    .max_excess = max_excess,
+    .steps = steps,
+    .load = load_values,
+    .baseline_moments = baseline_moments,
+    .squared_distance = squared_distance,
+    .add_squares = add_squares,
+    .pool_noise = pool_noise,
+    .add_heights = add_heights,
+};
+
+#endif

@@ -1,0 +1,141 @@
+#include "framework/measure/large_values.h"
+
+#include "framework/base/array.h"
+
+/* The least fill values in use are -999, and 9999 or 1e4, which bf16 rounds to 9984. A spectrum's
+ * peaks are that large too, and the rest of it may be pure rounding noise. */
+static const double LEAST_NEGATIVE_FILL = 992, LEAST_FILL = 9984, LEAST_COMPLEX_FILL = 1e9;
+
+/* Ratios between the least large magnitude and the greatest other one. */
+static const double WIDE_GAP = 32, FILL_GAP = 16, GAP_BELOW_ONE_VALUE = 1.5;
+
+/* A gap of FILL_GAP leaves this many binades empty, at the least. */
+enum { EMPTY_BINADES = 3, FEWEST_OTHERS = 8 };
+
+static void mark(uint64_t *binades, double value)
+{
+    if (isfinite(value))
+        binades[binade_of(value) / 64] |= UINT64_C(1) << binade_of(value) % 64;
+}
+
+/* The least binade above the highest gap; 0 if there is no gap. */
+static size_t above_highest_gap(const uint64_t *binades, double largest, double least)
+{
+    size_t above = binade_of(largest);
+    for (size_t i = above; i-- > binade_of(least);)
+        if (binades[i / 64] >> i % 64 & 1)
+            above = i;
+        else if (above - i >= EMPTY_BINADES)
+            return above;
+    return 0;
+}
+
+/* The sample has the tensor's gaps and more, so it seldom misses one. Small elements that are too
+ * few to be sampled, and that are wrong, hold the greatest relative difference. */
+bool large_values_suspected(const struct metrics *metrics, const struct magnitude_sample *sample)
+{
+    double largest = metrics->baseline_max, least = fabs(metrics->max_rel.baseline);
+    if (metrics->max_abs.value == 0 || !isfinite(largest))
+        return false;
+    struct block_maxima seen = sample->maxima;
+    size_t nonzero = 0, far_below = 0, near_largest = 0;
+    mark(seen.binades, least);
+    for (size_t i = 0; i < SAMPLED; i++) {
+        double size = sample->values[i];
+        mark(seen.binades, size);
+        least = size < least ? size : least;
+        nonzero += size > 0;
+        far_below += size > 0 && size * WIDE_GAP <= largest;
+        near_largest += size >= 0.9 * largest;
+    }
+    size_t above = above_highest_gap(seen.binades, largest, least);
+    bool repeats = near_largest > 1 || seen.ties > 1 || seen.blocks == 1;
+    if (largest >= LEAST_NEGATIVE_FILL && least * FILL_GAP <= largest &&
+        (repeats || above >= binade_of(LEAST_NEGATIVE_FILL)))
+        return true;
+    size_t below_gap = 0;
+    for (size_t i = 0; i < SAMPLED && 4 * far_below > nonzero; i++)
+        below_gap += sample->values[i] > 0 && binade_of(sample->values[i]) < above;
+    return 4 * below_gap > nonzero;
+}
+
+struct split {
+    struct magnitude_range large, others;
+    double gap;
+    double other_squares; /* at most, in units of the least large value */
+};
+
+static struct split split_below(const struct binades *binades, size_t binade,
+                                struct magnitude_range large)
+{
+    struct split split = {.large = large};
+    for (const struct magnitude_range *range = binades->items; range < binades->items + binade;
+         range++) {
+        magnitude_range_merge(&split.others, range);
+        if (range->count)
+            split.other_squares += (double)range->count * pow(range->greatest / large.least, 2);
+    }
+    split.gap = large.least / split.others.greatest;
+    return split;
+}
+
+/* A mask that was added to scores leaves values near one another, which rounding moves. */
+static bool is_fill(const struct split *split, bool is_complex)
+{
+    const struct magnitude_range *large = &split->large, *others = &split->others;
+    bool is_one_value = large->count > 1 && large->greatest <= large->least * (1 + 1 / FILL_GAP);
+    bool dominates = 3 * split->other_squares <= (double)large->count &&
+                     split->other_squares * FILL_GAP * FILL_GAP <= (double)others->count;
+    if (split->gap < FILL_GAP && !(is_one_value && dominates && split->gap >= GAP_BELOW_ONE_VALUE))
+        return false;
+    if (large->least >= (is_complex ? LEAST_COMPLEX_FILL : LEAST_FILL) &&
+        10 * large->differing <= large->count)
+        return true;
+    return !is_complex && is_one_value && large->least >= LEAST_NEGATIVE_FILL &&
+           large->negative == large->count && 256 * large->count >= others->count;
+}
+
+static bool are_few_and_far(const struct split *split)
+{
+    return split->gap >= WIDE_GAP && split->others.nonzero >= FEWEST_OTHERS &&
+           split->others.nonzero >= split->large.count && split->others.difference > 0;
+}
+
+static bool are_too_exact(const struct split *split, parity_dtype dtype)
+{
+    double own_error = fmax(dtype_epsilon(dtype) * split->large.greatest, split->large.difference);
+    return split->others.difference > 16 * own_error;
+}
+
+/* The greatest magnitude below a binade, or -1. */
+static double greatest_below(const struct binades *binades, size_t binade)
+{
+    while (binade > 0 && binades->items[binade - 1].count == 0)
+        binade--;
+    return binade ? binades->items[binade - 1].greatest : -1;
+}
+
+/* The lowest cut that hides others wins, since all above it do so too. */
+struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
+                                      bool is_complex)
+{
+    struct large_values found = {LARGE_NONE};
+    struct magnitude_range large = {0};
+    for (size_t binade = BINADES - 1; binade > 0; binade--) {
+        if (binades->items[binade].count == 0)
+            continue;
+        magnitude_range_merge(&large, &binades->items[binade]);
+        double below = greatest_below(binades, binade);
+        if (below < 0 || below * GAP_BELOW_ONE_VALUE > large.least)
+            continue;
+        struct split split = split_below(binades, binade, large);
+        bool are_far = are_few_and_far(&split);
+        bool hide = is_fill(&split, is_complex) || (are_far && are_too_exact(&split, dtype));
+        if (hide || (are_far && found.role == LARGE_NONE))
+            found = (struct large_values){.role = hide ? LARGE_HIDE : LARGE_MAY_EXPLAIN,
+                                          .beyond = large.least / (split.gap < FILL_GAP ? 1.25 : 4),
+                                          .differ = large.differing > 0,
+                                          .are_huge = large.least >= LEAST_NEGATIVE_FILL};
+    }
+    return found;
+}

@@ -1,0 +1,166 @@
+/* The statistics that need no more than a few sums or one extreme. */
+#include "framework/measure/kernels/kernels.h"
+#include "framework/measure/statistics.h"
+
+#include <string.h>
+
+static size_t block_length(size_t first, size_t end)
+{
+    return end - first < BLOCK ? end - first : BLOCK;
+}
+
+static size_t values_in(const struct stretch *stretch)
+{
+    return stretch->count * values_per_element(stretch->operands->items[0].tensor);
+}
+
+static void moments_add(struct moments *sum, struct moments more)
+{
+    *sum = (struct moments){sum->sum + more.sum, sum->absolute + more.absolute,
+                            sum->square + more.square, sum->fourth + more.fourth,
+                            more.largest > sum->largest ? more.largest : sum->largest};
+}
+
+struct moments_pass {
+    double unit;
+    struct moments total;
+};
+
+static void add_moments(const void *context, void *partial, const struct stretch *stretch)
+{
+    const struct moments_pass *pass = context;
+    _Alignas(64) double b[BLOCK];
+    for (size_t first = 0, end = values_in(stretch); first < end; first += BLOCK) {
+        size_t count = block_length(first, end);
+        stretch_load(stretch, 0, first, count, pass->unit, NULL, b);
+        moments_add(partial, statistics_kernels()->baseline_moments(b, pad_with_zeros(b, count)));
+    }
+}
+
+static void merge_moments(void *context, void *partial)
+{
+    moments_add(&((struct moments_pass *)context)->total, *(struct moments *)partial);
+    memset(partial, 0, sizeof(struct moments));
+}
+
+bool cpu_moments(const struct operands *baseline, double unit, struct moments *moments,
+                 parity_error *error)
+{
+    struct moments_pass pass = {.unit = unit};
+    bool ok = engine_run(
+        baseline, &(struct statistic){&pass, sizeof *moments, add_moments, merge_moments, NULL},
+        error);
+    *moments = pass.total;
+    return ok;
+}
+
+static void load_pairs(const struct stretch *stretch, size_t first, double unit,
+                       struct pairs *pairs)
+{
+    size_t count = block_length(first, values_in(stretch));
+    stretch_load(stretch, 0, first, count, unit, NULL, pairs->b);
+    stretch_load(stretch, 1, first, count, unit, NULL, pairs->c);
+    pad_with_zeros(pairs->b, count);
+    pairs->count = pad_with_zeros(pairs->c, count);
+}
+
+struct excess_pass {
+    struct tolerance tolerance;
+    struct extreme worst;
+};
+
+static void add_excess(const void *context, void *partial, const struct stretch *stretch)
+{
+    const struct excess_pass *pass = context;
+    struct extreme *worst = partial;
+    size_t parts = values_in(stretch) / stretch->count;
+    struct pairs pairs;
+    for (size_t first = 0; first < values_in(stretch) && worst->value < INFINITY; first += BLOCK) {
+        load_pairs(stretch, first, 1, &pairs);
+        double value = statistics_kernels()->max_excess(&pairs, pass->tolerance, worst->value);
+        for (size_t i = 0; i < pairs.count && value > worst->value; i++)
+            if (excess_of(pass->tolerance, pairs.b[i], pairs.c[i]) == value)
+                *worst = (struct extreme){value, stretch->first + (first + i) / parts, pairs.b[i],
+                                          pairs.c[i]};
+    }
+}
+
+/* The partial keeps its extreme, which spares later parts their divisions. */
+static void merge_excess(void *context, void *partial)
+{
+    struct extreme *worst = &((struct excess_pass *)context)->worst, *other = partial;
+    if (other->value > worst->value)
+        *worst = *other;
+}
+
+bool cpu_excess(const struct operands *pair, struct allowance allowance, struct extreme *worst,
+                parity_error *error)
+{
+    struct excess_pass pass = {.tolerance = {allowance.atol, allowance.rtol}};
+    bool ok = engine_run(
+        pair, &(struct statistic){&pass, sizeof *worst, add_excess, merge_excess, NULL}, error);
+    *worst = pass.worst;
+    return ok;
+}
+
+/* Consecutive elements: the squares of c[i] - b[i - 1] among them, and their two ends. */
+struct shifted_span {
+    bool has_elements;
+    double squares, first_c[2], last_b[2];
+};
+
+struct shifted_pass {
+    double unit;
+    struct shifted_span total;
+};
+
+static double squares_between(const struct shifted_span *before, const struct shifted_span *after)
+{
+    return pow(after->first_c[0] - before->last_b[0], 2) +
+           pow(after->first_c[1] - before->last_b[1], 2);
+}
+
+static void span_append(struct shifted_span *span, const struct shifted_span *next)
+{
+    if (!span->has_elements) {
+        *span = *next;
+        return;
+    }
+    span->squares += squares_between(span, next) + next->squares;
+    memcpy(span->last_b, next->last_b, sizeof span->last_b);
+}
+
+static void add_shifted(const void *context, void *partial, const struct stretch *stretch)
+{
+    size_t parts = values_in(stretch) / stretch->count;
+    struct pairs pairs;
+    for (size_t first = 0; first < values_in(stretch); first += BLOCK) {
+        size_t count = block_length(first, values_in(stretch));
+        struct shifted_span span = {.has_elements = true};
+        load_pairs(stretch, first, ((const struct shifted_pass *)context)->unit, &pairs);
+        memcpy(span.first_c, pairs.c, parts * sizeof(double));
+        memcpy(span.last_b, pairs.b + count - parts, parts * sizeof(double));
+        span.squares =
+            statistics_kernels()->squared_distance(pairs.c + parts, pairs.b, count - parts);
+        span_append(partial, &span);
+    }
+}
+
+static void merge_shifted(void *context, void *partial)
+{
+    span_append(&((struct shifted_pass *)context)->total, partial);
+    memset(partial, 0, sizeof(struct shifted_span));
+}
+
+bool cpu_shifted(const struct operands *pair, const struct metrics *metrics, double *rel_norm,
+                 parity_error *error)
+{
+    struct shifted_pass pass = {.unit =
+                                    unit_for(fmax(metrics->baseline_max, metrics->max_abs.value))};
+    bool ok = engine_run(
+        pair, &(struct statistic){&pass, sizeof pass.total, add_shifted, merge_shifted, NULL},
+        error);
+    double squares = pass.total.squares + squares_between(&pass.total, &pass.total);
+    *rel_norm = squares > 0 ? sqrt(squares) / (metrics->baseline_norm * pass.unit) : 0;
+    return ok;
+}

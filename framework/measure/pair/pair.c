@@ -1,0 +1,123 @@
+/* The metrics of a pair, block by block. */
+#include "framework/base/float_env.h"
+#include "framework/measure/pair/block.h"
+#include "framework/tensor/element.h"
+
+struct pair_pass {
+    struct pass_config config;
+    uint64_t elements;
+    struct tally tally;
+    struct sums sums;
+    struct magnitude_sample *sample;
+};
+
+/* The tally runs on over the parts, since the extremes so far let the prefilter settle a block. */
+struct pair_partial {
+    struct tally tally;
+    struct sums sums;
+    struct block_maxima maxima;
+};
+
+static double value_at(const struct stretch *stretch, size_t operand, uint64_t index)
+{
+    const struct tensor *tensor = stretch->operands->items[operand].tensor;
+    return element_load(stretch->stored[operand], dtype_info(tensor->dtype)->component,
+                        (size_t)(index - stretch->first) * values_per_element(tensor));
+}
+
+static void count_masked(const struct stretch *stretch, struct tally *tally)
+{
+    for (size_t i = 0; stretch->presence && i < stretch->count; i++) {
+        tally->metrics.masked += stretch->presence[i] == MASKED;
+        if (stretch->presence[i] == MASKED_UNEQUALLY)
+            tally_mask_mismatches(tally, 1, stretch->first + i);
+    }
+}
+
+/* Each sampled element belongs to one stretch, so no two threads write the same. */
+static void take_sample(const struct pair_pass *pass, const struct stretch *stretch)
+{
+    uint64_t spacing = (pass->elements + SAMPLED - 1) / SAMPLED,
+             end = stretch->first + stretch->count;
+    for (uint64_t k = stretch->first / spacing; k * spacing < end; k++) {
+        /* An irregular offset, so that the sample does not follow one column. */
+        uint64_t index = k * spacing + k * k * UINT64_C(2654435761) % spacing;
+        if (index >= stretch->first && index < end &&
+            !(stretch->presence && stretch->presence[index - stretch->first]))
+            pass->sample->values[k] = fabs(value_at(stretch, 0, index));
+    }
+}
+
+static struct sums add_block(const struct pair_pass *pass, const struct block *block,
+                             struct pair_partial *partial)
+{
+    double *largest = &partial->tally.metrics.baseline_max, so_far = *largest;
+    *largest = 0;
+    struct sums sums = block_measure(&pass->config, block, &partial->tally);
+    block_maxima_add(&partial->maxima, *largest);
+    *largest = *largest > so_far ? *largest : so_far;
+    return sums;
+}
+
+static void add(const void *context, void *state, const struct stretch *stretch)
+{
+    const struct pair_pass *pass = context;
+    struct pair_partial *partial = state;
+    struct metrics *metrics = &partial->tally.metrics;
+    size_t baseline_size = dtype_info(pass->config.baseline)->size;
+    size_t candidate_size = dtype_info(pass->config.candidate)->size;
+    bool had_mismatch = metrics->mismatched;
+    struct sums sums = {0};
+    for (size_t at = 0; at < stretch->count; at += BLOCK) {
+        struct block block = {.baseline = stretch->stored[0] + at * baseline_size,
+                              .candidate = stretch->stored[1] + at * candidate_size,
+                              .first = stretch->first + at,
+                              .count = stretch->count - at < BLOCK ? stretch->count - at : BLOCK};
+        struct sums more = add_block(pass, &block, partial);
+        sums_add(&sums, &more);
+    }
+    sums_add(&partial->sums, &sums);
+    for (size_t side = 0; side < 2 && metrics->mismatched && !had_mismatch; side++)
+        metrics->first_mismatch_values[side] = value_at(stretch, side, metrics->first_mismatch);
+    count_masked(stretch, &partial->tally);
+    if (pass->sample)
+        take_sample(pass, stretch);
+}
+
+static void merge(void *context, void *state)
+{
+    struct pair_partial *partial = state;
+    sums_add(&((struct pair_pass *)context)->sums, &partial->sums);
+    partial->sums = (struct sums){0};
+}
+
+static void finish(void *context, void *state)
+{
+    struct pair_pass *pass = context;
+    const struct pair_partial *partial = state;
+    tally_merge(&pass->tally, &partial->tally);
+    if (pass->sample)
+        block_maxima_merge(&pass->sample->maxima, &partial->maxima);
+}
+
+bool cpu_pair(const struct operands *pair, struct allowance allowance, struct metrics *metrics,
+              struct magnitude_sample *sample, parity_error *error)
+{
+    if (!(allowance.atol >= 0 && allowance.rtol >= 0))
+        return fail(error, PARITY_BAD_ARGUMENT, "atol and rtol must be 0 or more, not %g and %g",
+                    allowance.atol, allowance.rtol);
+    const struct tensor *baseline = pair->items[0].tensor, *candidate = pair->items[1].tensor;
+    struct float_env caller = float_env_enter();
+    struct pair_pass pass = {.config =
+                                 pass_config_for(baseline->dtype, candidate->dtype, allowance),
+                             .elements = shape_elements(&baseline->shape),
+                             .sample = sample};
+    if (sample)
+        magnitude_sample_clear(sample);
+    bool ok = engine_run(
+        pair, &(struct statistic){&pass, sizeof(struct pair_partial), add, merge, finish}, error);
+    *metrics = tally_finish(&pass.tally, &pass.sums);
+    metrics->masked_beyond = pair->masks.beyond;
+    float_env_leave(caller);
+    return ok;
+}
