@@ -207,8 +207,13 @@ bool guess_names(const struct run *baseline, const struct run *candidate, struct
         return false;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < runs[side]->tensors.count; i++) {
+            const struct tensor *own = &runs[side]->tensors.items[i],
+                                *other = run_find(runs[!side], own->name);
+            /* What fails nothing needs no flag. */
+            if (own->kind != TENSOR_PLAIN && !(other && other->kind == TENSOR_PLAIN))
+                continue;
             struct pairing *pairing = &pairings->items[pairings->count++];
-            pairing->sides[side] = &runs[side]->tensors.items[i];
+            pairing->sides[side] = own;
             pairing->name = pairing->sides[side]->name;
         }
     }

@@ -87,6 +87,17 @@ static bool take_name(struct align_context *context, struct run *run, const char
            run_index_names(run, context->error);
 }
 
+/* Numbers and settings do not count. NULL unless there is just one. */
+static const char *name_of_only_tensor(const struct run *run)
+{
+    if (run->tensors.count > 1 && run_array_count(run) != 1)
+        return NULL;
+    for (size_t i = 0; i < run->tensors.count; i++)
+        if (run->tensors.count == 1 || tensor_is_array(&run->tensors.items[i]))
+            return run->tensors.items[i].name;
+    return NULL;
+}
+
 /* An unnamed array takes the name of the only tensor that another run has left. */
 bool align_names(struct align_context *context)
 {
@@ -95,14 +106,14 @@ bool align_names(struct align_context *context)
     for (size_t i = 0; (run = context_run(context, i)); i++) {
         if (!run->unnamed && !apply_steps(context, run))
             return false;
-        if (!run->unnamed && !only && run->tensors.count == 1)
-            only = run->tensors.items[0].name;
+        if (!run->unnamed && !only)
+            only = name_of_only_tensor(run);
     }
     for (size_t i = 0; (run = context_run(context, i)); i++) {
         if (run->unnamed && !(only ? take_name(context, run, only) : apply_steps(context, run)))
             return false;
-        if (run->unnamed && !only && run->tensors.count == 1)
-            only = run->tensors.items[0].name;
+        if (run->unnamed && !only)
+            only = name_of_only_tensor(run);
     }
     return true;
 }

@@ -154,3 +154,12 @@ def test_values_that_repeat_without_end(compare):
 def test_an_audit_passes_over_settings(numparity, tmp_path):
     write(tmp_path / "a.pt", {"name": "x", "loss": 2.5, "none": None, "last": counting(3)})
     assert "caught" in numparity("audit", "a.pt", *BITWISE, status=0).stdout
+
+
+def test_numbers_do_not_hinder_lining_up(numparity, compare, tmp_path):
+    a, b = {"v": counting(3), "old": {"x": 1}}, {"model": {"v": counting(3)}, "new": {"x": 1}}
+    flags = compare(a, b, status=1).stdout.split("line them up")[1].splitlines()[0]
+    assert "model" in flags
+    assert "new" not in flags
+    np.save(tmp_path / "w.npy", counting(2))
+    numparity("compare", "w.npy", "a.pt", "--exclude", "v", status=0)
