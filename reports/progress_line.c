@@ -46,7 +46,7 @@ struct progress progress_line_start(struct progress_line *line, FILE *stream)
         .next_at = clock_seconds() + (in_place ? FIRST_ON_TTY : EVERY_IN_LOG),
         .in_place = in_place,
     };
-    return (struct progress){draw, line};
+    return (struct progress){.report = draw, .context = line};
 }
 
 void progress_line_clear(struct progress_line *line)
