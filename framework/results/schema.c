@@ -107,6 +107,10 @@ static const struct stored_field metrics_fields[] = {
     {"nan_pairs", AT(nan_pairs), &count, STORE_ALWAYS},
     {"non_finite_mismatched", AT(non_finite_mismatched), &count, STORE_ALWAYS},
     {"first_non_finite", AT(first_non_finite), &count, STORE_ALWAYS},
+    {"masked", AT(masked), &count, STORE_UNLESS_ZERO},
+    {"mask_mismatched", AT(mask_mismatched), &count, STORE_UNLESS_ZERO},
+    {"first_mask_mismatch", AT(first_mask_mismatch), &count, STORE_UNLESS_ZERO},
+    {"masked_beyond", AT(masked_beyond), &number, STORE_UNLESS_ZERO},
     {0},
 };
 #undef AT

@@ -19,6 +19,7 @@ static const char *bug_in(const struct diagnosis *diagnosis)
 static bool is_beyond_any_limit(const struct tensor_result *tensor)
 {
     return !tensor->metrics || is(tensor->criterion, "non_finite") ||
+           is(tensor->criterion, "masks_differing") ||
            is(tensor->criterion, "replicas_differing") || is(tensor->criterion, "unequal_integers");
 }
 

@@ -84,8 +84,11 @@ static void note_finite(struct oracle *oracle, size_t i, double b, double c)
     bool mismatched = request->by_ulp && !integers ? steps > request->max_ulp : part > allowed;
     if (part / allowed > metrics->max_excess.value)
         metrics->max_excess = (struct extreme){part / allowed, i, b, c};
-    if (mismatched && metrics->mismatched++ == 0)
+    if (mismatched && metrics->mismatched++ == 0) {
         metrics->first_mismatch = i;
+        metrics->first_mismatch_values[0] = b;
+        metrics->first_mismatch_values[1] = c;
+    }
     if (distance > metrics->max_abs.value)
         metrics->max_abs = (struct extreme){distance, i, b, c};
     if (ratio > metrics->max_rel.value)

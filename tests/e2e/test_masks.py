@@ -1,0 +1,174 @@
+"""Masks, fill values and other huge elements do not hide the rest of a tensor."""
+
+import numpy as np
+import pytest
+
+F32_MIN = float(np.finfo("f4").min)
+FILLS = [F32_MIN, F32_MIN * 0.7, -1e9, -1e4, -9999, -999, 9.96921e36, 1e20, 32767]
+NORM = ["--rule", "norm: {bound: 0.02}"]
+CAUSAL = np.triu(np.ones((64, 64), bool), 1)
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def compare(numparity, tmp_path):
+    def run(baseline, candidate, *flags, status, dtype="f4", **evidence):
+        for name, values in {"b": baseline, "c": candidate}.items():
+            np.savez(tmp_path / f"{name}.npz", x=np.asarray(values, dtype))
+        for name, values in evidence.items():
+            np.savez(tmp_path / f"{name}.npz", x=values)
+            flags += (f"--{name}", f"{name}.npz")
+        outcome = numparity.reported("compare", "b.npz", "c.npz", *flags, status=status)
+        (outcome.test,) = outcome.results["tests"]
+        (outcome.tensor,) = outcome.test["tensors"]
+        return outcome
+
+    return run
+
+
+def rounded(values, random):
+    return values * (1 + 1e-7 * random.standard_normal(values.shape))
+
+
+@pytest.mark.parametrize("fill", FILLS)
+def test_a_fill_value_hides_nothing(compare, random, fill):
+    scores, other = 5 * random.standard_normal((2, 4, 64, 64))
+    baseline, wrong, right = (
+        np.where(CAUSAL, fill, s) for s in (scores, other, rounded(scores, random))
+    )
+    assert compare(baseline, wrong, *NORM, status=1).tensor["measured"] > 1
+    outcome = compare(baseline, right, *NORM, "--strict", status=0)
+    assert 1e-8 < outcome.tensor["measured"] < 1e-6
+    assert "8,064 of 16,384" in outcome.stdout
+
+
+@pytest.mark.parametrize("fill", [-1e4, -1e9])
+def test_a_mask_that_was_added_hides_nothing(compare, random, fill):
+    scores, other = 20 * random.standard_normal((2, 4, 64, 64))
+    baseline = scores + CAUSAL * fill
+    compare(baseline, other + CAUSAL * fill, *NORM, status=1)
+    compare(baseline, scores * (1 + 1e-4) + CAUSAL * fill, *NORM, "--strict", status=0)
+    # The large elements are still judged.
+    compare(baseline, scores + CAUSAL * fill * 1.1, *NORM, status=1)
+
+
+@pytest.mark.parametrize("size", [40, 3000, 300_000])
+@pytest.mark.parametrize("huge", [[1e6], [1e9, -3e12, 7e30], [1e20, 1e20, -9999, -9999]])
+def test_a_few_equal_huge_elements_hide_nothing(compare, random, size, huge):
+    baseline = random.standard_normal(size)
+    candidate = 1.1 * baseline
+    places = random.choice(size, len(huge), replace=False)
+    baseline[places] = candidate[places] = huge
+    assert compare(baseline, candidate, *NORM, status=1).tensor["measured"] == pytest.approx(
+        0.1, 0.01
+    )
+
+
+def test_the_few_elements_that_hold_data_are_judged(compare):
+    baseline = np.full(500_000, 1e20)
+    baseline[1234:1244] = np.arange(1, 11)
+    compare(baseline, np.where(baseline < 11, 2 * baseline, baseline), *NORM, status=1)
+
+
+def test_a_fill_value_just_above_the_data(compare, random):
+    rain = random.exponential(5, 100_000)
+    rain[:4] = [300, 700, 1500, 3000]
+    land = random.random(rain.size) < 0.3
+    compare(np.where(land, -9999, rain), np.where(land, -9999, 1.5 * rain), *NORM, status=1)
+
+
+def test_large_elements_too_exact_to_explain_the_rest(compare, random):
+    baseline = 1e-3 * random.standard_normal(5000)
+    candidate = 1.05 * baseline
+    baseline[:50] = candidate[:50] = 1 + random.random(50)
+    compare(baseline, candidate, *NORM, status=1)
+
+
+@pytest.mark.parametrize("rule", ["outliers", "calibrated", "reduction"])
+def test_under_the_other_rules(compare, random, rule):
+    data, other = random.standard_normal((2, 100, 100))
+    masked = random.random(data.shape) < 0.95
+    exact, wrong, right = (np.where(masked, -1e9, s) for s in (data, other, rounded(data, random)))
+    flags, evidence = {
+        "outliers": (["--rule", "fixed: {atol: 1e-4, outliers: 10%}"], {}),
+        "calibrated": ([], {"reference": exact}),
+        "reduction": (["--rule", "reduction: {terms: 8}"], {}),
+    }[rule]
+    compare(exact, wrong, *flags, status=1, **evidence)
+    compare(exact, right, *flags, status=0, **evidence)
+
+
+def test_one_missing_fill_among_many_fails(compare, random):
+    baseline = np.where(np.arange(200_000) % 2, -1e9, random.standard_normal(200_000))
+    candidate = rounded(baseline, random) * (baseline > -1e8) + baseline * (baseline < -1e8)
+    candidate[777] = 0.5
+    assert "[777]" in compare(baseline, candidate, *NORM, status=1).stdout
+
+
+def test_rounding_noise_beside_large_values_still_passes(compare, random):
+    """What is zero in theory is unrelated between two correct runs."""
+    q = np.linalg.qr(random.standard_normal((64, 64)))[0].astype("f4")
+    identities = q.T @ q, q[::-1].T.copy() @ q[::-1].copy()
+    compare(*identities, "--rule", "norm: {bound: 1e-5}", "--strict", status=0)
+    spectra = 1e-4 * random.standard_normal((2, 4096))
+    spectra[:, [5, -5]] = 2048
+    outcome = compare(*spectra, "--rule", "norm: {bound: 1e-5}", status=0)
+    assert outcome.tensor["weak"] and "huge elements" in outcome.stdout
+
+
+@pytest.mark.parametrize("scale", [1, 1e5, 1e30])
+def test_ordinary_tensors_are_judged_whole(compare, random, scale):
+    for values in (random.standard_t(2, 50_000), np.maximum(random.standard_normal(50_000), 0)):
+        outcome = compare(scale * values, scale * rounded(values, random), *NORM, status=0)
+        assert "masked" not in outcome.tensor["metrics"] and not outcome.test["notes"]
+
+
+@pytest.mark.parametrize(
+    "flag, fill, dtype",
+    [("-1", -1, "f4"), ("nan", np.nan, "f4"), ("-inf", -np.inf, "f2"), ("min", F32_MIN, "f4"),
+     ("min", -32768, "i2"), ("0.1", 0.1, "f4"), ("9.96921e36", np.float32(9.96921e36), "f8"),
+     ("1e20", 1e20, "c8")],
+)  # fmt: skip
+def test_a_stated_mask(compare, flag, fill, dtype):
+    data = np.arange(2.0, 14).reshape(3, 4)
+    data[1] = fill
+    outcome = compare(data, data, "--mask", flag, "--strict", status=0, dtype=dtype)
+    assert outcome.tensor["metrics"]["masked"] == 4 and not outcome.test["warnings"]
+    assert "x (4 of 12)" in outcome.stdout
+    moved = data.copy()
+    moved[2, 1] = fill
+    for sides in ((data, moved), (moved, data)):
+        loose = ["--mask", flag, "--rule", "fixed: {atol: 1e300, outliers: 50%}"]
+        assert "[2, 1]" in compare(*sides, *loose, status=1, dtype=dtype).stdout
+
+
+def test_masks_compare_by_position(compare):
+    rule = "{bitwise: {}, mask: [-9999, 1e20]}"
+    compare([1, -9999, 3], [1, 1e20, 3], "--rule", rule, status=0)
+    compare([1, -9999, 3], [1, 1e20, 3.0001], "--rule", rule, status=1)
+
+
+def test_a_mask_that_covers_all_or_nothing_is_no_plain_pass(compare):
+    assert "9.97e+36" in compare([1, 2], [1, 2], "--mask", "9.97e36", status=0).test["warnings"][0]
+    assert compare([7, 7], [7, 7], "--mask", "7", status=0).tensor["weak"]
+    compare([7, 7], [7, 7], "--mask", "7", "--strict", status=1)
+
+
+def test_a_bad_mask_names_what_it_takes(numparity):
+    assert "such as -1e9" in numparity("compare", "a", "b", "--mask", "1,5", status=2).stderr
+
+
+def test_tune_refuses_masks_that_differ(compare, numparity, tmp_path):
+    (tmp_path / "policy.yaml").write_text("rules: [{norm: {bound: 1e-3}, mask: -1}]\n")
+    compare([1, -1, 3], [1, 2, 3], "--policy", "policy.yaml", "--hardware", "gpu=A", status=1)
+    tune = ["tune", "results.json", "--policy", "policy.yaml", "--reason", "new", "--force"]
+    assert "no limit covers" in numparity(*tune).output
+
+
+def test_a_failure_in_steps_shows_both_values(compare):
+    outcome = compare([1, 100000], [1, 100000.02], "--rule", "ulp: {max: 1}", status=1)
+    assert "baseline 100000, candidate 100000.02" in outcome.tensor["message"]
