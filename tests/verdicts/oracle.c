@@ -2,6 +2,7 @@
 #include "tests/verdicts/oracle.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct ruling FAILS = {.status = VERDICT_FAIL}, PASSES = {.status = VERDICT_PASS};
@@ -116,6 +117,53 @@ static struct ruling rule_finite(const struct terms *terms, const struct pairs *
     }
 }
 
+static long double size_of(struct number x)
+{
+    return fmaxl(fabsl(x.real), fabsl(x.imaginary));
+}
+
+/* The pairs below `least`, if a wide gap parts them from a few large values or from huge ones. */
+static bool pairs_below(struct scene *scene, const struct pairs *all, long double least,
+                        struct pairs *rest)
+{
+    struct number *b = scene_alloc(scene, 2 * all->count, sizeof *b), *c = b + all->count;
+    *rest = (struct pairs){all->baseline, all->candidate, all->narrower, b, c, 0, all->lean};
+    for (size_t i = 0; i < all->count; i++)
+        if (size_of(all->b[i]) < least) {
+            b[rest->count] = all->b[i];
+            c[rest->count++] = all->c[i];
+        }
+    return least >= 992 || (rest->count >= 8 && 2 * rest->count >= all->count);
+}
+
+static int by_size(const void *left, const void *right)
+{
+    long double a = size_of(*(const struct number *)left),
+                b = size_of(*(const struct number *)right);
+    return (a > b) - (a < b);
+}
+
+/* Where large values may hide the rest, the rest may have to pass alone too. test_masks.py says
+ * where it must. Nothing passes that fails as a whole. */
+static struct ruling rule_with_gaps(struct scene *scene, const struct pairs *pairs)
+{
+    struct ruling ruling = rule_finite(&scene->terms, pairs);
+    struct number *sorted = scene_alloc(scene, pairs->count, sizeof *sorted);
+    memcpy(sorted, pairs->b, pairs->count * sizeof *sorted);
+    qsort(sorted, pairs->count, sizeof *sorted, by_size);
+    for (size_t i = 1; i < pairs->count && ruling.status == VERDICT_PASS; i++) {
+        long double least = size_of(sorted[i]);
+        struct pairs rest;
+        if (least == 0 || least < 16 * size_of(sorted[i - 1]) ||
+            !pairs_below(scene, pairs, least, &rest))
+            continue;
+        ruling.has_gap = true;
+        if (pairs->lean == HARSH && rule_finite(&scene->terms, &rest).status == VERDICT_FAIL)
+            ruling.may_fail = true;
+    }
+    return ruling;
+}
+
 static struct ruling rule_values(struct scene *scene, const unsigned char *baseline,
                                  const unsigned char *candidate, enum lean lean)
 {
@@ -138,7 +186,7 @@ static struct ruling rule_values(struct scene *scene, const unsigned char *basel
             return FAILS;
     }
     const struct format *narrower = x->fraction_bits < y->fraction_bits ? x : y;
-    return rule_finite(terms, &(struct pairs){x, y, narrower, b, c, count, lean});
+    return rule_with_gaps(scene, &(struct pairs){x, y, narrower, b, c, count, lean});
 }
 
 static bool zeros_pass_too(struct scene *scene, const unsigned char *baseline, enum lean lean)
@@ -169,7 +217,8 @@ struct ruling oracle_rule(struct scene *scene, enum lean lean)
     struct ruling all = PASSES;
     for (size_t i = 0; i < c.count && all.status == VERDICT_PASS; i++) {
         struct ruling one = rule_values(scene, b.dense[0], c.dense[i], lean);
-        all = (struct ruling){one.status, all.weak || one.weak, fmaxl(all.figure, one.figure)};
+        all = (struct ruling){one.status, all.weak || one.weak, fmaxl(all.figure, one.figure),
+                              all.has_gap || one.has_gap, all.may_fail || one.may_fail};
     }
     if (all.status == VERDICT_PASS && b.count + c.count > 2 && !scene->terms.each_replica)
         return FAILS;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* So that a generator which has gone blunt shows. */
-struct census {
+struct scene_counts {
     size_t scenes, passes, weak_passes, failures, undecided;
 };
 
@@ -76,37 +76,42 @@ static const char *objection(const struct scene *scene, const struct test_result
                              struct ruling harsh, struct ruling lenient)
 {
     const struct tensor_result *tensor = &test->tensors.items[1];
-    if (test->status != (tensor->status == VERDICT_SKIP ? VERDICT_PASS : tensor->status))
+    bool is_placeholder = tensor->status == VERDICT_PASS && tensor->shape.ndim == 1 &&
+                          tensor->shape.dims[0] == 0 && format_of(tensor->dtype)->fraction_bits;
+    if (test->status != (is_placeholder && scene->terms.strict ? VERDICT_FAIL
+                         : tensor->status == VERDICT_SKIP      ? VERDICT_PASS
+                                                               : tensor->status))
         return "the test's status is not its tensor's";
     if (tensor->weak && tensor->status != (scene->terms.strict ? VERDICT_FAIL : VERDICT_PASS))
         return "a weak pass has the wrong status";
     enum verdict status = tensor->weak ? VERDICT_PASS : tensor->status;
-    if (status != harsh.status && status != lenient.status)
+    if (status != harsh.status && status != lenient.status &&
+        !(status == VERDICT_FAIL && harsh.may_fail))
         return status == VERDICT_PASS ? "A FALSE PASS" : "a false alarm";
     if (status == VERDICT_PASS && !tensor->weak && harsh.weak)
         return "a weak pass is not flagged";
-    if (tensor->weak && !lenient.weak && !may_warn_in_doubt(scene))
+    if (tensor->weak && !lenient.weak && !lenient.has_gap && !may_warn_in_doubt(scene))
         return "a sound pass is flagged as weak";
     return NULL;
 }
 
-static void count(struct census *census, struct ruling harsh, struct ruling lenient)
+static void count(struct scene_counts *counts, struct ruling harsh, struct ruling lenient)
 {
-    census->scenes++;
-    census->undecided += harsh.status != lenient.status;
-    census->failures += lenient.status == VERDICT_FAIL;
-    census->passes += harsh.status == VERDICT_PASS && !lenient.weak;
-    census->weak_passes += harsh.weak;
+    counts->scenes++;
+    counts->undecided += harsh.status != lenient.status;
+    counts->failures += lenient.status == VERDICT_FAIL;
+    counts->passes += harsh.status == VERDICT_PASS && !lenient.weak;
+    counts->weak_passes += harsh.weak;
 }
 
 static void check(enum kind kind, parity_dtype baseline, parity_dtype candidate, uint64_t stream,
-                  struct census *census)
+                  struct scene_counts *counts)
 {
     struct scene scene = {
         .random = seeded_start(stream), .baseline.dtype = baseline, .candidate.dtype = candidate};
     draw_scene(&scene, kind);
     struct ruling harsh = oracle_rule(&scene, HARSH), lenient = oracle_rule(&scene, LENIENT);
-    count(census, harsh, lenient);
+    count(counts, harsh, lenient);
     const char *policy = terms_text(&scene);
     struct run *b = scene_run(&scene, &scene.baseline), *c = scene_run(&scene, &scene.candidate);
     for (enum isa isa = ISA_SCALAR; isa <= ISA_AVX2; isa++) {
@@ -134,32 +139,32 @@ static void check(enum kind kind, parity_dtype baseline, parity_dtype candidate,
 
 /* Every pair of dtypes once, every pair of floating-point ones again, and most rounds for one dtype
  * on both sides. */
-static struct census check_rule(enum kind kind, int rounds)
+static struct scene_counts check_rule(enum kind kind, int rounds)
 {
     static const parity_dtype floats[] = {PARITY_F64,     PARITY_F32,     PARITY_F16, PARITY_BF16,
                                           PARITY_F8_E4M3, PARITY_F8_E5M2, PARITY_C64, PARITY_C128};
-    struct census census = {0};
+    struct scene_counts counts = {0};
     uint64_t stream = (uint64_t)kind << 32;
     for (parity_dtype b = PARITY_F64; b <= PARITY_C128; b++)
         for (parity_dtype c = PARITY_F64; c <= PARITY_C128; c++)
-            check(kind, b, c, stream++, &census);
+            check(kind, b, c, stream++, &counts);
     for (size_t b = 0; b < COUNT_OF(floats); b++)
         for (size_t c = 0; c < COUNT_OF(floats); c++)
             for (int round = 0; round < (b != c  ? rounds / 16
                                          : b < 4 ? rounds
                                                  : rounds / 3);
                  round++)
-                check(kind, floats[b], floats[c], stream++, &census);
-    cr_log_info("%zu scenes: %zu pass, %zu weakly, %zu fail, %zu are left open", census.scenes,
-                census.passes, census.weak_passes, census.failures, census.undecided);
-    return census;
+                check(kind, floats[b], floats[c], stream++, &counts);
+    cr_log_info("%zu scenes: %zu pass, %zu weakly, %zu fail, %zu are left open", counts.scenes,
+                counts.passes, counts.weak_passes, counts.failures, counts.undecided);
+    return counts;
 }
 
-static void expect_variety(struct census census, bool has_weak_passes)
+static void expect_variety(struct scene_counts counts, bool has_weak_passes)
 {
-    cr_expect(census.passes > census.scenes / 8 && census.failures > census.scenes / 8);
-    cr_expect(!has_weak_passes || census.weak_passes > census.scenes / 200);
-    cr_expect_lt(census.undecided, census.scenes / 20);
+    cr_expect(counts.passes > counts.scenes / 8 && counts.failures > counts.scenes / 8);
+    cr_expect(!has_weak_passes || counts.weak_passes > counts.scenes / 200);
+    cr_expect_lt(counts.undecided, counts.scenes / 20);
 }
 
 Test(oracle, fixed)
