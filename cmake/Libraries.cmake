@@ -1,6 +1,7 @@
 # Everything but the two main()s, with internal symbols reachable: for the command and the tests.
 add_library(parity_internals STATIC)
-target_link_libraries(parity_internals PUBLIC parity_framework parity_fixtures parity_reports parity_cli)
+target_link_libraries(parity_internals PUBLIC
+  parity_framework parity_fixtures parity_reports parity_api parity_cli)
 
 # A shared library of the given layers, exporting only the public API.
 function(parity_add_library name file_name)
@@ -14,18 +15,17 @@ function(parity_add_library name file_name)
   target_include_directories(${name} INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/framework/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/fixtures/include>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runner/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 endfunction()
 
-parity_add_library(numparity numparity parity_framework parity_fixtures)
+parity_add_library(numparity numparity parity_framework parity_fixtures parity_reports parity_api)
 add_library(numparity::numparity ALIAS numparity)
 
 # The runner needs the layers' internals, which libnumparity.so does not export. So this library
 # holds every layer, and takes the other's place in a suite.
 parity_add_library(numparity_main numparity-main
-  parity_framework parity_fixtures parity_reports parity_cli parity_suite)
-target_include_directories(numparity_main INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runner/include>)
+  parity_framework parity_fixtures parity_reports parity_api parity_cli parity_suite)
 target_link_libraries(numparity_main PUBLIC PkgConfig::parity_criterion m)
 set_target_properties(numparity_main PROPERTIES EXPORT_NAME main)
 add_library(numparity::main ALIAS numparity_main)

@@ -43,6 +43,18 @@ bool report_is_of_kind(const char *path, const char *kind)
     return false;
 }
 
+bool report_may_replace(const char *path, const char *kind, parity_error *error)
+{
+    struct stat old;
+    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        return true;
+    return report_is_of_kind(path, kind) ||
+           fail(error, PARITY_BAD_ARGUMENT,
+                "%s would replace a file that is no such report; give the report a file of its "
+                "own, or remove that one",
+                path);
+}
+
 /* A report of bad usage, or of a run that was stopped, has no command to repeat. */
 bool report_is_a_jobs_results(const char *path)
 {

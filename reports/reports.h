@@ -2,10 +2,11 @@
 #ifndef REPORTS_REPORTS_H
 #define REPORTS_REPORTS_H
 
-#include "framework/base/text.h"
+#include "framework/base/files.h"
 #include "framework/results/results.h"
 
 #include <stdio.h>
+#include <time.h>
 
 /* Each is NULL unless that report is wanted. */
 struct report_paths {
@@ -16,6 +17,15 @@ struct report_paths {
  * file that it would have replaced is removed, so that it cannot pass for this run's. */
 bool reports_write(const struct report_paths *paths, const struct results *results,
                    parity_error *error);
+
+/* For "junit", "json", "html" or "markdown". Its context is the results. */
+file_writer *report_writer(const char *kind);
+
+/* Gives results their name, their time and this host. */
+void reports_stamp(struct results *results, const char *name, time_t started);
+
+/* Fails if the path holds a file that is neither empty nor a report of this kind. */
+bool report_may_replace(const char *path, const char *kind, parity_error *error);
 
 /* Whether the file starts as a report of this kind does: "junit", "json", "html" or "markdown". */
 bool report_is_of_kind(const char *path, const char *kind);

@@ -1,6 +1,10 @@
+# The public call, of which the front ends are callers. It is part of libnumparity.so.
+parity_add_layer(parity_api api)
+target_link_libraries(parity_api PUBLIC parity_fixtures parity_reports)
+
 # What both front ends share.
 parity_add_layer(parity_cli cases cli)
-target_link_libraries(parity_cli PUBLIC parity_fixtures parity_reports)
+target_link_libraries(parity_cli PUBLIC parity_api)
 
 parity_sources(command_sources command)
 add_executable(numparity_command ${command_sources})

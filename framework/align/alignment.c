@@ -79,6 +79,19 @@ bool alignment_add(struct alignment *alignment, enum align_kind kind, const char
     return true;
 }
 
+bool alignment_add_flags(struct alignment *alignment, const struct strings values[ALIGN_KINDS],
+                         parity_error *error)
+{
+    for (enum align_kind kind = 0; kind < ALIGN_KINDS; kind++) {
+        for (size_t i = 0; i < values[kind].count; i++) {
+            const char *flag = arena_format(&alignment->arena, "--%s", align_kinds[kind].name);
+            if (!alignment_add(alignment, kind, values[kind].items[i], flag, error))
+                return false;
+        }
+    }
+    return true;
+}
+
 void alignment_free(struct alignment *alignment)
 {
     free(alignment->steps.items);

@@ -55,6 +55,10 @@ struct alignment {
 bool alignment_add(struct alignment *alignment, enum align_kind kind, const char *text,
                    const char *source, parity_error *error);
 
+/* `values` has a list for each kind: what its flag was given. */
+bool alignment_add_flags(struct alignment *alignment, const struct strings values[ALIGN_KINDS],
+                         parity_error *error);
+
 /* Leaves it empty, and ready for other steps. */
 void alignment_free(struct alignment *alignment);
 

@@ -16,6 +16,8 @@ struct worker {
 };
 
 static atomic_uint chosen;
+static _Thread_local unsigned own_limit;
+static _Thread_local bool is_worker;
 
 static uint64_t default_count(void)
 {
@@ -39,12 +41,26 @@ unsigned threads_available(void)
         uint64_t count = default_count();
         threads_force(count < THREADS_MOST ? (unsigned)count : THREADS_MOST);
     }
-    return atomic_load(&chosen);
+    unsigned count = atomic_load(&chosen);
+    return own_limit && own_limit < count ? own_limit : count;
+}
+
+unsigned threads_limit(unsigned most)
+{
+    unsigned earlier = own_limit;
+    own_limit = most;
+    return earlier;
+}
+
+bool threads_is_worker(void)
+{
+    return is_worker;
 }
 
 static void *start_worker(void *argument)
 {
     struct worker *worker = argument;
+    is_worker = true;
     worker->work(worker->context, worker->index);
     return NULL;
 }

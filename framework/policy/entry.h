@@ -44,6 +44,7 @@ struct policy {
     ARRAY_OF(struct entry) entries; /* by stage, and within one as written */
     bool cast;                      /* --cast */
     bool strict;                    /* --strict */
+    bool shares_file;               /* see policy_share_file */
     struct masks masks;             /* --mask, beside those of every rule */
     const char *today;              /* in place of the clock's date; may be NULL */
     size_t flag_entries;

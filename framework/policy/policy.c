@@ -139,6 +139,19 @@ bool policy_choose_calibrated(struct policy *policy, const char *flag, parity_er
     return true;
 }
 
+void policy_share_file(struct policy *policy)
+{
+    policy->shares_file = true;
+}
+
+bool policy_asks_about_hardware(const struct policy *policy)
+{
+    for (size_t i = 0; i < policy->entries.count; i++)
+        if (policy->entries.items[i].condition_count)
+            return true;
+    return false;
+}
+
 struct alignment *policy_alignment(struct policy *policy)
 {
     return &policy->alignment;

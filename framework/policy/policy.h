@@ -38,6 +38,12 @@ bool policy_choose_calibrated(struct policy *policy, const char *flag, parity_er
  * by other processes. Call it once, after the last test. */
 bool policy_warn_unused(const struct policy *policy, struct results *results, parity_error *error);
 
+/* The file serves tests that this process will not see, so none of its entries counts as unused. */
+void policy_share_file(struct policy *policy);
+
+/* Whether any entry has a `when`. */
+bool policy_asks_about_hardware(const struct policy *policy);
+
 /* What its `align` sections say. The caller may add to it. */
 struct alignment *policy_alignment(struct policy *policy);
 

@@ -203,7 +203,8 @@ bool policy_warn_unused(const struct policy *policy, struct results *results, pa
             example = results->tests.items[i];
     for (size_t i = 1; example && i < policy->entries.count; i++) {
         const struct entry *entry = &policy->entries.items[i];
-        if (!belongs_to_a_test(entry) && !was_matched(entry, results))
+        bool is_shared = policy->shares_file && entry->stage != STAGE_FLAG;
+        if (!belongs_to_a_test(entry) && !is_shared && !was_matched(entry, results))
             warn_unused(entry, example, &results->warnings, &results->arena);
     }
     align_warn_unused(&policy->alignment, policy->strict, results);

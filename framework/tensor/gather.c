@@ -60,10 +60,14 @@ static bool copy_overlap(struct gathering *gathering, const struct slab *slab,
         uint64_t high = end < slab->high[d] ? end : slab->high[d];
         if (low >= high)
             return true;
-        from += (low - offset) * stride[d];
-        to += (low - slab->low[d]) * gathering->pitch[d];
-        copy->axes[d] =
-            (struct strided_axis){high - low, stride[d] * size, gathering->pitch[d] * size};
+        /* Storage is always read forwards, so a reversed axis is written from its end. */
+        bool is_reversed = stride_is_negative(stride[d]);
+        uint64_t start = is_reversed ? high - 1 : low;
+        int64_t pitch = (int64_t)(gathering->pitch[d] * size);
+        from += (start - offset) * stride[d];
+        to += (start - slab->low[d]) * gathering->pitch[d];
+        copy->axes[d] = (struct strided_axis){high - low, stride_length(stride[d]) * size,
+                                              is_reversed ? -pitch : pitch};
     }
     if (shard->storage != gathering->unchecked && !check_last_storage(gathering, error))
         return false;

@@ -15,7 +15,7 @@ struct shard {
     uint64_t position;      /* of the box's first element in the storage, in bytes */
     const uint64_t *offset; /* NULL: the origin */
     const uint64_t *count;  /* NULL: the whole tensor */
-    const uint64_t *stride; /* in elements; NULL: dense and row-major */
+    const uint64_t *stride; /* in elements, modulo 2^64; NULL: dense and row-major */
     int rank;               /* that recorded it; -1 if unknown */
     bool big_endian;
 };
@@ -98,6 +98,16 @@ struct run {
     struct strings warnings; /* what may make a pass on this run mean less than it seems */
 };
 
+static inline bool stride_is_negative(uint64_t stride)
+{
+    return stride > INT64_MAX;
+}
+
+static inline uint64_t stride_length(uint64_t stride)
+{
+    return stride_is_negative(stride) ? -stride : stride;
+}
+
 static inline uint64_t shard_offset(const struct shard *shard, int dim)
 {
     return shard->offset ? shard->offset[dim] : 0;
@@ -115,7 +125,8 @@ void shard_strides(const struct tensor *tensor, const struct shard *shard,
 /* Whether its strides change nothing. It is read without a copy once they are NULL. */
 bool shard_is_dense(const struct tensor *tensor, const struct shard *shard);
 
-/* Where the shard's bytes end in its storage: 0 if it is empty, UINT64_MAX on overflow. */
+/* Where the shard's bytes end in its storage: 0 if it is empty, UINT64_MAX if they overflow or
+ * start before the storage. */
 uint64_t shard_end(const struct tensor *tensor, const struct shard *shard);
 
 /* To build a run: create, add tensors and their shards, finish. */
@@ -148,6 +159,10 @@ bool run_finish(struct run *run, parity_error *error);
 
 /* The part of run_finish that is enough after tensors were only renamed or removed. */
 bool run_index_names(struct run *run, parity_error *error);
+
+/* A finished run with the same tensors, which can be lined up without changing the lender. It must
+ * be freed first. The lender need not be finished, and may lend to several threads at once. */
+struct run *run_borrow(const struct run *lender, parity_error *error);
 
 /* NULL if there is none. Takes constant time, also while the run is being built. */
 struct tensor *run_find(const struct run *run, const char *name);

@@ -29,17 +29,19 @@ static bool check_box(const struct tensor *tensor, const struct shard *shard, pa
 
 uint64_t shard_end(const struct tensor *tensor, const struct shard *shard)
 {
-    uint64_t stride[PARITY_MAX_DIMS], end = 1;
+    uint64_t stride[PARITY_MAX_DIMS], end = 1, before = 0, size = dtype_info(tensor->dtype)->size;
     shard_strides(tensor, shard, stride);
     bool overflows = false;
     for (int d = 0; d < tensor->shape.ndim; d++) {
         uint64_t count = shard_count(tensor, shard, d), step;
         if (!count)
             return 0;
-        overflows |= __builtin_mul_overflow(count - 1, stride[d], &step);
-        overflows |= __builtin_add_overflow(end, step, &end);
+        uint64_t *reach = stride_is_negative(stride[d]) ? &before : &end;
+        overflows |= __builtin_mul_overflow(count - 1, stride_length(stride[d]), &step);
+        overflows |= __builtin_add_overflow(*reach, step, reach);
     }
-    overflows |= __builtin_mul_overflow(end, dtype_info(tensor->dtype)->size, &end);
+    overflows |= before > shard->position / size;
+    overflows |= __builtin_mul_overflow(end, size, &end);
     overflows |= __builtin_add_overflow(end, shard->position, &end);
     return overflows ? UINT64_MAX : end;
 }

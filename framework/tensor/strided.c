@@ -6,6 +6,16 @@
 /* A read costs about as much as copying GAP_BYTES, so smaller gaps are read along. */
 enum { SCRATCH_BYTES = 128 << 10, GAP_BYTES = 2048, CACHE_LINE = 64, LEAST_LINES = 16 };
 
+static inline int64_t target_of(struct strided_axis axis, uint64_t steps)
+{
+    return (int64_t)steps * axis.to;
+}
+
+static inline bool is_contiguous(struct strided_axis axis, size_t size)
+{
+    return axis.from == size && axis.to == (int64_t)size;
+}
+
 /* Orders the axes as the storage does, slowest first, and joins those that continue another. */
 static void arrange(struct strided_copy *copy)
 {
@@ -24,12 +34,14 @@ static void arrange(struct strided_copy *copy)
     for (int i = 0; i < sorted; i++) {
         struct strided_axis axis = axes[i];
         const struct strided_axis *outer = copy->axis_count ? &axes[copy->axis_count - 1] : NULL;
-        if (outer && outer->from == axis.count * axis.from && outer->to == axis.count * axis.to)
+        if (outer && outer->from == axis.count * axis.from &&
+            outer->to == target_of(axis, axis.count))
             axis.count *= axes[--copy->axis_count].count;
         axes[copy->axis_count++] = axis;
     }
     if (!copy->axis_count)
-        axes[copy->axis_count++] = (struct strided_axis){1, copy->element_size, copy->element_size};
+        axes[copy->axis_count++] =
+            (struct strided_axis){1, copy->element_size, (int64_t)copy->element_size};
 }
 
 /* Inlined with constant sizes, so that an element is one load and one store. */
@@ -37,13 +49,13 @@ static inline void move_each(struct strided_axis axis, const unsigned char *from
                              size_t size)
 {
     for (uint64_t i = 0; i < axis.count; i++)
-        memcpy(to + i * axis.to, from + i * axis.from, size);
+        memcpy(to + target_of(axis, i), from + i * axis.from, size);
 }
 
 static void move_line(struct strided_axis axis, const unsigned char *from, unsigned char *to,
                       size_t size)
 {
-    if (axis.from == size && axis.to == size)
+    if (is_contiguous(axis, size))
         memcpy(to, from, axis.count * size);
     else if (size == 1)
         move_each(axis, from, to, 1);
@@ -62,10 +74,10 @@ static void move_line(struct strided_axis axis, const unsigned char *from, unsig
 static void move_plane(struct strided_axis outer, struct strided_axis inner,
                        const unsigned char *from, unsigned char *to, size_t size)
 {
-    bool turned = outer.to < inner.to && outer.count > 1;
+    bool turned = llabs(outer.to) < llabs(inner.to) && outer.count > 1;
     struct strided_axis across = turned ? inner : outer, along = turned ? outer : inner;
     for (uint64_t i = 0; i < across.count; i++)
-        move_line(along, from + i * across.from, to + i * across.to, size);
+        move_line(along, from + i * across.from, to + target_of(across, i), size);
 }
 
 static void scatter(const struct strided_copy *copy, int outer, const unsigned char *from,
@@ -78,7 +90,7 @@ static void scatter(const struct strided_copy *copy, int outer, const unsigned c
         move_plane(axis, copy->axes[outer + 1], from, to, copy->element_size);
     else
         for (uint64_t i = 0; i < axis.count; i++)
-            scatter(copy, outer + 1, from + i * axis.from, to + i * axis.to);
+            scatter(copy, outer + 1, from + i * axis.from, to + target_of(axis, i));
 }
 
 /* The bytes from the box's first to its last, or 0 if they are too many or too sparse to read. */
@@ -116,7 +128,7 @@ static bool copy_lines(struct strided_copy *copy, uint64_t position, unsigned ch
         for (uint64_t i = 0; i < batch.count; i++)
             if (!read_scratch(copy, position + (done + i) * lines.from, size, i * pitch, error))
                 return false;
-        move_plane(batch, line, copy->scratch, into + done * lines.to, copy->element_size);
+        move_plane(batch, line, copy->scratch, into + target_of(lines, done), copy->element_size);
     }
     return true;
 }
@@ -126,7 +138,7 @@ static bool is_sparse_transpose(const struct strided_copy *copy, int outer)
     const struct strided_axis *line = &copy->axes[copy->axis_count - 1];
     uint64_t size = line->count * line->from;
     return outer == copy->axis_count - 2 && line->from == copy->element_size &&
-           line->to != line->from && size <= SCRATCH_BYTES / LEAST_LINES &&
+           line->to != (int64_t)line->from && size <= SCRATCH_BYTES / LEAST_LINES &&
            copy->axes[outer].from > size + GAP_BYTES;
 }
 
@@ -138,7 +150,7 @@ static bool copy_box(struct strided_copy *copy, int outer, uint64_t position, un
     struct strided_axis whole = copy->axes[outer];
     struct storage *storage = copy->storage;
     size_t size = copy->element_size;
-    if (outer == copy->axis_count - 1 && whole.from == size && whole.to == size)
+    if (outer == copy->axis_count - 1 && is_contiguous(whole, size))
         return storage->ops->read(storage, position, whole.count * size, into, error);
 
     if (is_sparse_transpose(copy, outer))
@@ -153,7 +165,8 @@ static bool copy_box(struct strided_copy *copy, int outer, uint64_t position, un
     uint64_t half = copy->axes[outer].count = whole.count / 2;
     bool ok = copy_box(copy, outer, position, into, error);
     copy->axes[outer].count = whole.count - half;
-    ok = ok && copy_box(copy, outer, position + half * whole.from, into + half * whole.to, error);
+    ok = ok &&
+         copy_box(copy, outer, position + half * whole.from, into + target_of(whole, half), error);
     copy->axes[outer] = whole;
     return ok;
 }
@@ -162,9 +175,9 @@ static inline void reverse_each(struct strided_axis axis, unsigned char *bytes, 
 {
     for (uint64_t i = 0; i < axis.count; i++) {
         uint64_t number = 0;
-        memcpy(&number, bytes + i * axis.to, size);
+        memcpy(&number, bytes + target_of(axis, i), size);
         number = __builtin_bswap64(number) >> (64 - 8 * size);
-        memcpy(bytes + i * axis.to, &number, size);
+        memcpy(bytes + target_of(axis, i), &number, size);
     }
 }
 
@@ -173,7 +186,7 @@ static void swap_box(const struct strided_copy *copy, int outer, unsigned char *
     struct strided_axis axis = copy->axes[outer];
     if (outer < copy->axis_count - 1) {
         for (uint64_t i = 0; i < axis.count; i++)
-            swap_box(copy, outer + 1, bytes + i * axis.to);
+            swap_box(copy, outer + 1, bytes + target_of(axis, i));
         return;
     }
     for (size_t part = 0; part < copy->element_size; part += copy->swap_size) {

@@ -8,7 +8,8 @@
 
 struct strided_axis {
     uint64_t count;
-    uint64_t from, to; /* bytes from one step to the next, in the storage and in memory */
+    uint64_t from; /* bytes from one step to the next, in the storage */
+    int64_t to;    /* and in memory */
 };
 
 struct strided_copy {

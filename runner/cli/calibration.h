@@ -2,8 +2,7 @@
 #ifndef RUNNER_CLI_CALIBRATION_H
 #define RUNNER_CLI_CALIBRATION_H
 
-#include "framework/calibrate/evidence.h"
-#include "framework/policy/policy.h"
+#include "runner/api/judging.h"
 #include "runner/cli/inputs.h"
 
 struct calibration_options {
@@ -13,13 +12,8 @@ struct calibration_options {
 
 extern const struct flag calibration_flags[];
 
-/* A candidate among its own evidence would always pass. */
-bool calibration_check_candidate(const struct calibration_options *options, const char *candidate,
-                                 parity_error *error);
-
 /* Opens the runs, which are yet to be lined up, and lets them choose the rule of the policy, if
- * there is one. Free the evidence
- * whether or not this succeeds. */
+ * there is one. Free the evidence whether or not this succeeds. */
 bool calibration_open(const struct calibration_options *options, const struct input_options *inputs,
                       struct policy *policy, struct evidence *evidence, parity_error *error);
 

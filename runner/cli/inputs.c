@@ -107,20 +107,12 @@ struct run *input_open(const struct input_options *options, const char *path, en
                                                              : NULL;
 }
 
-bool inputs_load(const struct input_options *options, struct alignment *alignment,
-                 parity_error *error)
+bool inputs_check(const struct input_options *options, parity_error *error)
 {
     struct open_options parsed;
     struct shape shape;
-    bool ok = parse_side(options, SIDE_BASELINE, &parsed, &shape, error) &&
-              parse_side(options, SIDE_CANDIDATE, &parsed, &shape, error);
-    for (enum align_kind kind = 0; kind < ALIGN_KINDS; kind++) {
-        struct word flag;
-        (void)snprintf(flag.text, sizeof flag.text, "--%s", align_kinds[kind].name);
-        for (size_t i = 0; ok && i < options->steps[kind].count; i++)
-            ok = alignment_add(alignment, kind, options->steps[kind].items[i], flag.text, error);
-    }
-    return ok;
+    return parse_side(options, SIDE_BASELINE, &parsed, &shape, error) &&
+           parse_side(options, SIDE_CANDIDATE, &parsed, &shape, error);
 }
 
 void inputs_append_given(struct text *command, const struct input_options *options)

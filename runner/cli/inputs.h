@@ -23,8 +23,7 @@ struct run *input_open(const struct input_options *options, const char *path, en
 /* Appends the flags that were given, for a command that repeats the work. */
 void inputs_append_given(struct text *command, const struct input_options *options);
 
-/* Checks the flags for opening, and appends those for lining up. */
-bool inputs_load(const struct input_options *options, struct alignment *alignment,
-                 parity_error *error);
+/* Checks the flags for opening. */
+bool inputs_check(const struct input_options *options, parity_error *error);
 
 #endif

@@ -1,8 +1,6 @@
 #include "runner/cli/judging.h"
 
-#include "framework/base/files.h"
 #include "framework/base/hash.h"
-#include "framework/policy/document.h"
 
 #define AT(field) offsetof(struct judging_options, field)
 
@@ -25,48 +23,30 @@ const struct flag judging_flags[] = {
     {0},
 };
 
-static uint64_t hash_flags(struct judging_options options)
+static uint64_t hash_flags(uint64_t hash, struct judging_options options)
 {
     struct text flags = {0};
     options.policy_path = NULL;
     options.hardware = (struct strings){0};
     flags_append_given(&flags, judging_flags, &options);
     inputs_append_given(&flags, &options.inputs);
-    uint64_t hash = hash_string(0, text_string(&flags));
+    hash = hash_string(hash, text_string(&flags));
     text_free(&flags);
     return hash;
-}
-
-/* It is read once, since it may be a pipe. */
-static bool add_policy_file(struct judging *judging, const char *path, parity_error *error)
-{
-    struct text text = {0};
-    bool ok = file_read(path, DOCUMENT_MOST_BYTES, &text, error) &&
-              policy_add_file_text(judging->policy, path, &text, error);
-    judging->hash = hash_string(judging->hash, text_string(&text));
-    text_free(&text);
-    return ok;
 }
 
 bool judging_load(const struct judging_options *options, struct judging *judging,
                   parity_error *error)
 {
-    *judging = (struct judging){.policy = policy_create(error), .hash = hash_flags(*options)};
-    if (!judging->policy)
+    struct judging_request request = {.policy_path = options->policy_path,
+                                      .flags = options->overrides,
+                                      .hardware = options->hardware,
+                                      .align_flags = options->inputs.steps};
+    request.flags.strict = options->strict;
+    if (!judging_create(&request, judging, error))
         return false;
-    for (size_t i = 0; i < options->hardware.count; i++)
-        if (!hardware_assign(&judging->stated_hardware, options->hardware.items[i], error))
-            return fail_within(error, "--hardware: ");
-    if (options->policy_path && !add_policy_file(judging, options->policy_path, error))
-        return false;
-    return policy_add_flags(judging->policy, &options->overrides, error) &&
-           inputs_load(&options->inputs, policy_alignment(judging->policy), error);
-}
-
-void judging_free(struct judging *judging)
-{
-    policy_free(judging->policy);
-    hardware_free(&judging->stated_hardware);
+    judging->hash = hash_flags(judging->hash, *options);
+    return inputs_check(&options->inputs, error);
 }
 
 bool judging_add_test_policies(const struct strings *texts, struct policy *policy,

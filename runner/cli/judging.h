@@ -2,7 +2,7 @@
 #ifndef RUNNER_CLI_JUDGING_H
 #define RUNNER_CLI_JUDGING_H
 
-#include "framework/policy/policy.h"
+#include "runner/api/judging.h"
 #include "runner/cli/inputs.h"
 
 struct judging_options {
@@ -16,16 +16,9 @@ struct judging_options {
 extern const struct flag judging_flags[];
 extern const struct flag rule_flags[]; /* those of them that choose a rule */
 
-struct judging {
-    struct policy *policy;
-    struct hardware stated_hardware;
-    uint64_t hash; /* of the policy's text and of the flags, but for paths and hardware */
-};
-
-/* Free it whether or not this succeeds. */
+/* Free it whether or not this succeeds. Its hash covers the flags, but for paths and hardware. */
 bool judging_load(const struct judging_options *options, struct judging *judging,
                   parity_error *error);
-void judging_free(struct judging *judging);
 
 /* The values of --test-policy. */
 bool judging_add_test_policies(const struct strings *texts, struct policy *policy,

@@ -116,11 +116,8 @@ static bool may_replace(const char *kind, const char *path, const struct command
                     path);
     if (old.st_size == 0)
         return true;
-    if (!report_is_of_kind(path, kind))
-        return fail(error, PARITY_BAD_ARGUMENT,
-                    "--%s %s would replace a file that is no such report; give the report a file "
-                    "of its own, or remove that one",
-                    kind, path);
+    if (!report_may_replace(path, kind, error))
+        return fail_within(error, "--%s ", kind);
     return strcmp(kind, "json") != 0 || !may_be_an_operand(path, line) ||
            fail(error, PARITY_BAD_ARGUMENT,
                 "--json %s would replace the results of a job, which may be meant as an input; "

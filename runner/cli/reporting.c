@@ -50,14 +50,7 @@ struct terminal reporting_terminal(const struct reporting_options *options)
 
 void reporting_start(struct results *results, const char *name)
 {
-    char stamp[32], host[256] = "";
-    struct tm utc;
-    time_t now = time(NULL);
-    results->name = arena_string(&results->arena, name);
-    if (gmtime_r(&now, &utc) && strftime(stamp, sizeof stamp, "%Y-%m-%dT%H:%M:%SZ", &utc))
-        results->started = arena_string(&results->arena, stamp);
-    if (gethostname(host, sizeof host - 1) == 0)
-        results->host = arena_string(&results->arena, host);
+    reports_stamp(results, name, time(NULL));
 }
 
 static bool write_lone_error(const struct report_paths *paths, const char *name, const char *kind,

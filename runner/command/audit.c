@@ -59,7 +59,7 @@ static bool load_older(struct auditing *auditing, parity_error *error)
     return older && policy_add_file(older, options->older, error) &&
            policy_add_flags(
                older, &(struct policy_flags){.masks = given->masks, .cast = given->cast}, error) &&
-           inputs_load(&options->judging.inputs, policy_alignment(older), error) &&
+           alignment_add_flags(policy_alignment(older), options->judging.inputs.steps, error) &&
            judging_add_test_policies(&options->test_policies, older, error);
 }
 
@@ -116,7 +116,7 @@ static bool audit_subject(struct auditing *auditing, struct policy *policy, stru
     struct compared_runs runs = {subject->baseline, NULL, evidence->runs, evidence->count};
     struct alignment flags = {0};
     bool is_workload = auditing->current->is_stored && subject->baseline->layout;
-    bool ok = inputs_load(inputs, &flags, error) &&
+    bool ok = alignment_add_flags(&flags, inputs->steps, error) &&
               align_runs(is_workload ? &flags : policy_alignment(policy), &runs, NULL, error);
     alignment_free(&flags);
     return ok && audit_policy(auditing, subject, NULL, &subject->audit, error);

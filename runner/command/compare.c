@@ -1,9 +1,7 @@
-#include "framework/align/align.h"
 #include "framework/base/clock.h"
 #include "framework/base/hash.h"
-#include "framework/formats/format.h"
-#include "framework/judge/judge.h"
 #include "reports/progress_line.h"
+#include "runner/api/compare_runs.h"
 #include "runner/cli/calibration.h"
 #include "runner/cli/judging.h"
 #include "runner/cli/share.h"
@@ -48,26 +46,6 @@ static bool read_part(const struct compare_options *options, const struct judgin
     return shard_parse(options->shard, part, error);
 }
 
-/* A part that was dealt only empty tensors has no pass for --strict to fail, but the whole would.
- */
-static void fail_unchecked_part(struct test_result *test)
-{
-    if (test->status != VERDICT_SKIP || !test->unchecked)
-        return;
-    test->status = VERDICT_FAIL;
-    test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
-}
-
-/* As in a suite, a policy's `align` does not touch what a workload recorded. Flags still do. */
-static bool choose_alignment(const struct compare_options *options, const struct run *candidate,
-                             struct alignment *alignment, parity_error *error)
-{
-    if (!options->test || !strings_equal(candidate->format, recording_format.name))
-        return true;
-    alignment_free(alignment);
-    return inputs_load(&options->judging.inputs, alignment, error);
-}
-
 static const char *repeat_command(char **argv, struct arena *arena)
 {
     struct text command = {0};
@@ -79,7 +57,7 @@ static const char *repeat_command(char **argv, struct arena *arena)
     return text_move_to_arena(&command, arena);
 }
 
-static bool judge_files(const struct compare_options *options, const struct judging *judging,
+static bool judge_files(const struct compare_options *options, struct judging *judging,
                         const char *const paths[2], struct results_part *part,
                         struct test_result *test, parity_error *error)
 {
@@ -87,36 +65,26 @@ static bool judge_files(const struct compare_options *options, const struct judg
     struct run *baseline = input_open(inputs, paths[0], SIDE_BASELINE, error);
     struct run *candidate = baseline ? input_open(inputs, paths[1], SIDE_CANDIDATE, error) : NULL;
     struct evidence evidence = {0};
-    bool opened =
-        candidate && calibration_check_candidate(&options->calibration, paths[1], error) &&
-        calibration_open(&options->calibration, inputs, judging->policy, &evidence, error);
-    struct compared_runs runs = {baseline, candidate, evidence.runs, evidence.count};
-    struct alignment *alignment = policy_alignment(judging->policy);
-    opened = opened && choose_alignment(options, candidate, alignment, error) &&
-             align_runs(alignment, &runs, test, error);
-    if (opened) {
-        struct progress_line line;
-        judge(&(struct comparison){.baseline = baseline,
-                                   .candidate = candidate,
-                                   .policy = judging->policy,
-                                   .evidence = &evidence,
-                                   .stated_hardware = &judging->stated_hardware,
-                                   .strict = options->judging.strict,
-                                   .part = part->count ? part : NULL,
-                                   .progress = progress_line_start(&line, stderr)},
-              test);
-        progress_line_clear(&line);
-        if (options->judging.strict)
-            fail_unchecked_part(test);
-        align_propose(baseline, candidate, test);
-    }
+    struct progress_line line;
+    struct run_comparison comparison = {.baseline = baseline,
+                                        .candidate = candidate,
+                                        .evidence = &evidence,
+                                        .judging = judging,
+                                        .strict = options->judging.strict,
+                                        .is_case = options->test != NULL,
+                                        .part = part->count ? part : NULL,
+                                        .progress = progress_line_start(&line, stderr)};
+    bool ok = candidate &&
+              calibration_open(&options->calibration, inputs, judging->policy, &evidence, error) &&
+              compare_runs(&comparison, test, error);
+    progress_line_clear(&line);
     run_free(baseline);
     run_free(candidate);
     evidence_free(&evidence);
-    return opened;
+    return ok;
 }
 
-static bool compare(const struct compare_options *options, const struct judging *judging,
+static bool compare(const struct compare_options *options, struct judging *judging,
                     const char *const paths[2], struct results *results, parity_error *error)
 {
     double start = clock_seconds();

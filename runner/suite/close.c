@@ -1,12 +1,15 @@
-#include "framework/base/number.h"
-#include "framework/base/options.h"
-#include "framework/judge/judge.h"
-#include "framework/tensor/dtype.h"
+#include "framework/device/device.h"
+#include "reports/reports.h"
+#include "runner/api/compare_runs.h"
+#include "runner/api/entry.h"
+#include "runner/api/machine.h"
+#include "runner/api/set.h"
 #include "runner/suite/close_channel.h"
 #include "runner/suite/registry.h"
 
 #include <criterion/event.h>
 #include <numparity/close.h>
+#include <stdlib.h>
 
 struct buffers {
     const void *data[2]; /* the baseline's, then the candidate's */
@@ -32,26 +35,23 @@ static bool read_shape(const struct buffers *buffers, struct shape *shape, parit
 static bool check_side(const struct buffers *buffers, int side, const char *source,
                        parity_error *error)
 {
-    if (dtype_info(buffers->dtypes[side])->kind == DTYPE_INVALID)
+    if (!parity_dtype_size(buffers->dtypes[side]))
         return fail(error, PARITY_BAD_ARGUMENT,
                     "the type of %s does not tell its dtype; give .dtype", source);
     return buffers->data[side] || fail(error, PARITY_BAD_ARGUMENT, "%s is NULL", source);
 }
 
-static struct run *wrap(const struct buffers *buffers, int side, parity_error *error)
+static struct run *wrap(const struct buffers *buffers, int side, int *gpu, parity_error *error)
 {
     const char *source = side ? "the candidate" : "the baseline";
     struct shape shape;
     if (!check_side(buffers, side, source, error) || !read_shape(buffers, &shape, error))
         return NULL;
-    struct run *run = run_create(source, error);
-    if (run &&
-        run_add_buffer(run, buffers->options.name, buffers->dtypes[side], &shape,
-                       buffers->data[side], error) &&
-        hardware_probe(&run->hardware, error) && run_finish(run, error))
-        return run;
-    run_free(run);
-    return NULL;
+    parity_view view = PARITY_VIEW(.data = buffers->data[side], .dtype = buffers->dtypes[side],
+                                   .ndim = shape.ndim);
+    for (int d = 0; d < shape.ndim; d++)
+        view.shape[d] = shape.dims[d];
+    return run_from_view(source, buffers->options.name, &view, gpu, error);
 }
 
 static bool compare(const struct buffers *buffers, struct test_result *result, parity_error *error)
@@ -60,16 +60,23 @@ static bool compare(const struct buffers *buffers, struct test_result *result, p
     const char *policy = buffers->options.policy;
     struct judging judging = {0};
     struct run *baseline = NULL, *candidate = NULL;
+    int gpu = DEVICE_HOST;
     bool ok = flags && judging_load(flags, &judging, error) &&
               (!policy || policy_add_test(judging.policy, policy, buffers->origin, error)) &&
-              (baseline = wrap(buffers, 0, error)) && (candidate = wrap(buffers, 1, error));
-    if (ok)
-        judge(&(struct comparison){.baseline = baseline,
-                                   .candidate = candidate,
-                                   .policy = judging.policy,
-                                   .stated_hardware = &judging.stated_hardware,
-                                   .strict = flags->strict},
-              result);
+              (baseline = wrap(buffers, 0, NULL, error)) &&
+              (candidate = wrap(buffers, 1, &gpu, error)) &&
+              machine_describe(gpu, &candidate->hardware, error);
+    if (ok) {
+        /* One call names both sides, so a policy's `align` could only take the check away. */
+        alignment_free(policy_alignment(judging.policy));
+        ok = compare_runs(&(struct run_comparison){.baseline = baseline,
+                                                   .candidate = candidate,
+                                                   .evidence = &(struct evidence){.count = 0},
+                                                   .judging = &judging,
+                                                   .strict = flags->strict,
+                                                   .of_one_program = true},
+                          result, error);
+    }
     run_free(baseline);
     run_free(candidate);
     judging_free(&judging);
@@ -114,6 +121,34 @@ static const char *failure_line(struct test_result *result, const char *name)
     return line ? line : "differs";
 }
 
+static bool is_within_criterion(void)
+{
+    return criterion_current_test && criterion_current_test->name;
+}
+
+/* With no test to fail, a program that went on would end as if all were well. */
+static bool end_program_unless_passed(const struct test_result *result)
+{
+    if (result->status == VERDICT_PASS)
+        return true;
+    struct terminal terminal = terminal_for(stderr);
+    terminal_print_test(&terminal, result);
+    (void)fputs("Outside a Criterion test, this ends the program; parity_compare_views would "
+                "return the verdict.\n",
+                stderr);
+    exit(result->status == VERDICT_FAIL ? EXIT_MISMATCH : EXIT_NO_VERDICT);
+}
+
+static bool deliver(struct test_result *result, const char *text, const char *file, int line)
+{
+    parity_error error;
+    if (!is_within_criterion())
+        return end_program_unless_passed(result);
+    return close_channel_send(result, &error)
+               ? tell_criterion(result->status, failure_line(result, text), file, line)
+               : tell_criterion(VERDICT_ERROR, error.message, file, line);
+}
+
 bool parity_check_close_(const void *baseline, parity_dtype baseline_dtype, const void *candidate,
                          parity_dtype candidate_dtype, size_t count,
                          const parity_close_options *options, const char *text, const char *file,
@@ -127,25 +162,26 @@ bool parity_check_close_(const void *baseline, parity_dtype baseline_dtype, cons
         return true;
     }
     char id[1024], origin[1024];
-    (void)snprintf(id, sizeof id, "%s/%s", criterion_current_test->category,
-                   criterion_current_test->name);
     (void)snprintf(origin, sizeof origin, "%s:%d", file, line);
+    if (is_within_criterion())
+        (void)snprintf(id, sizeof id, "%s/%s", criterion_current_test->category,
+                       criterion_current_test->name);
     parity_error error;
-    struct test_result *result = test_result_create(id, &error);
+    struct test_result *result = test_result_create(is_within_criterion() ? id : origin, &error);
     if (!result)
-        return tell_criterion(VERDICT_ERROR, error.message, file, line);
+        return is_within_criterion()
+                   ? tell_criterion(VERDICT_ERROR, error.message, file, line)
+                   : end_program_unless_passed(&(struct test_result){.message = error.message});
 
     struct buffers buffers = {
         {baseline, candidate}, {baseline_dtype, candidate_dtype}, count, origin, {0}};
-    locale_t previous = number_locale_enter();
+    struct caller_state caller = caller_state_save();
     if (!read_options(&buffers, options, text, &error) || !compare(&buffers, result, &error))
         test_result_set_error(result, "input", "%s%s%s",
                               strstr(error.message, origin) ? "" : origin,
                               strstr(error.message, origin) ? "" : ": ", error.message);
-    bool passed = close_channel_send(result, &error)
-                      ? tell_criterion(result->status, failure_line(result, text), file, line)
-                      : tell_criterion(VERDICT_ERROR, error.message, file, line);
-    number_locale_leave(previous);
+    bool passed = deliver(result, text, file, line);
+    caller_state_restore(caller);
     test_result_free(result);
     return passed;
 }

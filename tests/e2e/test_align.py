@@ -199,6 +199,7 @@ def test_a_mistyped_include_is_a_warning_that_strict_fails(numparity, tmp_path):
     line = "run", "--baseline", "cp a {out}", "--candidate", "cp b {out}", *flags
     (warning,) = numparity.reported(*line, status=0).results["warnings"]
     assert "--include '*.B'" in warning
+    numparity(*line, "--strict", status=1)
 
 
 def test_joining_what_is_whole_already_does_no_harm(numparity):

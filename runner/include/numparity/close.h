@@ -29,7 +29,9 @@ PARITY_END_DECLS
 /* parity_expect_close(baseline, candidate, count, .policy = "ulp: {max: 2}", ...);
  *
  * As in Criterion, a failed `expect` lets the test go on and a failed `assert` ends it. What
- * prevents a verdict, such as a mistake in the policy, makes the test an error. */
+ * prevents a verdict, such as a mistake in the policy, makes the test an error.
+ *
+ * Outside a test, anything but a pass is printed and ends the program, with status 1 or 2. */
 #define parity_expect_close(...) PARITY_CLOSE_(criterion_continue_test, __VA_ARGS__, )
 #define parity_assert_close(...) PARITY_CLOSE_(criterion_abort_test, __VA_ARGS__, )
 

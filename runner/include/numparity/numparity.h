@@ -4,6 +4,7 @@
 
 #include <numparity/close.h>
 #include <numparity/collectives.h>
+#include <numparity/compare.h>
 #include <numparity/cuda.h>
 #include <numparity/dtype.h>
 #include <numparity/nccl.h>

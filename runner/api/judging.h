@@ -1,0 +1,42 @@
+/* How to judge, from what a command line or a caller of the library asks for. */
+#ifndef RUNNER_API_JUDGING_H
+#define RUNNER_API_JUDGING_H
+
+#include "framework/align/alignment.h"
+#include "framework/calibrate/evidence.h"
+#include "framework/policy/policy.h"
+
+struct judging_request {
+    const char *policy_path;
+    struct policy_flags flags;
+    struct strings hardware;           /* KEY=VALUE */
+    const struct strings *align_flags; /* a list for each align_kind; the judging borrows them */
+};
+
+struct judging {
+    struct policy *policy;
+    struct hardware stated_hardware;
+    const struct strings *align_flags;
+    uint64_t hash; /* of the policy's text; a command line adds its flags */
+};
+
+/* Free it whether or not this succeeds. */
+bool judging_create(const struct judging_request *request, struct judging *judging,
+                    parity_error *error);
+void judging_free(struct judging *judging);
+
+struct evidence_request {
+    bool has_reference, has_noise;
+    parity_dtype compute;
+};
+
+/* Empties the evidence for the runs to come, and lets them choose the rule of the policy, if there
+ * is one. */
+bool judging_start_evidence(struct evidence_request request, struct policy *policy,
+                            struct evidence *evidence, parity_error *error);
+
+/* A candidate among its own evidence would always pass. */
+bool judging_check_evidence(const struct run *candidate, const struct evidence *evidence,
+                            parity_error *error);
+
+#endif

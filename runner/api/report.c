@@ -1,0 +1,151 @@
+/* One report of any number of results. */
+#include "framework/device/device.h"
+#include "reports/reports.h"
+#include "runner/api/entry.h"
+#include "runner/api/machine.h"
+#include "runner/api/result.h"
+
+#include <stdlib.h>
+
+static const char *const file_kinds[] = {[PARITY_FORMAT_JSON] = "json",
+                                         [PARITY_FORMAT_JUNIT] = "junit",
+                                         [PARITY_FORMAT_HTML] = "html",
+                                         [PARITY_FORMAT_MARKDOWN] = "markdown"};
+
+/* Its tests are copies that borrow from the results. Each owns only its hardware. */
+struct report {
+    struct results results;
+    struct hardware machine; /* as last probed */
+    int gpu;
+};
+
+static bool add_machine(struct report *report, int gpu, struct hardware *hardware,
+                        parity_error *error)
+{
+    if (!report->machine.count || report->gpu != gpu) {
+        hardware_free(&report->machine);
+        report->gpu = gpu;
+        if (!machine_describe(gpu, &report->machine, error))
+            return false;
+    }
+    return hardware_update(hardware, &report->machine, error);
+}
+
+static bool add_result(struct report *report, const parity_result *result, bool shows_hardware,
+                       parity_error *error)
+{
+    struct results *results = &report->results;
+    const struct test_result *test = result_test(result);
+    struct test_result *copy = arena_copy(&results->arena, test, 1, sizeof *test);
+    struct test_result **slot = copy ? ARRAY_PUSH(&results->tests) : NULL;
+    if (!slot)
+        return fail_no_memory(error);
+    *slot = copy;
+    copy->hardware = (struct hardware){0};
+    results->seconds += test->seconds;
+    for (size_t i = 0; i < result->results.warnings.count; i++)
+        lines_add(&results->warnings, &results->arena, "%s", result->results.warnings.items[i]);
+    return !shows_hardware ||
+           ((!result->lacks_machine || add_machine(report, result->gpu, &copy->hardware, error)) &&
+            hardware_update(&copy->hardware, &test->hardware, error));
+}
+
+static bool report_gather(struct report *report, parity_result *const *results, size_t count,
+                          parity_format format, parity_error *error)
+{
+    if ((size_t)format >= COUNT_OF(file_kinds))
+        return fail(error, PARITY_BAD_ARGUMENT, "numparity %s lacks format %d; upgrade the library",
+                    parity_version(), (int)format);
+    time_t started = time(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (!results || !results[i])
+            return fail(error, PARITY_BAD_ARGUMENT,
+                        "result %zu is NULL; see why that comparison could not start", i);
+        if (!add_result(report, results[i], file_kinds[format] != NULL, error))
+            return false;
+        started = results[i]->started < started ? results[i]->started : started;
+    }
+    if (file_kinds[format])
+        reports_stamp(&report->results, "compare", started);
+    return !report->results.arena.failed || fail_no_memory(error);
+}
+
+static void report_free(struct report *report)
+{
+    for (size_t i = 0; i < report->results.tests.count; i++)
+        hardware_free(&report->results.tests.items[i]->hardware);
+    report->results.tests.count = 0;
+    results_free(&report->results);
+    hardware_free(&report->machine);
+}
+
+static bool print(FILE *stream, const struct results *results, parity_format format,
+                  parity_error *error)
+{
+    if (file_kinds[format])
+        return report_writer(file_kinds[format])(stream, results, error);
+    struct terminal terminal = {.stream = stream, .verbose = format == PARITY_FORMAT_VERBOSE};
+    for (size_t i = 0; i < results->tests.count; i++)
+        terminal_print_test(&terminal, results->tests.items[i]);
+    terminal_print_summary(&terminal, results);
+    return true;
+}
+
+static char *render(const struct results *results, parity_format format, parity_error *error)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream) {
+        error_set_no_memory(error);
+        return NULL;
+    }
+    bool printed = print(stream, results, format, error), is_whole = !ferror(stream);
+    is_whole &= fclose(stream) == 0;
+    if (printed && (is_whole || fail_no_memory(error)))
+        return text;
+    free(text);
+    return NULL;
+}
+
+char *parity_report_render(parity_result *const *results, size_t count, parity_format format,
+                           parity_error *error)
+{
+    struct caller_state caller = caller_state_save();
+    struct report report = {.gpu = DEVICE_HOST};
+    char *text = report_gather(&report, results, count, format, error)
+                     ? render(&report.results, format, error)
+                     : NULL;
+    report_free(&report);
+    caller_state_restore(caller);
+    return text;
+}
+
+static bool write_file(parity_result *const *results, size_t count, parity_format format,
+                       const char *path, parity_error *error)
+{
+    const char *kind = (size_t)format < COUNT_OF(file_kinds) ? file_kinds[format] : NULL;
+    if (!kind || !path)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "give a path, and JSON, JUnit, HTML or Markdown as the format");
+    if (!report_may_replace(path, kind, error))
+        return false;
+    struct report report = {.gpu = DEVICE_HOST};
+    bool ok = report_gather(&report, results, count, format, error) &&
+              file_replace(path, report_writer(kind), &report.results, error);
+    if (!ok)
+        file_discard(path);
+    report_free(&report);
+    return ok;
+}
+
+parity_status parity_report_write(parity_result *const *results, size_t count, parity_format format,
+                                  const char *path, parity_error *error)
+{
+    parity_error own;
+    error = error ? error : &own;
+    struct caller_state caller = caller_state_save();
+    bool ok = write_file(results, count, format, path, error);
+    caller_state_restore(caller);
+    return ok ? PARITY_OK : error->status;
+}

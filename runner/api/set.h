@@ -1,0 +1,22 @@
+/* What a parity_set holds. */
+#ifndef RUNNER_API_SET_H
+#define RUNNER_API_SET_H
+
+#include "framework/tensor/run.h"
+
+#include <numparity/compare.h>
+
+struct parity_set {
+    struct run *run;      /* has a format if it was opened; otherwise it is never finished */
+    int gpu;              /* that holds a tensor of it, or DEVICE_HOST */
+    parity_error failure; /* the first */
+};
+
+/* A finished run for one comparison, which may change it. Free it before the set. */
+struct run *set_borrow_run(const parity_set *set, parity_error *error);
+
+/* A finished run of one tensor. `name` may be NULL, and so may `gpu`. */
+struct run *run_from_view(const char *label, const char *name, const parity_view *view, int *gpu,
+                          parity_error *error);
+
+#endif
