@@ -1,6 +1,8 @@
 #include "reports/junit/xml.h"
 
+#include <libxml/parser.h>
 #include <math.h>
+#include <pthread.h>
 
 /* Never fails, or libxml2 would print. The stream keeps its error for whoever closes it. */
 static int write_bytes(void *stream, const char *bytes, int length)
@@ -11,6 +13,9 @@ static int write_bytes(void *stream, const char *bytes, int length)
 
 struct xml xml_open(FILE *stream)
 {
+    /* Threads that use libxml2 first at the same time would race to set it up. */
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
     xmlOutputBufferPtr buffer = xmlOutputBufferCreateIO(write_bytes, NULL, stream, NULL);
     struct xml xml = {.writer = buffer ? xmlNewTextWriter(buffer) : NULL};
     if (buffer && !xml.writer)

@@ -7,19 +7,27 @@
 #include "framework/base/number.h"
 #include "framework/base/options.h"
 
+#include <fenv.h>
+
 struct caller_state {
     locale_t locale;
     struct float_env floats;
+    int rounding; /* on x86, strtod and printf take it from the x87 unit, which `floats` leaves */
 };
 
 /* Switches to the C locale and the default floating-point environment. */
 static inline struct caller_state caller_state_save(void)
 {
-    return (struct caller_state){number_locale_enter(), float_env_enter()};
+    struct caller_state state = {number_locale_enter(), float_env_enter(), 0};
+    if ((state.rounding = fegetround()) != FE_TONEAREST)
+        (void)fesetround(FE_TONEAREST);
+    return state;
 }
 
 static inline void caller_state_restore(struct caller_state state)
 {
+    if (state.rounding != FE_TONEAREST)
+        (void)fesetround(state.rounding);
     float_env_leave(state.floats);
     number_locale_leave(state.locale);
 }

@@ -1,8 +1,7 @@
 #include "runner/cases/parity_job.h"
 
-#include "framework/align/align.h"
 #include "framework/base/number.h"
-#include "framework/judge/judge.h"
+#include "runner/api/compare_runs.h"
 #include "runner/cases/golden.h"
 #include "runner/cases/noise_runs.h"
 
@@ -86,23 +85,17 @@ void parity_job_baseline(const struct job *job, struct test_result *result)
 static void judge_runs(const struct job *job, struct run *baseline, struct run *candidate,
                        const struct evidence *evidence, struct test_result *result)
 {
-    parity_error error;
-    struct compared_runs runs = {baseline, candidate, evidence->runs, evidence->count};
-    if (!align_runs(policy_alignment(job->judging->policy), &runs, result, &error)) {
-        test_result_set_error(result, "input", "%s", error.message);
-        return;
-    }
     /* A weak pass that --strict fails is not the mismatch that a test expects. */
     bool strict = job->options->judging.strict && !job->planned->group->test->expect_failure;
-    judge(&(struct comparison){.baseline = baseline,
-                               .candidate = candidate,
-                               .policy = job->judging->policy,
-                               .evidence = evidence,
-                               .stated_hardware = &job->judging->stated_hardware,
-                               .strict = strict},
-          result);
-    if (job->planned->command)
-        align_propose(baseline, candidate, result);
+    struct run_comparison comparison = {.baseline = baseline,
+                                        .candidate = candidate,
+                                        .evidence = evidence,
+                                        .judging = job->judging,
+                                        .strict = strict,
+                                        .of_one_program = !job->planned->command};
+    parity_error error;
+    if (!compare_runs(&comparison, result, &error))
+        test_result_set_error(result, "input", "%s", error.message);
 }
 
 /* Returns the baseline's path, or NULL if the result is an error already. */

@@ -11,7 +11,7 @@ from installation import environment_of, flags_in, shell, subcommands
 from manual import PAGES, anchors, blocks, commands, links
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-RUNNABLE = {"c", "console", "python", "yaml", "json"}
+RUNNABLE = {"c", "cpp", "console", "python", "yaml", "json"}
 
 
 class Reader:
@@ -40,6 +40,11 @@ class Reader:
         flags = "-std=gnu11 -Wall -Wextra -Wpedantic -Werror"
         self.shell(f"cc {flags} suite.c -o suite $(pkg-config --cflags --libs {module})")
         Program(self.folder / "suite", self.folder)(status=0, env=self.doubles)
+
+    def cpp(self, source):
+        (self.folder / "test.cpp").write_text(source)
+        libraries = "$(pkg-config --cflags --libs numparity gmock_main)"
+        self.shell(f"c++ -std=c++17 -Wall -Wextra -Werror test.cpp -o test {libraries} && ./test")
 
     def yaml(self, policy):
         (self.folder / "policy.yaml").write_text(policy)

@@ -28,6 +28,14 @@ def test_placeholders(numparity, tmp_path):
     numparity("compare", "a", "b", "--strict", "--exclude", "weight", status=0)
 
 
+def test_strict_fails_a_part_that_holds_only_a_placeholder(numparity, tmp_path):
+    for side in "ab":
+        save(tmp_path / side, {"buffer": counting(2), "weight": counting(0)})
+    line = "compare", "a", "b", "--shard=2/2"
+    assert numparity.reported(*line).tests["b"]["status"] == "skip"
+    assert "--strict fails this" in numparity(*line, "--strict", status=1).stdout
+
+
 @pytest.mark.parametrize(
     ("name", "ranks", "words"),
     [

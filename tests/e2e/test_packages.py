@@ -167,7 +167,7 @@ WARNINGS = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion 
 def test_cpp_and_cuda_sources(prefix, project, has_mpi, compiler):
     if not shutil.which(compiler.split()[0]):
         pytest.skip(f"{compiler.split()[0]} is missing")
-    headers = {path.name for path in prefix.glob("include/numparity/*.h")}
+    headers = {path.name for path in prefix.glob("include/numparity/*.h")} - {"gtest.h"}
     flags = "$(pkg-config --cflags numparity-main)"
     if has_mpi and shutil.which("mpicc"):
         flags += " -DOMPI_SKIP_MPICXX $(mpicc -show | grep -o -- '-I[^ ]*' | sed 's/-I/-isystem /')"

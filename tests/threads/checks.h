@@ -10,6 +10,7 @@
 _Noreturn void give_up(const char *file, int line, const char *condition);
 
 /* Each may leave files in the current folder. */
+void check_comparing(void);
 void check_judging(void);
 void check_reducing(void);
 void check_workloads(void);

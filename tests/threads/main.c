@@ -37,5 +37,6 @@ int main(int argc, char **argv)
     check_workloads(); /* first, so that its threads meet whatever is set up on first use */
     check_reducing();
     check_judging();
+    check_comparing();
     return EXIT_SUCCESS;
 }
