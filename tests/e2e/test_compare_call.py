@@ -39,7 +39,7 @@ int main(int argc, char **argv)
 
 def test_the_call_says_what_the_command_says(compiled, numparity, tmp_path):
     own, rule, statuses = compiled(FILES), "norm: {bound: 1e-5}", set()
-    for candidate in sorted(GRADIENTS.glob("fp32/*.safetensors"))[::3]:
+    for candidate in sorted(GRADIENTS.glob("fp32/*.safetensors")):
         runs = GRADIENTS / "fp32/baseline.safetensors", candidate
         command = numparity.reported("compare", *runs, "--rule", rule)
         assert own(*runs, rule, status=command.status).output == ""
