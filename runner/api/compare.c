@@ -87,7 +87,7 @@ static parity_result *make_result(struct call *call, parity_error *error)
 /* The runs are NULL after a failure. */
 static parity_result *finish_call(struct call *call, parity_error *error)
 {
-    parity_result *result = call->candidate ? make_result(call, error) : NULL;
+    parity_result *result = call->baseline && call->candidate ? make_result(call, error) : NULL;
     run_free(call->baseline);
     run_free(call->candidate);
     request_free(&call->request);

@@ -1,9 +1,7 @@
 #include "runner/api/set.h"
 
 #include "framework/device/device.h"
-#include "framework/formats/formats.h"
 #include "framework/formats/remarks.h"
-#include "runner/api/entry.h"
 #include "runner/api/view.h"
 
 #include <stdlib.h>
@@ -144,8 +142,7 @@ parity_status parity_set_add_setting(parity_set *set, const char *name, const ch
     return status_of(set, error);
 }
 
-/* Takes over the run. */
-static parity_set *set_of(struct run *run, parity_error *error)
+parity_set *set_of(struct run *run, parity_error *error)
 {
     parity_set *set = run ? calloc(1, sizeof *set) : NULL;
     if (set) {
@@ -161,41 +158,6 @@ static parity_set *set_of(struct run *run, parity_error *error)
 parity_set *parity_set_create(const char *label)
 {
     return set_of(run_create(label ? label : "memory", NULL), NULL);
-}
-
-static struct run *open_run(const char *path, const parity_open_options *given, parity_error *error)
-{
-    parity_open_options options;
-    struct shape shape;
-    if (!sized_struct_read(&options, sizeof options, given, "PARITY_OPEN_OPTIONS", error) ||
-        !view_read_shape(options.ndim, options.shape, &shape, error))
-        return NULL;
-    bool is_raw = options.ndim || options.column_major || options.big_endian;
-    if (!path)
-        error_set(error, PARITY_BAD_ARGUMENT, "the path is NULL");
-    else if (options.dtype && !parity_dtype_size(options.dtype))
-        error_set(error, PARITY_BAD_ARGUMENT, ".dtype is no dtype");
-    else if (is_raw && !(options.ndim && options.dtype))
-        error_set(error, PARITY_BAD_ARGUMENT, "raw binary needs .dtype, .ndim and .shape");
-    else
-        return run_open(path,
-                        &(struct open_options){.dtype = options.dtype,
-                                               .shape = is_raw ? &shape : NULL,
-                                               .column_major = options.column_major,
-                                               .big_endian = options.big_endian},
-                        error);
-    return NULL;
-}
-
-parity_set *parity_set_open(const char *path, const parity_open_options *options,
-                            parity_error *error)
-{
-    parity_error own;
-    error = error ? error : &own;
-    struct caller_state caller = caller_state_save();
-    parity_set *set = set_of(open_run(path, options, error), error);
-    caller_state_restore(caller);
-    return set;
 }
 
 void parity_set_destroy(parity_set *set)

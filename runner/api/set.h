@@ -12,6 +12,9 @@ struct parity_set {
     parity_error failure; /* the first */
 };
 
+/* Takes over the run. NULL stands for one that could not be made, and leaves the error as it is. */
+parity_set *set_of(struct run *run, parity_error *error);
+
 /* A finished run for one comparison, which may change it. Free it before the set. */
 struct run *set_borrow_run(const parity_set *set, parity_error *error);
 

@@ -21,28 +21,12 @@ def compiled(prefix, tmp_path):
     return compile_
 
 
-FILES = """
-#include <numparity/compare.h>
-
-int main(int argc, char **argv)
-{
-    parity_set *baseline = parity_set_open(argv[1], NULL, NULL);
-    parity_set *candidate = parity_set_open(argv[2], NULL, NULL);
-    const char *rules[] = {argv[argc - 1], NULL};
-    parity_result *result =
-        parity_compare(baseline, candidate, &PARITY_COMPARE_OPTIONS(.rules = rules), NULL);
-    parity_report_write(&result, 1, PARITY_FORMAT_JSON, "own.json", NULL);
-    return parity_result_exit_status(result);
-}
-"""
-
-
-def test_the_call_says_what_the_command_says(compiled, numparity, tmp_path):
-    own, rule, statuses = compiled(FILES), "norm: {bound: 1e-5}", set()
+def test_the_call_says_what_the_command_says(program, numparity, tmp_path):
+    own, rule, statuses = program("e2e_compare_files"), "norm: {bound: 1e-5}", set()
     for candidate in sorted(GRADIENTS.glob("fp32/*.safetensors")):
         runs = GRADIENTS / "fp32/baseline.safetensors", candidate
         command = numparity.reported("compare", *runs, "--rule", rule)
-        assert own(*runs, rule, status=command.status).output == ""
+        assert own(*runs, rule, status=command.status).stderr == ""
         (ours,) = json.loads((tmp_path / "own.json").read_text())["tests"]
         (theirs,) = command.results["tests"]
         varying = {"seconds": 0, "repeat": ""}

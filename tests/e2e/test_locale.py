@@ -95,3 +95,8 @@ def test_the_command(numparity, alike):
     alike(numparity, "tune", "r.json", "--policy=policy.yaml", "--reason=r", "--force", status=0)
     alike(numparity, "audit", runs[0], *flags, status=0)
     assert "0.125" in alike(numparity, "explain", "y", *flags, "--hardware=nccl=2.10", status=0)
+
+
+def test_the_public_call(alike, program):
+    runs = GRADIENTS / "fp32/baseline.safetensors", GRADIENTS / "fp32/bug_sum_not_mean.safetensors"
+    alike(program("e2e_compare_files"), *runs, "FIXED: {ATOL: 1.5e-7, RTOL: 0.25%}", status=1)
