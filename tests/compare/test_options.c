@@ -43,8 +43,10 @@ Test(options, each_way_to_choose_a_rule_counts)
     expect_refusal(compare(OPTIONS(.policy = "nrom")), "did you mean 'norm'");
 }
 
-Test(options, masks_are_read)
+Test(options, masks_leave_elements_out)
 {
+    baseline[1] = candidate[1] = NAN;
+    cr_expect_eq(STATUS(.rtol = "0.002"), 1);
     cr_expect_eq(STATUS(.rtol = "0.002", .masks = LIST("nan", "-9999")), 0);
     expect_refusal(compare(OPTIONS(.masks = LIST("nan", "none"))), "--mask: a mask is a number");
 }
@@ -108,6 +110,23 @@ Test(options, a_cancelled_comparison_has_no_verdict)
         compare(OPTIONS(.rtol = "0.002", .progress = answer, .context = &(bool){false}));
     expect_words(parity_result_text(result), "cancelled");
     cr_expect_eq(status_of(result), 2);
+}
+
+static bool cancel_second_call(void *context, uint64_t done, uint64_t total)
+{
+    cr_expect_lt(done, total);
+    return ++*(int *)context < 2;
+}
+
+Test(options, cancelling_stops_work_that_would_take_hours)
+{
+    const parity_view *endless =
+        F32(baseline, .ndim = 2, .shape = {(size_t)1 << 34, COUNT}, .strides = {0, 1});
+    int calls = 0;
+    parity_result *result = parity_compare_views(
+        endless, endless, OPTIONS(.progress = cancel_second_call, .context = &calls), &error);
+    expect_words(parity_result_text(result), "cancelled");
+    cr_expect(status_of(result) == 2 && calls == 2);
 }
 
 Test(options, the_limit_on_threads_ends_with_the_call)
