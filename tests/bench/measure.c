@@ -9,6 +9,7 @@
 #include "framework/base/number.h"
 #include "framework/base/threads.h"
 #include "framework/tensor/convert.h"
+#include "tests/bench/support/normal.h"
 #include "tests/bench/support/reading.h"
 #include "tests/bench/support/timing.h"
 
@@ -50,17 +51,6 @@ static void require(bool ok, const parity_error *error)
         return;
     (void)fprintf(stderr, "bench_measure: %s\n", error->message);
     exit(2);
-}
-
-/* Near normal: the sum of four uniform numbers, scaled to variance 1. */
-static double next_normal(uint64_t *state)
-{
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-    for (int round = 0; round < 2; round++)
-        bits = (bits ^ bits >> 31) * UINT64_C(0xd1342543de82ef95);
-    double sum =
-        (double)((bits >> 48) + (bits >> 32 & 0xffff) + (bits >> 16 & 0xffff) + (bits & 0xffff));
-    return (sum - 2 * 65535.0) * (1.7320508075688772 / 65536);
 }
 
 static bool write_elements(FILE *stream, const void *context, parity_error *error)
