@@ -17,6 +17,7 @@ struct job {
     job_function *function;
     char folder[PATH_MAX]; /* does not exist when the job starts */
     char baseline_folder[PATH_MAX];
+    const char *baseline_unchecked; /* see test_result's `unchecked` */
     double timeout;
 
     pid_t pid;

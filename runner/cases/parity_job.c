@@ -14,11 +14,14 @@ static bool add_test_policy(const struct job *job, struct test_result *result)
     const struct group *group = job->planned->group;
     const parity_test *test = group->test;
     struct policy *policy = job->judging->policy;
-    /* One workload names both sides, so the file's `align` could only take checks away. */
+    /* One workload names both sides, so the file's `align` could only take checks away.
+     * Flags still apply, as in `numparity compare --test`. */
     if (test->workload)
         alignment_free(policy_alignment(policy));
     parity_error error;
-    if ((!test->invariant || policy_add_test(policy, INVARIANT_RULE, group->origin, &error)) &&
+    if ((!test->workload ||
+         alignment_add_flags(policy_alignment(policy), job->judging->align_flags, &error)) &&
+        (!test->invariant || policy_add_test(policy, INVARIANT_RULE, group->origin, &error)) &&
         (!test->policy || policy_add_test(policy, test->policy, group->origin, &error)))
         return true;
     test_result_set_error(result, "input", "%s", error.message);
@@ -208,6 +211,7 @@ void parity_job_candidate(const struct job *job, struct test_result *result)
     launch.tests_threads = varies_threads(planned->group, launch.layout) ||
                            (planned->group->test->invariant == PARITY_SAME_FOR_ANY_THREADS &&
                             !layout_setting(launch.layout, "threads"));
+    result->unchecked = job->baseline_unchecked;
     if (!add_test_policy(job, result) || !run_side(&launch, result))
         return;
     parity_error error;

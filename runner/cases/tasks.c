@@ -58,6 +58,7 @@ void task_describe_job(const struct tasks *tasks, const struct task *task, struc
     job->case_count = task->users;
     job->function = task->is_baseline ? parity_job_baseline : planned->run;
     job->timeout = planned->timeout > 0 ? planned->timeout : job->options->timeout;
+    job->baseline_unchecked = task->baseline ? task->baseline->result->unchecked : NULL;
     name_folder(tasks, task, job->folder);
     if (task->baseline)
         name_folder(tasks, task->baseline, job->baseline_folder);

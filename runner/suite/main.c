@@ -113,6 +113,8 @@ static int run_command_line(int argc, char **argv)
     const struct flag_group groups[] = {{suite_flags, &options},
                                         {selection_flags, &options.selection},
                                         {judging_flags, &options.run.judging},
+                                        {opening_flags, &options.run.judging.inputs},
+                                        {align_flags, &options.run.judging.inputs},
                                         {reporting_flags, &options.run.reporting},
                                         {run_flags, &options.run},
                                         {golden_flags, &options.run},

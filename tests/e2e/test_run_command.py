@@ -97,3 +97,13 @@ def test_one_command_cannot_overwrite_the_output_of_the_other(numparity, link, o
 
 def test_a_link_to_a_file_of_its_own_is_fine(numparity):
     run(numparity, writes("good_dp2").replace("cp", "ln -s", 1), status=0)
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_writer_left_in_the_background_is_no_plain_pass(numparity, tmp_path, side):
+    commands = [writes("baseline")] * 2
+    commands[side] += "; sleep 1000 &"
+    line = ["run", "--baseline", commands[0], "--candidate", commands[1]]
+    assert "left a process running" in numparity(*line, status=0).stdout
+    assert "left a process running" in numparity(*line, "--strict", status=1).stdout
+    assert not processes_in(tmp_path)

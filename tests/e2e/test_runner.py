@@ -223,3 +223,12 @@ def test_a_file_s_align_cannot_take_a_tensor_from_a_workload(suite):
 def test_a_scalar_has_no_coordinates(suite):
     done = suite("--filter", "kept/bitwise", "--atol", 0, status=1)
     assert "outside the tolerance" in done.stdout and "at []" not in done.stdout
+
+
+def test_a_suite_takes_the_flags_that_its_errors_advise(program):
+    suite = program("e2e_runner")
+    assert "--dtype and --shape" in suite("--filter", "raw", status=2).stdout
+    suite(
+        "--filter", "raw", "--filter", "three/first", "--dtype", "f64", "--shape", "2x3", status=0
+    )
+    assert "--exclude" in suite("--filter", "three/first", "--exclude", "*", status=2).stdout

@@ -210,3 +210,5 @@ static void drifts(parity_run *run)
 PARITY_TEST(kept, bitwise, .workload = drifts, .layouts = "dp=2",
             .invariant = PARITY_SAME_FOR_ANY_THREADS,
             .policy = "{match: noise, ignore: {reason: it is a timing}}");
+
+PARITY_TEST(raw, zeros, .command = "head -c 48 /dev/zero >{out}", .layouts = "threads=2");
