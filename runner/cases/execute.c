@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 struct execution {
-    struct ledger ledger;
+    struct live_results live;
     struct judging judging;
     char run_folder[PATH_MAX];
 };
@@ -31,16 +31,16 @@ static bool create_run_folder(const char *parent, char folder[PATH_MAX], parity_
 static int run_plan(void *context)
 {
     struct execution *execution = context;
-    struct ledger *ledger = &execution->ledger;
-    if (ledger->plan->part.count)
-        ledger->results.part.fingerprint =
-            plan_fingerprint(ledger->plan, ledger->options, &execution->judging);
+    struct live_results *live = &execution->live;
+    if (live->plan->part.count)
+        live->results.part.fingerprint =
+            plan_fingerprint(live->plan, live->options, &execution->judging);
     parity_error error;
-    bool ok = scheduler_run(ledger, &execution->judging, execution->run_folder, &error) &&
-              (ledger->plan->is_partial ||
-               policy_warn_unused(execution->judging.policy, &ledger->results, &error));
+    bool ok = scheduler_run(live, &execution->judging, execution->run_folder, &error) &&
+              (live->plan->is_partial ||
+               policy_warn_unused(execution->judging.policy, &live->results, &error));
     (void)rmdir(execution->run_folder); /* stays if it holds the runs of a failed case */
-    int status = ledger_finish(ledger);
+    int status = live_results_finish(live);
     return reporting_flush(ok ? status : reporting_give_up(NULL, NULL, &error));
 }
 
@@ -50,14 +50,14 @@ int plan_execute(const char *name, const struct plan *plan, const struct run_opt
     parity_error error;
     int status;
     if (!judging_load(&options->judging, &execution.judging, &error) ||
-        !ledger_open(&execution.ledger, name, plan, options, &error) ||
+        !live_results_open(&execution.live, name, plan, options, &error) ||
         !create_run_folder(run_options_parent_folder(options), execution.run_folder, &error)) {
         status = reporting_give_up(&options->reporting, name, &error);
     } else if (!supervise(run_plan, &execution, &status, &error)) {
         (void)folder_remove(execution.run_folder);
         status = reporting_give_up(NULL, NULL, &error);
     }
-    ledger_close(&execution.ledger);
+    live_results_close(&execution.live);
     judging_free(&execution.judging);
     return status;
 }

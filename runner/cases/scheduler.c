@@ -70,8 +70,8 @@ static bool start_job(struct scheduler *scheduler, struct task *task, struct tes
         slot++;
     task_describe_job(&scheduler->tasks, task, &slot->job);
     slot->job.judging = scheduler->judging;
-    ledger_mark_running(scheduler->tasks.ledger, task->case_index);
-    ledger_tick(scheduler->tasks.ledger);
+    live_results_mark_running(scheduler->tasks.live, task->case_index);
+    live_results_tick(scheduler->tasks.live);
     parity_error error;
     if (!job_start(&slot->job, &error)) {
         test_result_set_error(failure, "system", "%s", error.message);
@@ -160,8 +160,8 @@ static void sample_memory(struct scheduler *scheduler)
             (held = processes_memory_fair(slot->job.pid)) <= worth_noting)
             continue;
         slot->memory = held;
-        ledger_note_memory(scheduler->tasks.ledger, slot->task->case_index, held,
-                           scheduler->memory);
+        live_results_note_memory(scheduler->tasks.live, slot->task->case_index, held,
+                                 scheduler->memory);
     }
     scheduler->next_sample = start + 0.1 + 50 * (clock_seconds() - start);
 }
@@ -175,26 +175,25 @@ static int wait_for_event(void)
     return received > 0 && received != SIGCHLD ? received : 0;
 }
 
-bool scheduler_run(struct ledger *ledger, struct judging *judging, const char *run_folder,
+bool scheduler_run(struct live_results *live, struct judging *judging, const char *run_folder,
                    parity_error *error)
 {
-    struct scheduler scheduler = {.judging = judging,
-                                  .slot_count = ledger->options->jobs,
-                                  .memory = launch_memory_available()};
+    struct scheduler scheduler = {
+        .judging = judging, .slot_count = live->options->jobs, .memory = launch_memory_available()};
     scheduler.slots = calloc(scheduler.slot_count, sizeof *scheduler.slots);
-    scheduler.stamps = calloc(ledger->plan->cases.count + 1, sizeof *scheduler.stamps);
+    scheduler.stamps = calloc(live->plan->cases.count + 1, sizeof *scheduler.stamps);
     if (!scheduler.slots || !scheduler.stamps) {
         free(scheduler.slots);
         free(scheduler.stamps);
         return fail_no_memory(error);
     }
-    bool ok = tasks_create(&scheduler.tasks, ledger, run_folder, error);
+    bool ok = tasks_create(&scheduler.tasks, live, run_folder, error);
     while (ok && (ok = start_ready_tasks(&scheduler, error)) && scheduler.running) {
         sample_memory(&scheduler);
-        ledger_tick(ledger);
+        live_results_tick(live);
         int stop_signal = wait_for_event();
         if (stop_signal) {
-            ledger_interrupt(ledger, stop_signal);
+            live_results_interrupt(live, stop_signal);
             break;
         }
         ok = collect_jobs(&scheduler, error);

@@ -2,11 +2,11 @@
 #ifndef RUNNER_CASES_SCHEDULER_H
 #define RUNNER_CASES_SCHEDULER_H
 
-#include "runner/cases/ledger.h"
+#include "runner/cases/live_results.h"
 
 /* Call it in a process without threads. On SIGINT, SIGTERM, SIGHUP or SIGQUIT it stops the jobs
- * and returns, with the ledger saying which were cut short. False only without memory. */
-bool scheduler_run(struct ledger *ledger, struct judging *judging, const char *run_folder,
+ * and returns, with the results saying which were cut short. False only without memory. */
+bool scheduler_run(struct live_results *live, struct judging *judging, const char *run_folder,
                    parity_error *error);
 
 #endif

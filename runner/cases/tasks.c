@@ -6,11 +6,11 @@
 
 #include <stdlib.h>
 
-bool tasks_create(struct tasks *tasks, struct ledger *ledger, const char *run_folder,
+bool tasks_create(struct tasks *tasks, struct live_results *live, const char *run_folder,
                   parity_error *error)
 {
-    const struct plan *plan = ledger->plan;
-    *tasks = (struct tasks){.ledger = ledger, .run_folder = run_folder};
+    const struct plan *plan = live->plan;
+    *tasks = (struct tasks){.live = live, .run_folder = run_folder};
     tasks->items = calloc(2 * plan->cases.count + 1, sizeof *tasks->items);
     if (!tasks->items)
         return fail_no_memory(error);
@@ -32,7 +32,7 @@ bool tasks_create(struct tasks *tasks, struct ledger *ledger, const char *run_fo
 
 const struct planned_case *task_case(const struct tasks *tasks, const struct task *task)
 {
-    return &tasks->ledger->plan->cases.items[task->case_index];
+    return &tasks->live->plan->cases.items[task->case_index];
 }
 
 static void name_folder(const struct tasks *tasks, const struct task *task, char folder[PATH_MAX])
@@ -54,7 +54,7 @@ void task_describe_job(const struct tasks *tasks, const struct task *task, struc
 {
     const struct planned_case *planned = task_case(tasks, task);
     job->planned = planned;
-    job->options = tasks->ledger->options;
+    job->options = tasks->live->options;
     job->case_count = task->users;
     job->function = task->is_baseline ? parity_job_baseline : planned->run;
     job->timeout = planned->timeout > 0 ? planned->timeout : job->options->timeout;
@@ -125,7 +125,7 @@ static void take_over_from_baseline(struct test_result *to, const struct test_re
 static void settle_case(struct tasks *tasks, const struct task *task, struct test_result *result)
 {
     struct task *baseline = task->baseline;
-    bool keep = baseline && run_options_keep(tasks->ledger->options, result->status);
+    bool keep = baseline && run_options_keep(tasks->live->options, result->status);
     if (!keep)
         remove_folder(tasks, task);
     if (baseline) {
@@ -134,7 +134,7 @@ static void settle_case(struct tasks *tasks, const struct task *task, struct tes
         if (--baseline->users == 0 && !baseline->keep)
             remove_folder(tasks, baseline);
     }
-    ledger_settle(tasks->ledger, task->case_index, result);
+    live_results_settle(tasks->live, task->case_index, result);
 }
 
 void task_conclude(struct tasks *tasks, struct task *task, struct test_result *result)
@@ -149,7 +149,7 @@ void task_conclude(struct tasks *tasks, struct task *task, struct test_result *r
         test_result_free(before);
     }
     bool repeat = task->stage == TASK_RUNNING && result->status == VERDICT_ERROR &&
-                  result->attempts.count < tasks->ledger->options->retries &&
+                  result->attempts.count < tasks->live->options->retries &&
                   launch_error_is_infrastructure(result);
     task->stage = repeat ? TASK_WAITING : TASK_DONE;
     task->result = repeat || task->is_baseline ? result : NULL;

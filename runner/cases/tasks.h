@@ -3,7 +3,7 @@
 #define RUNNER_CASES_TASKS_H
 
 #include "runner/cases/job.h"
-#include "runner/cases/ledger.h"
+#include "runner/cases/live_results.h"
 
 /* A case, or the baseline of a group of cases. */
 struct task {
@@ -19,11 +19,11 @@ struct task {
 struct tasks {
     struct task *items;
     size_t count;
-    struct ledger *ledger;
+    struct live_results *live;
     const char *run_folder;
 };
 
-bool tasks_create(struct tasks *tasks, struct ledger *ledger, const char *run_folder,
+bool tasks_create(struct tasks *tasks, struct live_results *live, const char *run_folder,
                   parity_error *error);
 
 const struct planned_case *task_case(const struct tasks *tasks, const struct task *task);

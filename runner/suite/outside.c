@@ -1,6 +1,6 @@
 #include "runner/suite/outside.h"
 
-#include "runner/cases/ledger.h"
+#include "runner/cases/live_results.h"
 
 enum { DEFAULT_JOIN_TIMEOUT = 60 };
 
@@ -48,18 +48,18 @@ static int follow(const struct world_options *world)
 static bool open_world(const char *name, const struct plan *plan, const struct run_options *options,
                        const struct world_options *world)
 {
-    struct ledger ledger;
+    struct live_results live;
     parity_error error;
-    bool listed = ledger_open(&ledger, name, plan, options, &error);
+    bool listed = live_results_open(&live, name, plan, options, &error);
     bool joined = listed && world_lead(world, &error);
     if (listed && !joined) {
-        for (size_t i = 0; i < ledger.results.tests.count; i++)
-            test_result_set_error(ledger.results.tests.items[i], "launcher", "%s", error.message);
-        (void)reports_write(&options->reporting.paths, &ledger.results, NULL);
+        for (size_t i = 0; i < live.results.tests.count; i++)
+            test_result_set_error(live.results.tests.items[i], "launcher", "%s", error.message);
+        (void)reports_write(&options->reporting.paths, &live.results, NULL);
     }
     if (!joined)
         reporting_give_up(listed ? NULL : &options->reporting, name, &error);
-    ledger_close(&ledger);
+    live_results_close(&live);
     return joined;
 }
 

@@ -1,13 +1,13 @@
 /* The results of a plan as they stand. Every case has one from the start, and the reports on
  * disk follow closely, so they are whole and true whenever the runner is killed. */
-#ifndef RUNNER_CASES_LEDGER_H
-#define RUNNER_CASES_LEDGER_H
+#ifndef RUNNER_CASES_LIVE_RESULTS_H
+#define RUNNER_CASES_LIVE_RESULTS_H
 
 #include "reports/progress_line.h"
 #include "runner/cases/plan.h"
 #include "runner/cases/run_options.h"
 
-struct ledger {
+struct live_results {
     const struct plan *plan;
     const struct run_options *options;
     struct results results; /* one test for each case, in the plan's order */
@@ -19,28 +19,29 @@ struct ledger {
 };
 
 /* Writes the reports with every case as "not run". Close it whether or not this succeeds. */
-bool ledger_open(struct ledger *ledger, const char *name, const struct plan *plan,
-                 const struct run_options *options, parity_error *error);
+bool live_results_open(struct live_results *live, const char *name, const struct plan *plan,
+                       const struct run_options *options, parity_error *error);
 
 /* Until it is settled, the case reads as an error: killed while it ran. */
-void ledger_mark_running(struct ledger *ledger, size_t index);
+void live_results_mark_running(struct live_results *live, size_t index);
 
 /* Adds to that error what the case holds, for when a whole container is killed for its memory. */
-void ledger_note_memory(struct ledger *ledger, size_t index, uint64_t held, uint64_t available);
+void live_results_note_memory(struct live_results *live, size_t index, uint64_t held,
+                              uint64_t available);
 
 /* Takes over the case's final result, and prints it. */
-void ledger_settle(struct ledger *ledger, size_t index, struct test_result *result);
+void live_results_settle(struct live_results *live, size_t index, struct test_result *result);
 
 /* Settles the cases that are running as cut short by this signal. */
-void ledger_interrupt(struct ledger *ledger, int stop_signal);
+void live_results_interrupt(struct live_results *live, int stop_signal);
 
 /* Shows progress, and writes the reports if they are behind. Writing takes at most a tenth of
  * the time, so that a plan's cost stays linear in its cases. */
-void ledger_tick(struct ledger *ledger);
+void live_results_tick(struct live_results *live);
 
 /* Prints the summary, writes the final reports, and returns the exit status. */
-int ledger_finish(struct ledger *ledger);
+int live_results_finish(struct live_results *live);
 
-void ledger_close(struct ledger *ledger);
+void live_results_close(struct live_results *live);
 
 #endif
