@@ -86,8 +86,8 @@ struct test_overview overview_of(const struct test_result *test)
 
 const struct extreme *failing_element(const struct tensor_result *tensor)
 {
-    bool by_element = strings_equal(tensor->criterion, "abs_diff") ||
-                      strings_equal(tensor->criterion, "outliers");
+    bool by_element =
+        tensor->criterion == CRITERION_ABS_DIFF || tensor->criterion == CRITERION_OUTLIERS;
     const struct metrics *metrics = tensor->metrics;
     return by_element && metrics && metrics->mismatched && metrics->max_excess.value > 0
                ? &metrics->max_excess
@@ -121,8 +121,9 @@ static bool leads(const struct test_result *test, const struct tensor_result *a,
 
 static bool same_cause(const struct tensor_result *a, const struct tensor_result *b)
 {
-    return a->status == b->status && strings_equal(a->diagnosis.kind, b->diagnosis.kind) &&
-           (a->diagnosis.kind || strings_equal(a->criterion, b->criterion));
+    return a->status == b->status &&
+           strings_equal(diagnosis_name(&a->diagnosis), diagnosis_name(&b->diagnosis)) &&
+           (a->diagnosis.kind || a->criterion == b->criterion);
 }
 
 /* Causes beyond the last group share it. */

@@ -142,7 +142,7 @@ void phrase_tensor_cause(struct page *page, const struct tensor_result *tensor)
     else if (tensor->status == VERDICT_SKIP && tensor->rule && tensor->rule->reason)
         put_first_line(page, tensor->rule->reason);
     else if (tensor->criterion)
-        page_put(page, STYLE_PLAIN, "%s is %s, with a limit of %s", tensor->criterion,
+        page_put(page, STYLE_PLAIN, "%s is %s, with a limit of %s", criterion_name(tensor),
                  figures.first.text, figures.second.text);
     else
         page_put(page, STYLE_PLAIN, "%s", verdict_name(tensor->status));

@@ -40,7 +40,7 @@ static void print_metrics(struct page *page, const struct tensor_result *tensor)
     label(page, "elements");
     page_line(page, STYLE_PLAIN, "%s, of which %s differ", number_grouped(metrics->elements).text,
               number_grouped(metrics->differing).text);
-    if (metrics->mismatched && !strings_equal(tensor->criterion, "rel_norm")) {
+    if (metrics->mismatched && tensor->criterion != CRITERION_REL_NORM) {
         label(page, "mismatched");
         page_line(page, STYLE_PLAIN, "%s", number_grouped(metrics->mismatched).text);
     }
@@ -84,7 +84,7 @@ void screen_tensor(struct page *page, const struct tensor_result *tensor)
     if (tensor->criterion) {
         struct number_pair figures = deciding_figures(tensor);
         label(page, "decided by");
-        page_line(page, STYLE_PLAIN, "%s: measured %s, limit %s", tensor->criterion,
+        page_line(page, STYLE_PLAIN, "%s: measured %s, limit %s", criterion_name(tensor),
                   figures.first.text, figures.second.text);
     }
     label(page, "rule");

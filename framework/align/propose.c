@@ -142,9 +142,9 @@ static void append_flags(struct proposal *proposal)
 /* Whatever the diagnosis made of it: shapes that differ may have been found `transposed`. */
 static bool is_misaligned(const struct tensor_result *tensor)
 {
-    const char *kind = tensor->diagnosis.kind;
+    enum diagnosis_kind kind = tensor->diagnosis.kind;
     return tensor->status == VERDICT_FAIL && kind &&
-           (tensor->candidate_shape || !strcmp(kind, "missing") || !strcmp(kind, "shape"));
+           (tensor->candidate_shape || kind == DIAGNOSIS_MISSING || kind == DIAGNOSIS_SHAPE);
 }
 
 /* Where the test has another cause, advice becomes a note. */
@@ -158,7 +158,7 @@ static void tell(struct test_result *test, const char *advice, const char *flags
         if (!is_misaligned(&test->tensors.items[i]))
             continue;
         diagnosis->hint = hint;
-        if (test->diagnosis.kind && strcmp(test->diagnosis.kind, diagnosis->kind) == 0)
+        if (test->diagnosis.kind == diagnosis->kind)
             test->diagnosis.hint = hint;
     }
     if (advice && test->diagnosis.hint != hint)

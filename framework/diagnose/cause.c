@@ -36,7 +36,7 @@ static void count_suspect(struct census *census, struct tensor_result *result)
 {
     size_t k = 0;
     while (k < census->kind_count && k + 1 < MOST_KINDS &&
-           !strings_equal(census->kinds[k].largest->diagnosis.kind, result->diagnosis.kind))
+           census->kinds[k].largest->diagnosis.kind != result->diagnosis.kind)
         k++;
     census->kind_count += k == census->kind_count;
     census->kinds[k].count++;
@@ -50,7 +50,7 @@ static struct census take_census(const struct chart *chart)
     struct census census = {0};
     for (size_t i = 0; i < chart->count; i++) {
         census.failing += chart->tensors[i].status == VERDICT_FAIL;
-        census.rounding += has_kind(&chart->tensors[i], "rounding");
+        census.rounding += has_kind(&chart->tensors[i], DIAGNOSIS_ROUNDING);
         census.healthy += chart->standings[i] == STANDING_HEALTHY;
         census.borderline += chart->standings[i] == STANDING_SUSPECT &&
                              chart_is_borderline(chart, &chart->tensors[i]);
@@ -63,7 +63,8 @@ static struct census take_census(const struct chart *chart)
 /* These are facts that need no majority. */
 static bool is_certain(const struct tensor_result *result)
 {
-    return !result->metrics || has_kind(result, "non-finite") || has_kind(result, "unreduced");
+    return !result->metrics || has_kind(result, DIAGNOSIS_NON_FINITE) ||
+           has_kind(result, DIAGNOSIS_UNREDUCED);
 }
 
 static bool dwarfs_the_others(const struct census *census)
@@ -109,7 +110,8 @@ static double shared_factor(struct chart *chart, size_t suspects)
 {
     size_t count = 0, near = 0;
     for (size_t i = 0; i < chart->count; i++)
-        if (chart->standings[i] == STANDING_SUSPECT && has_kind(&chart->tensors[i], "scale"))
+        if (chart->standings[i] == STANDING_SUSPECT &&
+            has_kind(&chart->tensors[i], DIAGNOSIS_SCALE))
             chart->scratch[count++] = chart->tensors[i].metrics->scale;
     double factor = median_of(chart->scratch, count);
     for (size_t i = 0; i < count; i++)
@@ -123,7 +125,8 @@ static const struct tensor_result *nearest_to(const struct chart *chart, double 
     const struct tensor_result *best = NULL;
     for (const struct tensor_result *result = chart->tensors;
          result < chart->tensors + chart->count; result++)
-        if (figures_find(&result->diagnosis.evidence, "residual") && has_kind(result, "scale") &&
+        if (figures_find(&result->diagnosis.evidence, "residual") &&
+            has_kind(result, DIAGNOSIS_SCALE) &&
             (!best || fabs(result->metrics->scale - factor) < fabs(best->metrics->scale - factor)))
             best = result;
     return best;
@@ -131,8 +134,8 @@ static const struct tensor_result *nearest_to(const struct chart *chart, double 
 
 static void take_over(struct test_result *test, const struct diagnosis *from, double factor)
 {
-    test->diagnosis =
-        (struct diagnosis){.kind = from->kind, .text = from->text, .hint = from->hint};
+    test->diagnosis = (struct diagnosis){
+        .kind = from->kind, .later_kind = from->later_kind, .text = from->text, .hint = from->hint};
     for (size_t i = 0; i < from->evidence.count; i++) {
         struct figure figure = from->evidence.items[i];
         figure.number = factor != 0 && strcmp(figure.key, "factor") == 0 ? factor : figure.number;
@@ -168,7 +171,7 @@ static void conclude_from_suspects(struct chart *chart, const struct census *cen
                                    const struct tensor_result *leader)
 {
     struct test_result *test = chart->patient->test;
-    double factor = has_kind(leader, "scale") ? shared_factor(chart, census->suspects) : 0;
+    double factor = has_kind(leader, DIAGNOSIS_SCALE) ? shared_factor(chart, census->suspects) : 0;
     const struct tensor_result *speaker = factor != 0 ? nearest_to(chart, factor) : NULL;
     take_over(test, &(speaker ? speaker : leader)->diagnosis, factor);
     if (census->borderline == census->suspects && census->rounding > census->suspects) {
@@ -215,14 +218,14 @@ static void conclude_from_rounding(struct chart *chart, const struct census *cen
     size_t count = 0;
     for (const struct tensor_result *result = chart->tensors;
          result < chart->tensors + chart->count; result++)
-        if (has_kind(result, "rounding"))
+        if (has_kind(result, DIAGNOSIS_ROUNDING))
             chart->scratch[count++] =
                 result->metrics->rel_norm / tensor_noise(chart->patient, result).scatter;
     bool lifted = count >= 16 && median_of(chart->scratch, count) > 0.4;
     take_over(test, &leader->diagnosis, 0);
     if (lifted || 2 * census->rounding < census->failing)
         test->diagnosis =
-            (struct diagnosis){.kind = "unexplained",
+            (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED,
                                .text = lifted ? "No tensor shows a pattern, but most differ by "
                                                 "more than rounding usually does."
                                               : "No tensor shows a pattern, but most that fail are "
@@ -248,7 +251,8 @@ static void suspect_early_scalar(struct chart *chart)
     while (i < chart->count && chart->tensors[i].status != VERDICT_FAIL)
         i++;
     if (!test->ordered || census.borderline == census.suspects ||
-        !has_kind(census.first, "unexplained") || !has_kind(&chart->tensors[i], "rounding") ||
+        !has_kind(census.first, DIAGNOSIS_UNEXPLAINED) ||
+        !has_kind(&chart->tensors[i], DIAGNOSIS_ROUNDING) ||
         chart->tensors[i].metrics->elements > 1)
         return;
     struct tensor_result *scalar = &chart->tensors[i];
@@ -257,7 +261,7 @@ static void suspect_early_scalar(struct chart *chart)
         return;
     chart->standings[i] = STANDING_SUSPECT;
     scalar->diagnosis = (struct diagnosis){
-        .kind = "unexplained",
+        .kind = DIAGNOSIS_UNEXPLAINED,
         .text = arena_format(&test->arena,
                              "The difference is %.2g of its value; one number cannot tell why.",
                              scalar->metrics->rel_norm)};
@@ -272,7 +276,7 @@ struct tensor_result *chart_conclude(struct chart *chart)
     for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
          result++) {
         first = first || result->status != VERDICT_FAIL ? first : result;
-        leader = has_kind(result, "rounding") ? larger(leader, result) : leader;
+        leader = has_kind(result, DIAGNOSIS_ROUNDING) ? larger(leader, result) : leader;
     }
     if (!first)
         return NULL;

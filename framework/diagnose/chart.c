@@ -10,11 +10,10 @@
 /* A factor below one tensor's noise needs this many tensors to agree on it. */
 enum { FEWEST_WITNESSES = 12, FEWEST_FOR_NOISE_TEST = 384 };
 
-bool has_kind(const struct tensor_result *result, const char *kind)
+bool has_kind(const struct tensor_result *result, enum diagnosis_kind kind)
 {
-    bool needs_metrics = strcmp(kind, "scale") == 0 || strcmp(kind, "rounding") == 0;
-    return result->diagnosis.kind && strcmp(result->diagnosis.kind, kind) == 0 &&
-           (result->metrics || !needs_metrics);
+    bool needs_metrics = kind == DIAGNOSIS_SCALE || kind == DIAGNOSIS_ROUNDING;
+    return result->diagnosis.kind == kind && (result->metrics || !needs_metrics);
 }
 
 double median_of(double *values, size_t count)
@@ -43,14 +42,14 @@ static bool holds_only_noise(const struct chart *chart, const struct tensor_resu
                              double typical)
 {
     const struct metrics *metrics = result->metrics;
-    return metrics && has_kind(result, "unexplained") && metrics->rel_norm >= 0.25 &&
+    return metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) && metrics->rel_norm >= 0.25 &&
            rms_of(result, fmax(metrics->baseline_norm, metrics->difference_norm)) <=
                tensor_noise(chart->patient, result).scatter * typical;
 }
 
 bool chart_is_borderline(const struct chart *chart, const struct tensor_result *result)
 {
-    return result->metrics && has_kind(result, "unexplained") &&
+    return result->metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) &&
            result->metrics->rel_norm <= 2 * tensor_noise(chart->patient, result).scatter;
 }
 
@@ -66,7 +65,7 @@ void chart_sort_out(struct chart *chart)
     for (size_t i = 0; i < chart->count; i++) {
         const struct tensor_result *result = &chart->tensors[i];
         bool healthy =
-            result->status == VERDICT_PASS || result->weak || has_kind(result, "rounding");
+            result->status == VERDICT_PASS || result->weak || has_kind(result, DIAGNOSIS_ROUNDING);
         bool aside = result->status == VERDICT_SKIP || holds_only_noise(chart, result, typical);
         chart->standings[i] = aside     ? STANDING_ASIDE
                               : healthy ? STANDING_HEALTHY
@@ -85,7 +84,7 @@ static bool is_open(const struct tensor_result *result)
 {
     return result->status == VERDICT_FAIL && !result->weak && result->metrics &&
            isfinite(result->metrics->scale) && isfinite(result->metrics->rel_norm) &&
-           (!diagnosis_is_bug(result->diagnosis.kind) || has_kind(result, "scale"));
+           (!diagnosis_is_bug(result->diagnosis.kind) || has_kind(result, DIAGNOSIS_SCALE));
 }
 
 /* Whether `factor` leaves no more than noise, and is nearer to the tensor's own than 1 is. */
@@ -105,7 +104,7 @@ static double common_factor(struct chart *chart)
 {
     size_t count = 0, agreeing = 0;
     for (size_t i = 0; i < chart->count; i++)
-        if (has_kind(&chart->tensors[i], "scale"))
+        if (has_kind(&chart->tensors[i], DIAGNOSIS_SCALE))
             chart->scratch[count++] = chart->tensors[i].metrics->scale;
     bool plain = count > 0;
     double plain_factor = plain ? median_of(chart->scratch, count) : 1;
@@ -127,11 +126,12 @@ static void adopt_factor(struct chart *chart, double factor)
     struct diagnosis shared = {0};
     for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
          result++) {
-        if (!is_open(result) || has_kind(result, "scale") || !fits_factor(chart, result, factor))
+        if (!is_open(result) || has_kind(result, DIAGNOSIS_SCALE) ||
+            !fits_factor(chart, result, factor))
             continue;
         if (!shared.kind) {
             double doubt = tensor_noise(chart->patient, result).epsilon / 2 + 1e-7;
-            shared.kind = "scale";
+            shared.kind = DIAGNOSIS_SCALE;
             shared.text = arena_format(
                 &test->arena, "The candidate is %#.*g × the baseline, as in other tensors.",
                 factor_digits(factor), factor);
@@ -162,7 +162,7 @@ static void retract_stray_tf32(struct chart *chart)
         if (3 * noisy < 2 * testable && result->metrics &&
             figures_find(&result->diagnosis.evidence, "scatter"))
             result->diagnosis = (struct diagnosis){
-                .kind = "unexplained",
+                .kind = DIAGNOSIS_UNEXPLAINED,
                 .text = arena_format(&chart->patient->test->arena,
                                      "The difference is %.2g of the norm, and spread evenly.",
                                      result->metrics->rel_norm)};
@@ -205,7 +205,7 @@ static void retract_tipped_outliers(struct chart *chart)
         if (is_ordinary_outlier(result) &&
             (outliers > 1 || (dtype_epsilon(result->dtype) == 0 && differing > 1) ||
              (jumps_slightly(result) && (differing > 1 || differs_beside_outliers(result))))) {
-            result->diagnosis.kind = "unexplained";
+            result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
             result->diagnosis.hint =
                 "Rounding can do this at a threshold: a sign, a ReLU, an argmax.";
         }
@@ -216,11 +216,11 @@ static void retract_drifted_replicas(struct chart *chart)
 {
     bool unreduced = false;
     for (size_t i = 0; i < chart->count; i++)
-        unreduced |= has_kind(&chart->tensors[i], "unreduced");
+        unreduced |= has_kind(&chart->tensors[i], DIAGNOSIS_UNREDUCED);
     for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
          result++)
-        if (unreduced && has_kind(result, "nondeterministic")) {
-            result->diagnosis.kind = "unexplained";
+        if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC)) {
+            result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
             result->diagnosis.hint = "It may follow from the tensors that were not reduced.";
         }
 }

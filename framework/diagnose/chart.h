@@ -18,7 +18,7 @@ struct chart {
     double *scratch; /* a number for each tensor */
 };
 
-bool has_kind(const struct tensor_result *result, const char *kind);
+bool has_kind(const struct tensor_result *result, enum diagnosis_kind kind);
 
 /* Reorders the values. 0 if there are none. */
 double median_of(double *values, size_t count);

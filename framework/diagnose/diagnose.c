@@ -4,12 +4,6 @@
 #include "framework/results/picture.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-bool diagnosis_is_bug(const char *kind)
-{
-    return kind && strcmp(kind, "rounding") != 0 && strcmp(kind, "unexplained") != 0;
-}
 
 /* A run in bf16 or f16 often stores its loss and optimizer state in f32. */
 static parity_dtype working_dtype(const struct test_result *test)
@@ -54,8 +48,8 @@ static void conclude(const struct patient *patient)
         if (patient->baseline)
             draw_foremost(&chart, leader);
     } else {
-        test->diagnosis =
-            (struct diagnosis){.kind = "unexplained", .text = "No diagnosis: out of memory"};
+        test->diagnosis = (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED,
+                                             .text = "No diagnosis: out of memory"};
     }
     free(chart.standings);
     free(chart.scratch);
@@ -79,7 +73,8 @@ void diagnose_joined(struct test_result *test)
         if (!result->name)
             return;
         if (result->status == VERDICT_FAIL && !result->diagnosis.kind)
-            result->diagnosis = (struct diagnosis){.kind = "unexplained", .text = result->message};
+            result->diagnosis =
+                (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
     }
     conclude(&(struct patient){.test = test, .working_dtype = working_dtype(test)});
 }

@@ -20,7 +20,4 @@ void diagnose_joined(struct test_result *test);
  * pass, as the evidence "layouts" and as a sentence. A second call adds nothing. */
 void diagnose_layouts(struct results *results);
 
-/* Whether a kind names a defect: anything but `rounding`, `unexplained` and NULL. */
-bool diagnosis_is_bug(const char *kind);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-bool inquiry_conclude(struct inquiry *inquiry, const char *kind, const char *hint,
+bool inquiry_conclude(struct inquiry *inquiry, enum diagnosis_kind kind, const char *hint,
                       const char *format, ...)
 {
     struct text text = {0};

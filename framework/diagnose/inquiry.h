@@ -32,7 +32,7 @@ detector detect_non_finite, detect_unreduced, detect_unequal_replicas, detect_fl
     detect_permuted_slices, detect_moved_elements, detect_tf32, detect_rounding, detect_nothing;
 
 /* Sets the diagnosis, and returns true. The hint may be NULL. */
-bool inquiry_conclude(struct inquiry *inquiry, const char *kind, const char *hint,
+bool inquiry_conclude(struct inquiry *inquiry, enum diagnosis_kind kind, const char *hint,
                       const char *format, ...) PRINTF_LIKE(4, 5);
 
 /* Evidence, after the conclusion. Texts are copied. */

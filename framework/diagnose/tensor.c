@@ -72,8 +72,7 @@ static bool choose_replica(struct inquiry *inquiry, struct metrics *farthest)
 {
     const struct tensor_result *result = inquiry->result;
     inquiry->metrics = farthest;
-    inquiry->replicas_differ =
-        result->criterion && strcmp(result->criterion, "replicas_differing") == 0;
+    inquiry->replicas_differ = result->criterion == CRITERION_REPLICAS_DIFFERING;
     if (result->metrics && inquiry->candidate->replicas == 1) {
         *farthest = *result->metrics;
         return true;
@@ -189,7 +188,9 @@ void tensor_diagnose(const struct patient *patient, struct tensor_result *result
     if (!result->weak && (result->metrics || result->candidate_shape) && can_be_paired(&inquiry))
         examine(&inquiry, patient->progress);
     if (inquiry.failed && !result->candidate_shape)
-        inquiry_conclude(&inquiry, "unexplained", NULL, "No diagnosis: %s", inquiry.error.message);
+        inquiry_conclude(&inquiry, DIAGNOSIS_UNEXPLAINED, NULL, "No diagnosis: %s",
+                         inquiry.error.message);
     else if (!result->diagnosis.kind)
-        result->diagnosis = (struct diagnosis){.kind = "unexplained", .text = result->message};
+        result->diagnosis =
+            (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
 }

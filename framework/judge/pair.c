@@ -21,7 +21,7 @@ struct tensor_result pair_describe(const struct pair *pair)
     return result;
 }
 
-static bool reject(struct tensor_result *result, const char *kind, const char *message,
+static bool reject(struct tensor_result *result, enum diagnosis_kind kind, const char *message,
                    const char *hint)
 {
     result->status = VERDICT_FAIL;
@@ -36,30 +36,30 @@ bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
     const struct tensor *baseline = pair->baseline, *candidate = pair->candidate;
     struct arena *arena = pair->arena;
     if (!baseline || !candidate)
-        return reject(result, "missing",
+        return reject(result, DIAGNOSIS_MISSING,
                       baseline ? "the candidate lacks this tensor"
                                : "the baseline lacks this tensor",
                       "Both sides must hold the same names; `ignore` leaves one out.");
     if (baseline->defect || candidate->defect)
-        return reject(result, "shape",
+        return reject(result, DIAGNOSIS_SHAPE,
                       arena_format(arena, "in the %s, %s",
                                    baseline->defect ? "baseline" : "candidate",
                                    baseline->defect ? baseline->defect : candidate->defect),
                       NULL);
     if (!shape_equal(&baseline->shape, &candidate->shape))
-        return reject(result, "shape",
+        return reject(result, DIAGNOSIS_SHAPE,
                       arena_format(arena, "the baseline has shape %s, the candidate %s",
                                    shape_text(&baseline->shape).text,
                                    shape_text(&candidate->shape).text),
                       NULL);
     if (!strings_equal(baseline->foreign_dtype, candidate->foreign_dtype))
         return reject(
-            result, "shape",
+            result, DIAGNOSIS_SHAPE,
             arena_format(arena, "the baseline has dtype %s, the candidate %s",
                          tensor_dtype_name(baseline), tensor_dtype_name(candidate)),
             "One is read as bytes, so --cast cannot compare them; save both in one dtype.");
     if (baseline->dtype != candidate->dtype && !rule->cast)
-        return reject(result, "shape",
+        return reject(result, DIAGNOSIS_SHAPE,
                       arena_format(arena, "the baseline has dtype %s, the candidate %s",
                                    parity_dtype_name(baseline->dtype),
                                    parity_dtype_name(candidate->dtype)),
@@ -96,7 +96,7 @@ static bool require_equal_replicas(const struct pair *pair, const struct tensor 
         return false;
     if (replica == 0)
         return true;
-    rule_decide(result, "replicas_differing", (double)between.differing, 0);
+    rule_decide(result, CRITERION_REPLICAS_DIFFERING, (double)between.differing, 0);
     result->message = arena_format(
         pair->arena, "the %s's replicas differ: %zu from 0 in %s of %s elements, by up to %.3g",
         side, replica, number_grouped(between.differing).text,

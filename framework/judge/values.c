@@ -54,7 +54,7 @@ static bool measure_trial(const struct pair *pair, struct trial *trial,
 static bool masks_agree(const struct trial *trial, struct tensor_result *result)
 {
     const struct metrics *metrics = trial->metrics;
-    if (rule_decide(result, "masks_differing", (double)metrics->mask_mismatched, 0))
+    if (rule_decide(result, CRITERION_MASKS_DIFFERING, (double)metrics->mask_mismatched, 0))
         return true;
     result->message = arena_format(
         trial->arena, "%s of %s elements are %s on one side alone, the first at %s",
@@ -69,7 +69,7 @@ static bool non_finite_agree(const struct trial *trial, struct tensor_result *re
     const struct metrics *metrics = trial->metrics;
     bool nan_may_match = trial->rule->equal_nan || trial->rule->kind->compares_nan_bits;
     uint64_t wrong = metrics->non_finite_mismatched + (nan_may_match ? 0 : metrics->nan_pairs);
-    if (rule_decide(result, "non_finite", (double)wrong, 0))
+    if (rule_decide(result, CRITERION_NON_FINITE, (double)wrong, 0))
         return true;
     result->message =
         arena_format(trial->arena,
@@ -87,7 +87,7 @@ static void judge_integers(const struct trial *trial, struct tensor_result *resu
 {
     const struct metrics *metrics = trial->metrics;
     result->detectable_scale = 0.5 / metrics->baseline_max;
-    if (!rule_decide(result, "unequal_integers", (double)metrics->mismatched, 0))
+    if (!rule_decide(result, CRITERION_UNEQUAL_INTEGERS, (double)metrics->mismatched, 0))
         result->message = arena_format(
             trial->arena, "integers must be equal, but %s of %s differ, the first at %s",
             number_grouped(metrics->mismatched).text, number_grouped(metrics->elements).text,
@@ -108,7 +108,7 @@ static bool judge_trial(const struct pair *pair, const struct trial *trial,
     result->metrics = trial->metrics;
     if (!masks_agree(trial, result) || !non_finite_agree(trial, result))
         return true;
-    result->criterion = NULL;
+    result->criterion = CRITERION_NONE;
     if (holds_integers(pair))
         judge_integers(trial, result);
     else if (!trial->rule->kind->judge(trial, result, error))

@@ -53,6 +53,15 @@ static bool decode_verdict(const json_t *json, enum verdict *verdict)
     return false;
 }
 
+static void decode_enum(const struct stored_type *type, const char *name, void *value,
+                        struct arena *arena)
+{
+    struct stored_enum stored = {.value = enum_value(type->names, name)};
+    if (stored.value == ENUM_LATER)
+        stored.later = arena_string(arena, name);
+    memcpy(value, &stored, sizeof stored);
+}
+
 static bool decode_shape(const json_t *json, struct shape *shape)
 {
     if (!json_is_array(json) || json_array_size(json) > PARITY_MAX_DIMS)
@@ -157,6 +166,10 @@ bool stored_decode(const struct stored_type *type, json_t *json, void *value, st
         return json_is_boolean(json) || expected(error, "true or false");
     case STORED_VERDICT:
         return decode_verdict(json, value) || expected(error, "pass, fail, error or skip");
+    case STORED_ENUM:
+        if (json_is_string(json))
+            decode_enum(type, json_string_value(json), value, arena);
+        return json_is_string(json) || expected(error, "a string");
     case STORED_DTYPE:
         /* A dtype that a later version added reads as none. */
         if (json_is_string(json))

@@ -146,16 +146,29 @@ static bool is_zero(const void *value, size_t size)
     return !bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0;
 }
 
+/* Field by field, since a record's padding may hold anything. */
+static bool is_unset(const struct stored_type *type, const char *value)
+{
+    if (type->kind != STORED_RECORD)
+        return is_zero(value, type->size);
+    for (const struct stored_field *field = type->fields; field->key; field++)
+        if (!is_unset(field->type, value + field->offset))
+            return false;
+    return true;
+}
+
 static bool is_left_out(const struct stored_field *field, const char *value)
 {
     if (field->when == STORE_IF_FLAGGED)
         return !*(const bool *)(value + field->type->size);
     if (field->when != STORE_ALWAYS)
-        return field->when == STORE_UNLESS_ZERO && is_zero(value, field->type->size);
+        return field->when == STORE_UNLESS_ZERO && is_unset(field->type, value);
     switch (field->type->kind) {
     case STORED_TEXT:
     case STORED_POINTER:
         return is_zero(value, sizeof(void *));
+    case STORED_ENUM:
+        return !stored_enum_name(field->type, value);
     case STORED_DTYPE:
         return *(const parity_dtype *)value == PARITY_NO_DTYPE;
     default:
@@ -221,6 +234,9 @@ static void write_value(struct writer *writer, const struct stored_type *type, c
         break;
     case STORED_VERDICT:
         write_string(writer, verdict_name(*(const enum verdict *)value));
+        break;
+    case STORED_ENUM:
+        write_string(writer, stored_enum_name(type, value));
         break;
     case STORED_DTYPE:
         write_string(writer, dtype_info(*(const parity_dtype *)value)->name);

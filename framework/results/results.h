@@ -6,6 +6,7 @@
 #include "framework/base/array.h"
 #include "framework/hardware/hardware.h"
 #include "framework/measure/metrics.h"
+#include "framework/results/kinds.h"
 #include "framework/results/picture.h"
 #include "framework/tensor/shape.h"
 
@@ -26,11 +27,18 @@ struct figures {
 };
 
 struct diagnosis {
-    const char *kind; /* NULL: none */
-    const char *text; /* what is seen */
-    const char *hint; /* the likely cause or the remedy, shown as it is: "Likely: ..." */
+    enum diagnosis_kind kind;
+    const char *later_kind; /* the name behind DIAGNOSIS_LATER */
+    const char *text;       /* what is seen */
+    const char *hint;       /* the likely cause or the remedy, shown as it is: "Likely: ..." */
     struct figures evidence;
 };
+
+/* As it is stored; NULL for DIAGNOSIS_NONE. */
+static inline const char *diagnosis_name(const struct diagnosis *diagnosis)
+{
+    return enum_name(&diagnosis_kind_names, diagnosis->kind, diagnosis->later_kind);
+}
 
 /* The rule as it was applied. Tensors may share one. */
 struct applied_rule {
@@ -56,8 +64,9 @@ struct tensor_result {
     const struct applied_rule *rule;
     const struct metrics *metrics; /* NULL if no elements were compared */
 
-    /* The figure that decided: "rel_norm", 0.12 against 0.0829. NULL if none did. */
-    const char *criterion;
+    /* The figure that decided: rel_norm, 0.12 against 0.0829. */
+    enum criterion criterion;
+    const char *later_criterion; /* the name behind CRITERION_LATER */
     double measured, limit;
     double headroom;         /* limit / measured; 0 if it is not known */
     double detectable_scale; /* baseline * (1 + s) fails for any s above this; 0 if not known */
@@ -68,6 +77,12 @@ struct tensor_result {
     const void *memo;              /* what the rule keeps for its last step; no report holds it */
     uint64_t position;             /* in a part of a comparison: its index in the whole one */
 };
+
+/* As it is stored; NULL for CRITERION_NONE. */
+static inline const char *criterion_name(const struct tensor_result *tensor)
+{
+    return enum_name(&criterion_names, tensor->criterion, tensor->later_criterion);
+}
 
 /* Completes a sentence about a weak pass: "y would also pass if all zero". */
 static inline const char *tensor_weakness(const struct tensor_result *tensor)

@@ -4,11 +4,11 @@
 
 #define RECORD(type, rows)                                                                         \
     {                                                                                              \
-        STORED_RECORD, sizeof(type), rows, NULL                                                    \
+        STORED_RECORD, sizeof(type), rows, NULL, NULL                                              \
     }
 #define HOLDER(kind, element)                                                                      \
     {                                                                                              \
-        kind, 0, NULL, &(element)                                                                  \
+        kind, 0, NULL, &(element), NULL                                                            \
     }
 
 static const struct stored_type version = {.kind = STORED_VERSION};
@@ -18,10 +18,14 @@ static const struct stored_type rough = {.kind = STORED_ROUGH_NUMBER, .size = si
 static const struct stored_type count = {.kind = STORED_COUNT, .size = sizeof(uint64_t)};
 static const struct stored_type flag = {.kind = STORED_FLAG, .size = sizeof(bool)};
 static const struct stored_type verdict = {.kind = STORED_VERDICT};
+static const struct stored_type kind = {
+    .kind = STORED_ENUM, .size = sizeof(unsigned), .names = &diagnosis_kind_names};
+static const struct stored_type criterion = {
+    .kind = STORED_ENUM, .size = sizeof(unsigned), .names = &criterion_names};
 static const struct stored_type dtype = {.kind = STORED_DTYPE};
 static const struct stored_type shape = {.kind = STORED_SHAPE, .size = sizeof(struct shape)};
 static const struct stored_type coordinates = {.kind = STORED_COORDINATES};
-static const struct stored_type figures = {.kind = STORED_FIGURES};
+static const struct stored_type figures = {.kind = STORED_FIGURES, .size = sizeof(struct figures)};
 static const struct stored_type hardware = {.kind = STORED_HARDWARE};
 static const struct stored_type lines = HOLDER(STORED_ARRAY, text);
 static const struct stored_type count_array = HOLDER(STORED_ARRAY, count);
@@ -29,9 +33,16 @@ static const struct stored_type count_list = HOLDER(STORED_LIST, count);
 static const struct stored_type rough_list = HOLDER(STORED_LIST, rough);
 static const struct stored_type shape_pointer = HOLDER(STORED_POINTER, shape);
 
+_Static_assert(offsetof(struct diagnosis, later_kind) - offsetof(struct diagnosis, kind) ==
+                       offsetof(struct stored_enum, later) &&
+                   offsetof(struct tensor_result, later_criterion) -
+                           offsetof(struct tensor_result, criterion) ==
+                       offsetof(struct stored_enum, later),
+               "see STORED_ENUM");
+
 #define AT(field) offsetof(struct diagnosis, field)
 static const struct stored_field diagnosis_fields[] = {
-    {"kind", AT(kind), &text, STORE_ALWAYS},
+    {"kind", AT(kind), &kind, STORE_ALWAYS},
     {"", AT(evidence), &figures, STORE_ALWAYS},
     {"text", AT(text), &text, STORE_ALWAYS},
     {"hint", AT(hint), &text, STORE_ALWAYS},
@@ -158,7 +169,7 @@ static const struct stored_field tensor_fields[] = {
     {"shape", AT(shape), &shape, STORE_ALWAYS},
     {"candidate_shape", AT(candidate_shape), &shape_pointer, STORE_ALWAYS},
     {"rule", AT(rule), &rule_pointer, STORE_ALWAYS},
-    {"criterion", AT(criterion), &text, STORE_ALWAYS},
+    {"criterion", AT(criterion), &criterion, STORE_ALWAYS},
     {"measured", AT(measured), &number, STORE_ALWAYS},
     {"limit", AT(limit), &number, STORE_ALWAYS},
     {"headroom", AT(headroom), &number, STORE_UNLESS_ZERO},
@@ -273,4 +284,11 @@ const struct stored_field *stored_field_find(const struct stored_type *record, c
         if (*field->key && strcmp(field->key, key) == 0)
             return field;
     return NULL;
+}
+
+const char *stored_enum_name(const struct stored_type *type, const void *value)
+{
+    struct stored_enum stored;
+    memcpy(&stored, value, sizeof stored);
+    return enum_name(type->names, stored.value, stored.later);
 }

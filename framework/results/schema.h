@@ -15,6 +15,7 @@ enum stored_kind {
     STORED_COUNT,        /* uint64_t; a string from 2^63 up */
     STORED_FLAG,         /* bool */
     STORED_VERDICT,      /* enum verdict */
+    STORED_ENUM,         /* laid out as struct stored_enum; left out if it is none */
     STORED_DTYPE,        /* parity_dtype; left out if there is none */
     STORED_SHAPE,        /* struct shape */
     STORED_COORDINATES,  /* an element's index, written as its place in the tensor; never read */
@@ -32,6 +33,7 @@ struct stored_type {
     size_t size;
     const struct stored_field *fields; /* ends with {0} */
     const struct stored_type *element;
+    const struct enum_names *names;
 };
 
 struct stored_field {
@@ -41,7 +43,7 @@ struct stored_field {
     enum {
         STORE_ALWAYS,
         STORE_REQUIRED,    /* a record without it is refused */
-        STORE_UNLESS_ZERO, /* left out if all its bytes are 0 */
+        STORE_UNLESS_ZERO, /* left out if it is 0, or all of its fields are */
         STORE_IF_FLAGGED   /* a count, present if the bool that follows it is set */
     } when;
 };
@@ -51,6 +53,15 @@ struct stored_items {
     const void *items;
     size_t count;
 };
+
+/* An enum of kinds.h and the field after it. Copy it in and out with memcpy. */
+struct stored_enum {
+    unsigned value;
+    const char *later;
+};
+
+/* NULL if it is none. */
+const char *stored_enum_name(const struct stored_type *type, const void *value);
 
 extern const struct stored_type stored_results, stored_test, stored_tensor;
 

@@ -12,7 +12,7 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
 {
     (void)error;
     const struct metrics *metrics = trial->metrics;
-    if (rule_decide(result, "differing", (double)metrics->differing, 0))
+    if (rule_decide(result, CRITERION_DIFFERING, (double)metrics->differing, 0))
         return true;
     const char *extent = metrics->mismatched
                              ? arena_format(trial->arena, "by up to %.3g", metrics->max_abs.value)

@@ -85,7 +85,7 @@ static void judge_every_element(const struct trial *trial, struct tensor_result 
     double difference = worst->value * limit;
     if (!isfinite(difference))
         difference = fabs(worst->candidate - worst->baseline);
-    rule_decide(result, "abs_diff", difference, limit);
+    rule_decide(result, CRITERION_ABS_DIFF, difference, limit);
     result->status = metrics->mismatched ? VERDICT_FAIL : VERDICT_PASS;
     result->weak = rule_zeros_may_pass(metrics) && zero_passes(allowed, metrics->baseline_max);
     result->detectable_scale = allowed.rtol + allowed.atol / metrics->baseline_max;
@@ -98,7 +98,7 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
     if (share == 0) {
         judge_every_element(trial, result);
     } else {
-        rule_decide(result, "outliers",
+        rule_decide(result, CRITERION_OUTLIERS,
                     (double)metrics->mismatched / fmax(rule_judged_pairs(metrics), 1), share);
         if (!state_power_despite_outliers(trial, result, error))
             return false;

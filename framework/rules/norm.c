@@ -101,7 +101,7 @@ static bool judge_norm(const struct trial *trial, struct tensor_result *result, 
     double bound = trial->rule->arguments[BOUND].number;
     result->weak = rule_zeros_may_pass(metrics) && bound >= 1;
     result->detectable_scale = bound;
-    if (rule_decide(result, "rel_norm", metrics->rel_norm, bound))
+    if (rule_decide(result, CRITERION_REL_NORM, metrics->rel_norm, bound))
         return true;
     if (metrics->baseline_max == 0)
         result->message =

@@ -147,9 +147,10 @@ static void decide(const struct trial *trial, const struct limits *limits, doubl
         result->weakness = "would fail unless terms cancel (state their magnitude)";
     }
     bool by_element = worst->at.value > difference / limits->norm && difference <= limits->norm;
-    if (by_element ? rule_decide(result, "abs_diff", fabs(worst->at.candidate - worst->at.baseline),
+    if (by_element ? rule_decide(result, CRITERION_ABS_DIFF,
+                                 fabs(worst->at.candidate - worst->at.baseline),
                                  limits->relative * fabs(worst->at.baseline) + limits->absolute)
-                   : rule_decide(result, "rms_diff", difference, limits->norm))
+                   : rule_decide(result, CRITERION_RMS_DIFF, difference, limits->norm))
         return;
     result->message = arena_format(
         trial->arena, "%s%s is %.3g times what rounding does to a sum of %.0f terms in %s%s",

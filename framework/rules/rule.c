@@ -122,7 +122,8 @@ struct rule rule_with_limit(const struct rule *rule, double limit)
     return changed;
 }
 
-bool rule_decide(struct tensor_result *result, const char *criterion, double measured, double limit)
+bool rule_decide(struct tensor_result *result, enum criterion criterion, double measured,
+                 double limit)
 {
     bool passes = measured <= limit;
     result->status = passes ? VERDICT_PASS : VERDICT_FAIL;

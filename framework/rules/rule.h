@@ -112,7 +112,7 @@ struct rule rule_with_limit(const struct rule *rule, double limit);
 /* For the rules themselves. */
 
 /* Passes only if measured <= limit, so never with a NaN. Sets the headroom too. */
-bool rule_decide(struct tensor_result *result, const char *criterion, double measured,
+bool rule_decide(struct tensor_result *result, enum criterion criterion, double measured,
                  double limit);
 
 /* The trial's operands without the candidate. */

@@ -40,7 +40,7 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
     const struct metrics *metrics = trial->metrics;
     double most = trial->rule->arguments[MAX].number;
     state_power(trial, result);
-    if (rule_decide(result, "max_ulp", (double)metrics->max_ulp, most))
+    if (rule_decide(result, CRITERION_MAX_ULP, (double)metrics->max_ulp, most))
         return true;
     const double *values = metrics->first_mismatch_values;
     int digits = number_digits_apart(values[0], values[1]);

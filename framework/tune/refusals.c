@@ -1,26 +1,21 @@
 /* The failures that a looser limit cannot cover, or should not. */
 #include "framework/audit/faults.h"
-#include "framework/diagnose/diagnose.h"
 #include "framework/diagnose/noise.h"
 #include "framework/tune/steps.h"
 
 #include <string.h>
 
-static bool is(const char *text, const char *word)
-{
-    return text && strcmp(text, word) == 0;
-}
-
 static const char *bug_in(const struct diagnosis *diagnosis)
 {
-    return diagnosis_is_bug(diagnosis->kind) ? diagnosis->kind : NULL;
+    return diagnosis_is_bug(diagnosis->kind) ? diagnosis_name(diagnosis) : NULL;
 }
 
 static bool is_beyond_any_limit(const struct tensor_result *tensor)
 {
-    return !tensor->metrics || is(tensor->criterion, "non_finite") ||
-           is(tensor->criterion, "masks_differing") ||
-           is(tensor->criterion, "replicas_differing") || is(tensor->criterion, "unequal_integers");
+    return !tensor->metrics || tensor->criterion == CRITERION_NON_FINITE ||
+           tensor->criterion == CRITERION_MASKS_DIFFERING ||
+           tensor->criterion == CRITERION_REPLICAS_DIFFERING ||
+           tensor->criterion == CRITERION_UNEQUAL_INTEGERS;
 }
 
 /* These rules' limits are what rounding can do, so far beyond them lies something else. */
@@ -96,7 +91,7 @@ const char *refusal_of_limit(const struct tuner *tuner, const struct needed_limi
     bool far_off =
         need->tensor->measured > unexplained_factor(need->tensor) * need->tensor->limit ||
         limit_hides(need, &need->rule, FAULT_HALF_AGAIN);
-    if (far_off && !is(need->tensor->diagnosis.kind, "rounding"))
+    if (far_off && need->tensor->diagnosis.kind != DIAGNOSIS_ROUNDING)
         return "it is far beyond its limit, and not shown to be rounding; find the cause, or use "
                "--force";
     return NULL;

@@ -114,7 +114,7 @@ static void put_arguments(const struct writer *writer, const struct rule *rule, 
 
 static const char *evidence_of(const struct needed_limit *top, struct arena *arena)
 {
-    const char *diagnosis = top->tensor->diagnosis.kind;
+    const char *diagnosis = diagnosis_name(&top->tensor->diagnosis);
     return arena_format(
         arena, "%s needs %s %.3g, worst of %zu run%s; margin %.3g; failed %s (%s); diagnosis: %s",
         top->tensor->name, top->rule.kind->parameters[0].name, top->worst, top->runs,
@@ -162,10 +162,8 @@ static void put_hidden_faults(struct text *out, const struct proposal *proposal)
 static size_t count_not_rounding(const struct proposal *proposal)
 {
     size_t count = 0;
-    for (size_t i = 0; i < proposal->need_count; i++) {
-        const char *kind = proposal->needs[i].tensor->diagnosis.kind;
-        count += !kind || strcmp(kind, "rounding") != 0;
-    }
+    for (size_t i = 0; i < proposal->need_count; i++)
+        count += proposal->needs[i].tensor->diagnosis.kind != DIAGNOSIS_ROUNDING;
     return count;
 }
 

@@ -78,7 +78,7 @@ static const char *outcome_type(const struct junit_case *item)
         item->tensor ? &item->tensor->diagnosis : &item->test->diagnosis;
     if (!item->tensor && item->test->unchecked && !failures_of(item->test).tensors)
         return "unchecked";
-    return or_else(diagnosis->kind, item->test->tensors.count ? "mismatch" : "assertion");
+    return or_else(diagnosis_name(diagnosis), item->test->tensors.count ? "mismatch" : "assertion");
 }
 
 static void write_outcome(struct junit *junit, const struct junit_case *item)

@@ -91,7 +91,7 @@ const char *parity_result_warning(const parity_result *result, size_t index)
 
 const char *parity_result_kind(const parity_result *result)
 {
-    return result ? result_test(result)->diagnosis.kind : NULL;
+    return result ? diagnosis_name(&result_test(result)->diagnosis) : NULL;
 }
 
 const char *parity_result_first(const parity_result *result)

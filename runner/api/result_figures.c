@@ -25,9 +25,9 @@ static struct figure from_figures(const struct figures *figures, const char *key
     return found->kind == FIGURE_TEXT ? text(found->text) : number(found->number);
 }
 
-static struct figure from_value(enum stored_kind kind, const void *value)
+static struct figure from_value(const struct stored_type *type, const void *value)
 {
-    switch (kind) {
+    switch (type->kind) {
     case STORED_TEXT:
         return text(*(const char *const *)value);
     case STORED_NUMBER:
@@ -38,6 +38,8 @@ static struct figure from_value(enum stored_kind kind, const void *value)
         return number(*(const bool *)value);
     case STORED_VERDICT:
         return text(verdict_name(*(const enum verdict *)value));
+    case STORED_ENUM:
+        return text(stored_enum_name(type, value));
     case STORED_DTYPE:
         return *(const parity_dtype *)value ? text(parity_dtype_name(*(const parity_dtype *)value))
                                             : NONE;
@@ -83,7 +85,7 @@ static struct figure look_up(const parity_result *result, size_t tensor, const c
     }
     if (value && type->kind == STORED_FIGURES)
         return from_figures(value, key);
-    return value && !*key ? from_value(type->kind, value) : NONE;
+    return value && !*key ? from_value(type, value) : NONE;
 }
 
 const char *parity_result_string(const parity_result *result, size_t tensor, const char *key)

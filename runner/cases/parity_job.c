@@ -138,7 +138,7 @@ static void diagnose_nondeterminism(struct test_result *result)
         if (tensor->status != VERDICT_FAIL || tensor->weak || !runs_differ(tensor))
             continue;
         tensor->diagnosis = (struct diagnosis){
-            .kind = "nondeterministic",
+            .kind = DIAGNOSIS_NONDETERMINISTIC,
             .text = "Two runs with the same layout and seed differ.",
             .hint = "Likely: atomics, a race, uninitialised memory or an unseeded generator."};
         result->diagnosis = tensor->diagnosis;
@@ -147,7 +147,7 @@ static void diagnose_nondeterminism(struct test_result *result)
 
 static void hold_to_expectation(const parity_test *test, struct test_result *result)
 {
-    const char *kind = result->diagnosis.kind ? result->diagnosis.kind : "none";
+    const char *kind = result->diagnosis.kind ? diagnosis_name(&result->diagnosis) : "none";
     result->expected_failure = test->expect_failure;
     if (result->status == VERDICT_PASS) {
         result->status = VERDICT_FAIL;

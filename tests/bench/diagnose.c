@@ -19,13 +19,15 @@ struct score {
 static struct score with_kind, without_kind, honest, honest_tensors;
 static bool verbose;
 
-static void add(struct score *score, const char *kind, const char *expected)
+static void add(struct score *score, const struct diagnosis *found, const char *expected)
 {
-    bool right = expected ? kind && strcmp(kind, expected) == 0 : !diagnosis_is_bug(kind);
+    enum diagnosis_kind kind = found->kind;
+    bool right =
+        expected ? kind && strcmp(diagnosis_name(found), expected) == 0 : !diagnosis_is_bug(kind);
     score->cases++;
     score->right += right;
     score->wrong += !right && diagnosis_is_bug(kind);
-    score->rounding += kind && strcmp(kind, "rounding") == 0;
+    score->rounding += kind == DIAGNOSIS_ROUNDING;
 }
 
 static void print_score(const char *what, const char *kind, struct score score)
@@ -43,14 +45,14 @@ static void record(struct test_result *test, const char *what, const char *expec
         exit(2);
     }
     unsigned right = own->right;
-    add(own, test->diagnosis.kind, expected);
-    add(group, test->diagnosis.kind, expected);
+    add(own, &test->diagnosis, expected);
+    add(group, &test->diagnosis, expected);
     if (verbose && own->right == right && test->diagnosis.kind)
-        printf("  %s: %s: %s\n", what, test->diagnosis.kind, test->diagnosis.text);
+        printf("  %s: %s: %s\n", what, diagnosis_name(&test->diagnosis), test->diagnosis.text);
     for (size_t i = 0; i < test->tensors.count && group == &honest; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];
         if (tensor->status == VERDICT_FAIL)
-            add(&honest_tensors, tensor->diagnosis.kind, NULL);
+            add(&honest_tensors, &tensor->diagnosis, NULL);
         if (verbose && diagnosis_is_bug(tensor->diagnosis.kind))
             printf("  %s: %s: %s\n", what, tensor->name, tensor->diagnosis.text);
     }

@@ -16,9 +16,10 @@ static void expect_kind(const struct plant *plant, size_t rows, size_t columns, 
     const char *kind = plant->kind                      ? plant->kind
                        : plant - plants < HONEST_PLANTS ? "rounding"
                                                         : "unexplained";
-    cr_expect(strcmp(test->diagnosis.kind, kind) == 0, "%s, %zu x %zu %s: %s: %s", plant->name,
-              rows, columns, parity_dtype_name(dtype), test->diagnosis.kind, test->diagnosis.text);
-    cr_expect(strcmp(test->tensors.items[0].diagnosis.kind, kind) == 0);
+    cr_expect(strcmp(diagnosis_name(&test->diagnosis), kind) == 0, "%s, %zu x %zu %s: %s: %s",
+              plant->name, rows, columns, parity_dtype_name(dtype),
+              diagnosis_name(&test->diagnosis), test->diagnosis.text);
+    cr_expect(strcmp(diagnosis_name(&test->tensors.items[0].diagnosis), kind) == 0);
     test_result_free(test);
 }
 

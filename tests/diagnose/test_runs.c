@@ -58,9 +58,9 @@ static void expect(const char *kind, const char *words)
     cr_assert(run_finish(runs[0], NULL) && run_finish(runs[1], NULL));
     cr_assert((test = judge_runs(runs[0], runs[1], "bitwise: {}")) && test->status == VERDICT_FAIL);
     const struct diagnosis *found = &test->diagnosis;
-    cr_expect(strcmp(found->kind, kind) == 0 &&
+    cr_expect(strcmp(diagnosis_name(found), kind) == 0 &&
                   (strstr(found->text, words) || (found->hint && strstr(found->hint, words))),
-              "%s: %s", found->kind, found->text);
+              "%s: %s", diagnosis_name(found), found->text);
 }
 
 Test(runs, a_few_elements_are_too_few_to_tell)
@@ -96,7 +96,7 @@ Test(runs, a_factor_is_named_after_the_mesh_and_lent_to_a_scalar)
     add_scaled("gain.grad", 1, 4);
     expect("scale", "Gradients are 4.000 × the baseline; out matches.");
     cr_expect(strstr(figures_find(&test->diagnosis.evidence, "equals")->text, "dp = 4"));
-    cr_expect(strcmp(test->tensors.items[2].diagnosis.kind, "scale") == 0);
+    cr_expect(strcmp(diagnosis_name(&test->tensors.items[2].diagnosis), "scale") == 0);
     cr_expect(!test->tensors.items[0].diagnosis.kind && !test->tensors.items[0].picture);
 }
 

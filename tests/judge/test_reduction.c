@@ -141,7 +141,7 @@ Test(reduction, one_wrong_element_fails_though_the_norm_holds)
     sums.rounded[700] += 10;
     const struct tensor_result *result = judge_sums(&sums, true);
     cr_expect_eq(result->status, VERDICT_FAIL);
-    cr_expect_str_eq(result->criterion, "abs_diff");
+    cr_expect_eq(result->criterion, CRITERION_ABS_DIFF);
     cr_expect(mentions(result->message, "[700]"));
 }
 

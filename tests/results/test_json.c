@@ -46,11 +46,32 @@ Test(json, special_numbers_survive)
     for (size_t i = 0; i < COUNT_OF(values); i++) {
         struct figure factor = {.key = "factor", .number = values[i]};
         struct results read = round_trip(&(struct test_result){
-            .seconds = values[i], .diagnosis = {.kind = "scale", .evidence = {&factor, 1}}});
+            .seconds = values[i],
+            .diagnosis = {.kind = DIAGNOSIS_SCALE, .evidence = {&factor, 1}}});
         const struct test_result *test = read.tests.items[0];
         cr_expect_arr_eq(&test->seconds, &values[i], sizeof(double));
         cr_expect_arr_eq(&test->diagnosis.evidence.items[0].number, &values[i], sizeof(double));
         cr_expect(!test->has_seed && !test->message);
+        results_free(&read);
+    }
+}
+
+Test(json, kinds_and_criteria_keep_their_names)
+{
+    for (unsigned i = ENUM_LATER; i < DIAGNOSIS_KIND_COUNT || i < CRITERION_COUNT; i++) {
+        struct tensor_result tensor = {
+            .name = "y",
+            .criterion = i % CRITERION_COUNT,
+            .later_criterion = "entropy",
+            .diagnosis = {.kind = i % DIAGNOSIS_KIND_COUNT, .later_kind = "cosmic-ray"}};
+        struct results read = round_trip(&(struct test_result){.tensors = {&tensor, 1, 1}});
+        const struct tensor_result *back = read.tests.items[0]->tensors.items;
+        cr_expect(back->criterion == tensor.criterion &&
+                  back->diagnosis.kind == tensor.diagnosis.kind);
+        if (i == ENUM_LATER) {
+            cr_expect_str_eq(criterion_name(back), "entropy");
+            cr_expect_str_eq(diagnosis_name(&back->diagnosis), "cosmic-ray");
+        }
         results_free(&read);
     }
 }

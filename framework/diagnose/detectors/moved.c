@@ -183,7 +183,7 @@ bool detect_moved_elements(struct inquiry *inquiry)
     if (!moves && !(widespread && (search.fingerprint == 0 || sort_alike(inquiry))))
         return false;
     inquiry_conclude(
-        inquiry, "permuted",
+        inquiry, DIAGNOSIS_PERMUTED,
         "Likely: a wrong offset or order when shards of a flat buffer were put together.",
         "The candidate has the baseline's elements in another order%s%s.", moves ? ": " : "",
         moves ? moves : "");

@@ -1,8 +1,6 @@
 #include "framework/base/number.h"
 #include "framework/diagnose/places.h"
 
-#include <string.h>
-
 static const char *hint_for(const struct inquiry *inquiry)
 {
     const struct metrics *metrics = inquiry->metrics;
@@ -41,12 +39,11 @@ static const char *describe_place(const struct inquiry *inquiry)
 bool detect_non_finite(struct inquiry *inquiry)
 {
     const struct metrics *metrics = inquiry->metrics;
-    const char *criterion = inquiry->result->criterion;
-    if (!metrics->non_finite_mismatched && !(criterion && strcmp(criterion, "non_finite") == 0))
+    if (!metrics->non_finite_mismatched && inquiry->result->criterion != CRITERION_NON_FINITE)
         return false;
     struct non_finite_counts b = metrics->baseline_non_finite, c = metrics->candidate_non_finite;
     inquiry_conclude(
-        inquiry, "non-finite", hint_for(inquiry),
+        inquiry, DIAGNOSIS_NON_FINITE, hint_for(inquiry),
         "The candidate has %s NaN and %s infinite elements, the baseline %s and %s; they fail %s.",
         number_grouped(c.nan).text, number_grouped(c.infinite).text, number_grouped(b.nan).text,
         number_grouped(b.infinite).text, describe_place(inquiry));

@@ -72,7 +72,7 @@ bool detect_outlier(struct inquiry *inquiry)
     const struct extreme *worst = &survey->spikes[0];
     int bit = flipped_bit(inquiry, worst, 2 * survey->spikes[count].value);
     inquiry_conclude(
-        inquiry, "outlier",
+        inquiry, DIAGNOSIS_OUTLIER,
         bit == NO_BIT
             ? "Likely: a stray write, a race, or an index that is out of range."
             : "Likely: a fault in memory or in transit, or a stray write. See whether it repeats.",

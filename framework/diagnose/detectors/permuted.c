@@ -170,7 +170,7 @@ static bool conclude_permuted(struct inquiry *inquiry, const struct matching *ma
     const char *order = describe_shards(inquiry, matching);
     order = order ? order : describe_shift(inquiry, matching);
     order = order ? order : describe_moves(inquiry, matching);
-    inquiry_conclude(inquiry, "permuted",
+    inquiry_conclude(inquiry, DIAGNOSIS_PERMUTED,
                      "Likely: shards gathered in the wrong order, or interleaved where they should "
                      "be in blocks.",
                      "The candidate has the baseline's %s in another order: %s.",

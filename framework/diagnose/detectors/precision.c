@@ -17,7 +17,7 @@ static bool conclude_precision(struct inquiry *inquiry, const char *side, int bi
                                const char *seen)
 {
     inquiry_conclude(
-        inquiry, "precision",
+        inquiry, DIAGNOSIS_PRECISION,
         arena_format(inquiry->arena,
                      "Likely: an operand, a product or a reduction of the %s ran in %s.", side,
                      format_with(bits)),

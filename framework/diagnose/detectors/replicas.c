@@ -2,7 +2,6 @@
 #include "framework/diagnose/inquiry.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct replica_sums {
     struct energy mean; /* of the replicas, against the baseline */
@@ -76,7 +75,8 @@ bool detect_unreduced(struct inquiry *inquiry)
          spread < fmax(3 * inquiry->noise.scatter, 4 * sqrt((double)replicas) * scatter)))
         return false;
     inquiry_conclude(
-        inquiry, "unreduced", "Likely: a missing all-reduce over the ranks that hold this tensor.",
+        inquiry, DIAGNOSIS_UNREDUCED,
+        "Likely: a missing all-reduce over the ranks that hold this tensor.",
         "The %zu replicas differ, and %s.", replicas,
         parts == 1 ? "their mean is the baseline"
         : parts == replicas
@@ -93,7 +93,7 @@ static bool conclude_unequal(struct inquiry *inquiry, const char *side,
 {
     double spread = relative(sums->spread, sums->mean.cc);
     inquiry_conclude(
-        inquiry, "nondeterministic",
+        inquiry, DIAGNOSIS_NONDETERMINISTIC,
         "Likely: each rank computes or sums its own copy, in its own order. Reduce once and "
         "broadcast, or say `replicas: each` in the rule.",
         "The %s's replicas differ from each other by %.2g of their norm, as rounding would.", side,
@@ -104,9 +104,8 @@ static bool conclude_unequal(struct inquiry *inquiry, const char *side,
 
 bool detect_unequal_replicas(struct inquiry *inquiry)
 {
-    const char *criterion = inquiry->result->criterion;
     struct energy total = inquiry->survey->profiles.total;
-    if (!criterion || strcmp(criterion, "replicas_differing") != 0 ||
+    if (inquiry->result->criterion != CRITERION_REPLICAS_DIFFERING ||
         relative(total.dd, total.bb) > inquiry->noise.scatter || inquiry_spikes(inquiry))
         return false;
     struct replica_sums sums;

@@ -3,8 +3,6 @@
 #include "framework/diagnose/places.h"
 #include "framework/rules/rule.h"
 
-#include <string.h>
-
 static const struct profile *narrowest_hot_profile(const struct inquiry *inquiry)
 {
     const struct profiles *profiles = &inquiry->survey->profiles;
@@ -35,17 +33,16 @@ bool detect_rounding(struct inquiry *inquiry)
     const struct survey *survey = inquiry->survey;
     struct noise noise = inquiry->noise;
     double error = inquiry->metrics->rel_norm, bias = fabs(energy_bias(survey->profiles.total));
-    const char *criterion = inquiry->result->criterion;
     if (noise.epsilon == 0 || error > noise.scatter || bias > noise.bias ||
         inquiry_spikes(inquiry) || survey->spikes[0].value > 16 * noise.scatter ||
         narrowest_hot_profile(inquiry) || rule_limits_rounding(inquiry->result->rule) ||
-        (criterion && strcmp(criterion, "replicas_differing") == 0))
+        inquiry->result->criterion == CRITERION_REPLICAS_DIFFERING)
         return false;
     if (error == 0)
         return inquiry_conclude(
-            inquiry, "rounding", NULL,
+            inquiry, DIAGNOSIS_ROUNDING, NULL,
             "The values are equal; only the signs of zeros or the bits of NaNs differ.");
-    inquiry_conclude(inquiry, "rounding",
+    inquiry_conclude(inquiry, DIAGNOSIS_ROUNDING,
                      "Likely: sums in another order. A bug this small would look the same; the "
                      "`calibrated` rule can tell.",
                      "The difference looks like rounding: %.2g of the norm, %.2g × the epsilon of "
@@ -85,14 +82,16 @@ bool detect_nothing(struct inquiry *inquiry)
     const struct profile *profile = narrowest_hot_profile(inquiry);
     const char *where = profile ? place_bins(inquiry, profile, inquiry_is_hot) : NULL;
     if (metrics->differing == 0 && inquiry->result->message)
-        return inquiry_conclude(inquiry, "unexplained", NULL, "%s", inquiry->result->message);
+        return inquiry_conclude(inquiry, DIAGNOSIS_UNEXPLAINED, NULL, "%s",
+                                inquiry->result->message);
     if (inquiry->noise.epsilon == 0 || !isfinite(metrics->rel_norm))
-        inquiry_conclude(inquiry, "unexplained", NULL, "%s of %s elements differ%s.",
+        inquiry_conclude(inquiry, DIAGNOSIS_UNEXPLAINED, NULL, "%s of %s elements differ%s.",
                          number_grouped(metrics->differing).text,
                          number_grouped(metrics->elements).text, remark(inquiry, where));
     else
-        inquiry_conclude(inquiry, "unexplained", NULL, "The difference is %.2g of the norm%s.",
-                         metrics->rel_norm, remark(inquiry, where));
+        inquiry_conclude(inquiry, DIAGNOSIS_UNEXPLAINED, NULL,
+                         "The difference is %.2g of the norm%s.", metrics->rel_norm,
+                         remark(inquiry, where));
     inquiry_text(inquiry, "where", where);
     return true;
 }

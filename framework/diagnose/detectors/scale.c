@@ -50,8 +50,8 @@ bool detect_scale(struct inquiry *inquiry)
         return false;
     double factor =
         fabs(inquiry->metrics->scale) < 0.5 ? inquiry->metrics->scale : 1 + energy_bias(total);
-    inquiry_conclude(inquiry, "scale", meaning.hint, "The candidate is %#.*g × the baseline.",
-                     factor_digits(factor), factor);
+    inquiry_conclude(inquiry, DIAGNOSIS_SCALE, meaning.hint,
+                     "The candidate is %#.*g × the baseline.", factor_digits(factor), factor);
     inquiry_number(inquiry, "factor", factor);
     inquiry_text(inquiry, "equals", meaning.equals);
     inquiry_number(inquiry, "residual", scatter);
@@ -120,7 +120,7 @@ static bool conclude_shard_scale(struct inquiry *inquiry, const struct profile *
     if (count > MOST_SHOWN)
         text_format(&text, " and other factors in %zu more stretches", count - MOST_SHOWN);
     inquiry_conclude(
-        inquiry, "shard-scale",
+        inquiry, DIAGNOSIS_SHARD_SCALE,
         "Likely: ranks scale their shards by a local count or norm, or one adds its part twice.",
         "The candidate is %s%s.", text_move_to_arena(&text, inquiry->arena),
         all ? "" : "; the rest agrees");

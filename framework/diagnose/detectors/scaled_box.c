@@ -78,7 +78,7 @@ bool detect_scaled_box(struct inquiry *inquiry)
         text_format(&text, "%s%s", k ? " and " : "",
                     place_range(inquiry, box.profiles[k], box.first[k], box.end[k]));
     const char *where = text_move_to_arena(&text, inquiry->arena);
-    inquiry_conclude(inquiry, "shard-scale",
+    inquiry_conclude(inquiry, DIAGNOSIS_SHARD_SCALE,
                      "Likely: one rank scales its shard differently, or adds its part twice.",
                      "The candidate is %#.*g × the baseline in %s; the rest agrees.",
                      factor_digits(factor), factor, where);

@@ -95,7 +95,7 @@ static bool conclude_edges(struct inquiry *inquiry, const struct profile *profil
 {
     uint64_t width = reach->before > reach->after ? reach->before : reach->after;
     inquiry_conclude(
-        inquiry, "shard-edge",
+        inquiry, DIAGNOSIS_SHARD_EDGE,
         "Likely: a missing or stale halo. A shift, a window or a running total needs the "
         "neighbouring shard.",
         "Only the %s %s%s of shards differ, in a split into %zu%s.",

@@ -50,17 +50,17 @@ static bool conclude_transposed(struct inquiry *inquiry, struct swap swap)
                           : arena_format(inquiry->arena, "with dimensions %d and %d swapped",
                                          swap.first, swap.second);
     if (other)
-        inquiry_conclude(inquiry, "transposed",
+        inquiry_conclude(inquiry, DIAGNOSIS_TRANSPOSED,
                          "Likely: the two sides store this tensor in different conventions.",
                          "The candidate, of shape %s, is the baseline, of shape %s, %s.",
                          shape_text(other).text, shape_text(shape).text, how);
     else if (shape->dims[swap.first] == shape->dims[swap.second])
-        inquiry_conclude(inquiry, "transposed",
+        inquiry_conclude(inquiry, DIAGNOSIS_TRANSPOSED,
                          "Likely: swapped operands, or row-major taken for column-major.",
                          "The candidate is the baseline %s.", how);
     else
         inquiry_conclude(
-            inquiry, "transposed",
+            inquiry, DIAGNOSIS_TRANSPOSED,
             "Likely: a reshape where a transpose belongs, or strides that were ignored.",
             "One side is the other %s, then reshaped to %s.", how, shape_text(shape).text);
     inquiry_text(inquiry, "dimensions",

@@ -41,7 +41,7 @@ static bool detect_flushed_side(struct inquiry *inquiry, const struct side *side
          underflow < underflows + COUNT_OF(underflows); underflow++) {
         if (!is_flushed(inquiry, side, other, underflow))
             continue;
-        inquiry_conclude(inquiry, "flushed", underflow->hint,
+        inquiry_conclude(inquiry, DIAGNOSIS_FLUSHED, underflow->hint,
                          "The %s is zero in the %s elements that should be below %.3g, %s.", name,
                          number_grouped(side->lost.count).text, underflow->limit,
                          underflow->limit_text);
@@ -77,7 +77,7 @@ bool detect_other_mask(struct inquiry *inquiry)
         return false;
     double share = (double)(b->count + c->count) / (double)survey->elements;
     inquiry_conclude(
-        inquiry, "nondeterministic",
+        inquiry, DIAGNOSIS_NONDETERMINISTIC,
         "Likely: a random mask, such as dropout's, was drawn again or from another seed.",
         "Each side is zero where the other is not, in %.0f%% of the elements; the rest agree.",
         100 * share);
@@ -114,7 +114,7 @@ static const char *describe_runs(const struct inquiry *inquiry)
 
 static bool conclude_zeroed(struct inquiry *inquiry, const char *where, const char *hint)
 {
-    inquiry_conclude(inquiry, "zeroed", hint,
+    inquiry_conclude(inquiry, DIAGNOSIS_ZEROED, hint,
                      "The candidate is zero in %s, where the baseline is not.", where);
     inquiry_text(inquiry, "where", where);
     inquiry_number(inquiry, "count", (double)inquiry->survey->candidate.lost.count);

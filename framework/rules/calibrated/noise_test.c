@@ -9,7 +9,7 @@ static const double QUIETEST = 1.0 / 16;
 static const double ABSURD_NOISE = 0x1p170;
 
 /* Keeps the criterion that is nearest to its limit, or furthest beyond. True if it is this one. */
-static bool weigh(struct tensor_result *result, const char *criterion, double measured,
+static bool weigh(struct tensor_result *result, enum criterion criterion, double measured,
                   double limit)
 {
     if (result->criterion && measured / limit <= result->measured / result->limit)
@@ -24,11 +24,11 @@ static void judge_whole(const struct noise_test *test, struct tensor_result *res
     struct arena *arena = test->trial->arena;
     size_t candidate = test->evidence->count;
     double ratio = stats->level[candidate] / noise->level, scale = fabs(stats->scale[candidate]);
-    if (weigh(result, "noise_ratio", ratio, noise->norm_limit / noise->level))
+    if (weigh(result, CRITERION_NOISE_RATIO, ratio, noise->norm_limit / noise->level))
         result->message =
             arena_format(arena, "the difference is %.3g times the baseline's noise, above %.3g",
                          ratio, result->limit);
-    if (isfinite(scale) && weigh(result, "scale_error", scale, noise->scale_limit))
+    if (isfinite(scale) && weigh(result, CRITERION_SCALE_ERROR, scale, noise->scale_limit))
         result->message = arena_format(arena, "the scale is off by %.3g, where noise explains %.3g",
                                        scale, result->limit);
 }
@@ -115,7 +115,8 @@ static bool find_peaks(const struct noise_test *test, struct peaks *peaks, parit
 
 static bool judge_places(struct noise_test *test, struct tensor_result *result, parity_error *error)
 {
-    static const char *const criteria[] = {"element_noise", "row_noise", "column_noise"};
+    static const enum criterion criteria[] = {CRITERION_ELEMENT_NOISE, CRITERION_ROW_NOISE,
+                                              CRITERION_COLUMN_NOISE};
     size_t candidate = test->evidence->count;
     struct peaks peaks;
     if (!find_peaks(test, &peaks, error))

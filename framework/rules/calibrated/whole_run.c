@@ -229,7 +229,8 @@ static void hold_to(const struct whole_run *run, enum figure_kind kind, double l
         if (tensor->status != VERDICT_PASS || !vote_of(tensor, candidate, kind, &vote) ||
             vote * copysign(1, middle) <= limit)
             continue;
-        rule_decide(tensor, kind == BIAS ? "shared_scale" : "shared_noise", fabs(middle), limit);
+        rule_decide(tensor, kind == BIAS ? CRITERION_SHARED_SCALE : CRITERION_SHARED_NOISE,
+                    fabs(middle), limit);
         tensor->message = message;
         tensor->weak = tensor->loosened = false;
     }
