@@ -45,8 +45,11 @@ static bool measure_trial(const struct pair *pair, struct trial *trial,
         return fail_no_memory(error);
     trial->metrics = metrics;
     trial->operands.finite_only = false;
-    bool ok = trial->statistics->pair(&trial->operands, tolerance_for(pair, trial->rule), metrics,
-                                      sample, error);
+    trial->allowance = tolerance_for(pair, trial->rule);
+    trial->prepared = NULL;
+    const struct rule_kind *kind = trial->rule->kind;
+    bool ok = (!kind->prepare || holds_integers(pair) || kind->prepare(trial, error)) &&
+              trial->statistics->pair(&trial->operands, trial->allowance, metrics, sample, error);
     trial->operands.finite_only = has_non_finite(metrics);
     return ok;
 }

@@ -75,7 +75,7 @@ static void allow_for_cancelling(struct limits *limits, double count)
 }
 
 static struct limits derive_limits(const struct trial *trial, const struct moments *b,
-                                   double values, double unit)
+                                   double values, double unit, double largest_element)
 {
     const struct argument *arguments = trial->rule->arguments;
     double n = arguments[TERMS].number, u = dtype_epsilon(arguments[ACCUMULATOR].dtype) / 2;
@@ -91,7 +91,7 @@ static struct limits derive_limits(const struct trial *trial, const struct momen
         (dtype_epsilon(trial->baseline->dtype) + dtype_epsilon(trial->candidate->dtype)) / 2;
     double drift = coherence(b, &limits, n) * n * u + storing;
     double partial = fmax(limits.rms, sqrt(n) * limits.magnitude);
-    double half_reach = fmax(trial->metrics->baseline_max / 4, partial);
+    double half_reach = fmax(largest_element / 4, partial);
     double underflow =
         n * dtype_least_step(arguments[ACCUMULATOR].dtype) / 2 + dtype_least_step(trial->dtype);
     limits.norm =
@@ -161,19 +161,50 @@ static void decide(const struct trial *trial, const struct limits *limits, doubl
         arguments[MAGNITUDE].given ? "" : ", if they are independent (else state their magnitude)");
 }
 
-static bool judge_sums(const struct trial *trial, struct tensor_result *result, parity_error *error)
+/* A plain baseline gives the limits beforehand, so that the metrics hold the worst element too. */
+static bool prepare(struct trial *trial, parity_error *error)
 {
     struct operands baseline = trial_baseline(trial);
-    double unit = unit_for(trial->metrics->baseline_max);
-    double values = rule_judged_pairs(trial->metrics) * (double)values_per_element(trial->baseline);
+    struct moments moments;
+    if (!trial->rule->arguments[TERMS].given || masks_are_set(&baseline.masks) ||
+        values_per_element(trial->baseline) > 1)
+        return true;
+    if (!trial->statistics->moments(&baseline, 1, &moments, error))
+        return false;
+    if (!isfinite(moments.sum) || moments.largest > 0x1p200 || moments.largest < 0x1p-200)
+        return true;
+    double values = (double)shape_elements(&trial->baseline->shape);
+    struct limits limits = derive_limits(trial, &moments, values, 1, moments.largest);
+    if (limits.doubt > 0 || !isfinite(limits.norm) || !isfinite(limits.absolute))
+        return true;
+    trial->allowance = (struct allowance){.atol = limits.absolute, .rtol = limits.relative};
+    trial->prepared = arena_copy(trial->arena, &limits, 1, sizeof limits);
+    return trial->prepared || fail_no_memory(error);
+}
+
+/* Any other is read twice more, now that the metrics tell its range and what to leave out. */
+static bool measure_sums(const struct trial *trial, double values, struct limits *limits,
+                         struct worst *worst, parity_error *error)
+{
+    struct operands baseline = trial_baseline(trial);
+    double largest = trial->metrics->baseline_max, unit = unit_for(largest);
     struct moments moments;
     if (!trial->statistics->moments(&baseline, unit, &moments, error))
         return false;
-    struct limits limits = derive_limits(trial, &moments, values, 1 / unit);
-    if (!isfinite(limits.norm) || !isfinite(limits.absolute))
+    *limits = derive_limits(trial, &moments, values, 1 / unit, largest);
+    if (!isfinite(limits->norm) || !isfinite(limits->absolute))
         return fail(error, PARITY_BAD_POLICY, "the reduction limit overflows; use another rule");
-    struct worst worst = {0};
-    if (trial->metrics->differing && !find_worst(trial, &limits, &worst, error))
+    return !trial->metrics->differing || find_worst(trial, limits, worst, error);
+}
+
+static bool judge_sums(const struct trial *trial, struct tensor_result *result, parity_error *error)
+{
+    double values = rule_judged_pairs(trial->metrics) * (double)values_per_element(trial->baseline);
+    struct limits limits;
+    struct worst worst = {.at = trial->metrics->max_excess};
+    if (trial->prepared)
+        limits = *(const struct limits *)trial->prepared;
+    else if (!measure_sums(trial, values, &limits, &worst, error))
         return false;
     state_power(trial, &limits, result);
     decide(trial, &limits, values, &worst, result);
@@ -201,5 +232,6 @@ const struct rule_kind rule_reduction = {
     .weighs_by_size = true,
     .check = check,
     .resolve = resolve,
+    .prepare = prepare,
     .judge = judge,
 };

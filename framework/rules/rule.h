@@ -44,6 +44,8 @@ struct trial {
     const struct tensor *baseline, *candidate;
     parity_dtype dtype; /* the narrower of the two */
     const struct metrics *metrics;
+    struct allowance allowance; /* by which they count mismatches */
+    const void *prepared;       /* what the rule's `prepare` left; else NULL */
 
     struct operands operands; /* the two, with masked and non-finite elements left out */
     const struct statistics *statistics;
@@ -73,6 +75,10 @@ struct rule_kind {
 
     /* For the pass that makes the trial's metrics. Without it, the default rule's. */
     struct allowance (*tolerance)(const struct rule *rule);
+
+    /* Runs before that pass, for a rule whose allowance follows from the baseline. It may set the
+     * trial's `allowance` and `prepared`. The baseline may not be finite yet. */
+    bool (*prepare)(struct trial *trial, parity_error *error);
 
     /* Calls rule_decide, and sets `weak`, `detectable_scale` and a failure's message. False is an
      * error, not a failure. A rule without this skips its tensors. */
