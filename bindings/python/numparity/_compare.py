@@ -1,0 +1,127 @@
+"""compare(): what `numparity compare` does, on values in memory or in files."""
+
+import ctypes
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ._call import call, require_verdict
+from ._dtypes import dtype_code
+from ._library import OPTIONS_SIZE, Options, encode, lib
+from ._result import Result, StrPath
+from ._sets import is_path, set_of
+
+Yaml = str | Mapping[str, Any]
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    if value is None:
+        return ()
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+def _yaml(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
+
+
+def texts(items: Sequence[str]) -> Any:
+    """A list for C, which ends with NULL."""
+    return (ctypes.c_char_p * (len(items) + 1))(*map(encode, items)) if items else None
+
+
+def _names_file(policy: Any) -> bool:
+    """Every policy that is written out has a colon."""
+    return is_path(policy) and (
+        not isinstance(policy, str) or ":" not in policy or os.path.isfile(policy)
+    )
+
+
+def _fact(value: object) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else str(value)
+
+
+def facts(hardware: Mapping[str, object]) -> Any:
+    return texts([f"{key}={_fact(value)}" for key, value in hardware.items()])
+
+
+def judge(
+    baseline: Any,
+    candidate: Any,
+    *,
+    policy: Yaml | StrPath | None = None,
+    rule: Yaml | Sequence[Yaml] | None = None,
+    reference: Any = None,
+    noise: Any = None,
+    compute: object = None,
+    hardware: Mapping[str, object] | None = None,
+    mask: float | str | Sequence[float | str] | None = None,
+    ordered: bool | None = None,
+    align: str | Sequence[str] | None = None,
+    cast: bool = False,
+    strict: bool = False,
+    threads: int = 0,
+    test: str | None = None,
+    policy_file: StrPath | None = None,
+) -> Result:
+    """As compare, but the result may lack a verdict, and `policy` may lie over a file."""
+    options = Options(OPTIONS_SIZE, cast=cast, strict=strict, threads=threads)
+    if _names_file(policy):
+        policy, policy_file = None, policy  # type: ignore[assignment]
+    options.policy = None if policy is None else encode(_yaml(policy))
+    options.policy_file = None if policy_file is None else os.fsencode(policy_file)
+    options.rules = texts([_yaml(each) for each in _listed(rule)])
+    options.masks = texts([str(each) for each in _listed(mask)])
+    options.align = texts(_listed(align))
+    options.hardware = facts(hardware or {})
+    options.test = None if test is None else encode(test)
+    options.compute = 0 if compute is None else dtype_code(compute)
+    options.ordered = isinstance(baseline, Mapping) if ordered is None else ordered
+
+    sides = set_of(baseline, "baseline"), set_of(candidate, "candidate")
+    precise = None if reference is None else set_of(reference, "reference")
+    noisy = [set_of(run, f"noise {number}") for number, run in enumerate(_listed(noise))]
+    options.reference = precise and precise.handle
+    options.noise = (ctypes.c_void_p * (len(noisy) + 1))(*(run.handle for run in noisy))
+    return call(lib.parity_compare, sides[0].handle, sides[1].handle, options)
+
+
+def compare(
+    baseline: Any,
+    candidate: Any,
+    *,
+    policy: Yaml | StrPath | None = None,
+    rule: Yaml | Sequence[Yaml] | None = None,
+    reference: Any = None,
+    noise: Any = None,
+    compute: object = None,
+    hardware: Mapping[str, object] | None = None,
+    mask: float | str | Sequence[float | str] | None = None,
+    ordered: bool | None = None,
+    align: str | Sequence[str] | None = None,
+    cast: bool = False,
+    strict: bool = False,
+    threads: int = 0,
+    test: str | None = None,
+) -> Result:
+    """Judges each tensor of the candidate against the one of that name in the baseline.
+
+    A run is an array, a number, a path, or dicts, lists and tuples of arrays and numbers. A
+    mismatch gives a result that has not passed. Whatever prevents a verdict raises NoVerdict.
+
+    Args:
+        policy: A policy file's path, or a policy as YAML or as a dict.
+        rule: One rule or several, such as "norm: {bound: 1e-5}". These win over the policy.
+        reference: The baseline in higher precision. Evidence chooses the rule `calibrated`.
+        noise: A list of perturbed or known-good runs.
+        compute: The dtype of the arithmetic, if the results are kept wider.
+        hardware: Facts about what made the candidate, such as {"gpu": "A100"}.
+        mask: Values that mark places without data.
+        ordered: Whether the baseline is in the order of execution. By default, a dict is.
+        align: Steps that line the runs up, such as "rename=module.=" or "exclude=*.bias".
+        cast: Lets the dtypes differ.
+        strict: Fails a pass that zeros would get too.
+        threads: The most to use. By default NUMPARITY_THREADS, or else one for each CPU.
+        test: Names the comparison in reports, and for `test:` in a policy.
+    """
+    return require_verdict(judge(**locals()))
