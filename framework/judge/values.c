@@ -177,7 +177,11 @@ static bool doubt_small_values(const struct pair *pair, const struct narrowed *n
     small.operands.masks.beyond = narrowed->left.beyond;
     if (!measure_trial(pair, &small, NULL, error))
         return false;
-    if (small.metrics->rel_norm <= UNLIKE)
+    struct tensor_result of_small = {.name = result->name, .status = VERDICT_PASS};
+    if (narrowed->left.like_fill && !judge_trial(pair, &small, &of_small, error))
+        return false;
+    if (narrowed->left.like_fill ? of_small.status == VERDICT_PASS
+                                 : small.metrics->rel_norm <= UNLIKE)
         return true;
     figures_add(&result->details, pair->arena,
                 (struct figure){SUMMARY_SMALL_KEY, FIGURE_NUMBER, small.metrics->rel_norm, NULL});

@@ -2,15 +2,26 @@
 
 #include "framework/base/array.h"
 
+#include <float.h>
+
 /* The least fill values in use are -999, and 9999 or 1e4, which bf16 rounds to 9984. A spectrum's
  * peaks are that large too, and the rest of it may be pure rounding noise. */
 static const double LEAST_NEGATIVE_FILL = 992, LEAST_FILL = 9984, LEAST_COMPLEX_FILL = 1e9;
+static const double GREATEST_PEAK = 5e19;
 
 /* Ratios between the least large magnitude and the greatest other one. */
 static const double WIDE_GAP = 32, FILL_GAP = 16, GAP_BELOW_ONE_VALUE = 1.5;
 
 /* A gap of FILL_GAP leaves this many binades empty, at the least. */
 enum { EMPTY_BINADES = 3, FEWEST_OTHERS = 8 };
+
+/* Values are rare if there are this many others to each. So many peaks are few in any tensor. */
+enum { RARE = 256, FEW_PEAKS = 8 };
+
+bool large_values_may_be_fill(double largest)
+{
+    return largest >= LEAST_NEGATIVE_FILL;
+}
 
 static void mark(uint64_t *binades, double value)
 {
@@ -79,11 +90,20 @@ static struct split split_below(const struct binades *binades, size_t binade,
     return split;
 }
 
+/* Such as 1e9 or 9999, perhaps with one of the other values added. */
+static bool is_near_power_of_ten(const struct split *split, parity_dtype dtype)
+{
+    double power = pow(10, round(log10(split->large.least)));
+    return fabs(split->large.least - power) <=
+           1 + 2 * split->others.greatest + dtype_epsilon(dtype) * power;
+}
+
 /* A mask that was added to scores leaves values near one another, which rounding moves. */
-static bool is_fill(const struct split *split, bool is_complex)
+static bool is_fill(const struct split *split, parity_dtype dtype, bool is_complex)
 {
     const struct magnitude_range *large = &split->large, *others = &split->others;
-    bool is_one_value = large->count > 1 && large->greatest <= large->least * (1 + 1 / FILL_GAP);
+    bool are_close = large->greatest <= large->least * (1 + 1 / FILL_GAP);
+    bool is_one_value = large->count > 1 && are_close;
     bool dominates = 3 * split->other_squares <= (double)large->count &&
                      split->other_squares * FILL_GAP * FILL_GAP <= (double)others->count;
     if (split->gap < FILL_GAP && !(is_one_value && dominates && split->gap >= GAP_BELOW_ONE_VALUE))
@@ -91,8 +111,11 @@ static bool is_fill(const struct split *split, bool is_complex)
     if (large->least >= (is_complex ? LEAST_COMPLEX_FILL : LEAST_FILL) &&
         10 * large->differing <= large->count)
         return true;
-    return !is_complex && is_one_value && large->least >= LEAST_NEGATIVE_FILL &&
-           large->negative == large->count && 256 * large->count >= others->count;
+    if (is_complex || !are_close || large->greatest < LEAST_NEGATIVE_FILL ||
+        large->negative < large->count)
+        return false;
+    return (is_one_value && RARE * large->count >= others->count) ||
+           (split->gap >= WIDE_GAP && is_near_power_of_ten(split, dtype));
 }
 
 static bool are_few_and_far(const struct split *split)
@@ -105,6 +128,22 @@ static bool are_too_exact(const struct split *split, parity_dtype dtype)
 {
     double own_error = fmax(dtype_epsilon(dtype) * split->large.greatest, split->large.difference);
     return split->others.difference > 16 * own_error;
+}
+
+/* The peaks of a spectrum often round alike on both sides. Their rounding errors, spread over all
+ * elements, are then the rest; or the squares of those, in a power spectrum. */
+static bool may_be_peaks(const struct split *split, parity_dtype dtype)
+{
+    const struct magnitude_range *large = &split->large, *others = &split->others;
+    double least_noise = dtype_epsilon(dtype) / 16384;
+    if (large->negative + others->negative == 0)
+        least_noise *= least_noise;
+    double rest = fmax(others->greatest, others->difference) / large->greatest;
+    return (large->count <= FEW_PEAKS || RARE * large->count < others->count) &&
+           dtype_epsilon(dtype) <= FLT_EPSILON && (rest == 0 || rest >= least_noise) &&
+           large->greatest < GREATEST_PEAK && !is_near_power_of_ten(split, dtype) &&
+           large->difference <= 16 * dtype_epsilon(dtype) * large->greatest &&
+           !are_too_exact(split, dtype);
 }
 
 /* The greatest magnitude below a binade, or -1. */
@@ -130,12 +169,16 @@ struct large_values large_values_find(const struct binades *binades, parity_dtyp
             continue;
         struct split split = split_below(binades, binade, large);
         bool are_far = are_few_and_far(&split);
-        bool hide = is_fill(&split, is_complex) || (are_far && are_too_exact(&split, dtype));
-        if (hide || (are_far && found.role == LARGE_NONE))
-            found = (struct large_values){.role = hide ? LARGE_HIDE : LARGE_MAY_EXPLAIN,
-                                          .beyond = large.least / (split.gap < FILL_GAP ? 1.25 : 4),
-                                          .differ = large.differing > 0,
-                                          .are_huge = large.least >= LEAST_NEGATIVE_FILL};
+        bool like_fill = is_fill(&split, dtype, is_complex);
+        bool hide = (like_fill && !may_be_peaks(&split, dtype)) ||
+                    (are_far && are_too_exact(&split, dtype));
+        if (hide || ((are_far || like_fill) && found.role == LARGE_NONE))
+            found =
+                (struct large_values){.role = hide ? LARGE_HIDE : LARGE_MAY_EXPLAIN,
+                                      .beyond = large.least / (split.gap < FILL_GAP ? 1.25 : 4),
+                                      .differ = large.differing > 0,
+                                      .are_huge = like_fill || large.least >= LEAST_NEGATIVE_FILL,
+                                      .like_fill = like_fill};
     }
     return found;
 }

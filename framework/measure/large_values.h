@@ -13,10 +13,13 @@ struct large_values {
         LARGE_MAY_EXPLAIN, /* the others may be no more than the rounding errors of these */
         LARGE_HIDE /* they are fill values, or too exact to explain the others' difference */
     } role;
-    double beyond; /* a magnitude between the large ones and the others */
-    bool differ;   /* from the candidate's */
-    bool are_huge; /* as large as fill values are */
+    double beyond;  /* a magnitude between the large ones and the others */
+    bool differ;    /* from the candidate's */
+    bool are_huge;  /* as large as fill values are */
+    bool like_fill; /* they would count as fill values, if they could not be peaks */
 };
+
+bool large_values_may_be_fill(double largest);
 
 /* Whether it is worth reading the tensor again for its binades. */
 bool large_values_suspected(const struct metrics *metrics, const struct magnitude_sample *sample);

@@ -172,3 +172,32 @@ def test_tune_refuses_masks_that_differ(compare, numparity, tmp_path):
 def test_a_failure_in_steps_shows_both_values(compare):
     outcome = compare([1, 100000], [1, 100000.02], "--rule", "ulp: {max: 1}", status=1)
     assert "baseline 100000, candidate 100000.02" in outcome.tensor["message"]
+
+
+@pytest.mark.parametrize("fill", [-1e3, -1e4])
+@pytest.mark.parametrize("places", [np.s_[0, 1], np.s_[:, -1], np.s_[:, 100:]])
+def test_an_added_mask_hides_nothing_however_small_or_rare(compare, random, fill, places):
+    scores, mask = 3 * random.standard_normal((300, 300)), np.zeros((300, 300))
+    mask[places] = fill
+    tight = ["--rule", "norm: {bound: 0.09}"]
+    compare(scores + mask, 1.1 * scores + mask, *tight, status=1)
+    compare(scores + mask, rounded(scores, random) + mask, *tight, "--strict", status=0)
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_peaks_that_round_alike_are_no_fill_values(compare, random, power):
+    spectra = np.abs(1e-4 * random.standard_normal((2, 16385)))
+    spectra[:, 5] = 16384
+    outcome = compare(*spectra**power, "--rule", "norm: {bound: 1e-5}", status=0)
+    assert outcome.tensor["weak"]
+
+
+def test_what_may_be_a_peak_gets_no_plain_pass_unless_the_rest_agrees(compare, random):
+    baseline = random.standard_normal(5000)
+    wrong, right = 1.1 * baseline, rounded(baseline, random)
+    baseline[7] = wrong[7] = right[7] = 3.7e8
+    compare(baseline, wrong, *NORM, "--strict", status=1)
+    compare(baseline, right, *NORM, "--strict", status=0)
+    # Rounding of this one would have left far more than the rest holds.
+    baseline[7] = wrong[7] = 3.7e14
+    compare(baseline, wrong, *NORM, status=1)
