@@ -42,7 +42,8 @@ static bool classify(const struct tensor_result *result, const struct tensor *or
         !measure(&(struct measure_request){.baseline = original, .candidate = planted}, &metrics,
                  error))
         return false;
-    if (metrics.max_abs.value == 0 && metrics.non_finite_mismatched == 0)
+    if (metrics.max_abs.value == 0 && metrics.non_finite_mismatched == 0 &&
+        metrics.mask_mismatched == 0)
         *finding = FAULT_HARMLESS;
     else
         *finding = result->status == VERDICT_FAIL ? FAULT_CAUGHT : FAULT_MISSED;
@@ -50,11 +51,12 @@ static bool classify(const struct tensor_result *result, const struct tensor *or
 }
 
 static bool try_fault(const struct comparison *how, const char *test, const struct fault *fault,
-                      unsigned char *findings, parity_error *error)
+                      const struct fault_target *targets, unsigned char *findings,
+                      parity_error *error)
 {
     const struct run *baseline = how->baseline;
     struct test_result *result = NULL;
-    struct run *planted = fault_plant(fault, baseline, error);
+    struct run *planted = fault_plant(fault, baseline, targets, error);
     bool ok = planted && judge_candidate(how, planted, test, &result, error);
     for (size_t i = 0; ok && i < baseline->tensors.count; i++)
         ok = classify(&result->tensors.items[i], &baseline->tensors.items[i],
@@ -71,13 +73,23 @@ bool audit_run(const struct comparison *how, const char *test, struct audit *aud
     if (!judge_candidate(how, how->baseline, test, &audit->control, error) ||
         !check_control(audit->control, error))
         return false;
-    for (size_t i = 0; i < FAULT_COUNT; i++) {
-        if (!(audit->findings[i] = malloc(how->baseline->tensors.count)))
-            return fail_no_memory(error);
-        if (!try_fault(how, test, &faults[i], audit->findings[i], error))
-            return false;
-    }
-    return true;
+    struct fault_target *targets = fault_targets_find(how->baseline, audit->control, error);
+    bool ok = targets != NULL;
+    for (size_t i = 0; ok && i < FAULT_COUNT; i++)
+        ok = ((audit->findings[i] = malloc(how->baseline->tensors.count)) ||
+              fail_no_memory(error)) &&
+             try_fault(how, test, &faults[i], targets, audit->findings[i], error);
+    free(targets);
+    return ok;
+}
+
+bool audit_passes_zeros(const struct audit *audit)
+{
+    for (size_t i = 0; i < audit->baseline->tensors.count; i++)
+        if (audit->findings[FAULT_ZEROS][i] == FAULT_MISSED &&
+            tensor_is_array(&audit->baseline->tensors.items[i]))
+            return true;
+    return false;
 }
 
 void audit_free(struct audit *audit)

@@ -20,6 +20,9 @@ struct audit {
 bool audit_run(const struct comparison *how, const char *test, struct audit *audit,
                parity_error *error);
 
+/* For some tensor. A number such as Adam's eps lies below any tolerance, and does not count. */
+bool audit_passes_zeros(const struct audit *audit);
+
 void audit_free(struct audit *audit);
 
 #endif

@@ -2,8 +2,7 @@
 #ifndef FRAMEWORK_AUDIT_FAULTS_H
 #define FRAMEWORK_AUDIT_FAULTS_H
 
-#include "framework/results/results.h"
-#include "framework/tensor/run.h"
+#include "framework/audit/targets.h"
 
 enum fault_extent { WHOLE_TENSOR, LAST_SHARD, FIRST_TWO_SHARDS, MIDDLE_ROW, MIDDLE_ELEMENT };
 enum fault_effect { ZEROED, SCALED, SWAPPED, ROUNDED };
@@ -26,8 +25,9 @@ struct fault_span {
 struct fault_span fault_span(const struct fault *fault, const struct shape *shape);
 
 /* A finished run that is the baseline with the fault in every tensor that can have it, computed
- * as it is read. The baseline must outlive it. */
-struct run *fault_plant(const struct fault *fault, const struct run *baseline, parity_error *error);
+ * as it is read. The baseline and its targets must outlive it. */
+struct run *fault_plant(const struct fault *fault, const struct run *baseline,
+                        const struct fault_target *targets, parity_error *error);
 
 /* What the fault would measure in a tensor of which only a result is left, if its elements are
  * alike: rel_norm, max_abs and max_ulp. All zero if the tensor cannot have it. */

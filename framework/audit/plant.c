@@ -1,6 +1,7 @@
 /* A baseline with a fault in it, computed as it is read so that its size does not matter. */
 #include "framework/audit/faults.h"
 #include "framework/tensor/convert.h"
+#include "framework/tensor/element.h"
 #include "framework/tensor/reader.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ struct planted {
     struct storage storage;
     const struct fault *fault;
     const struct tensor *original;
+    const struct fault_target *target;
     struct fault_span span;
 };
 
@@ -25,22 +27,39 @@ static double keep_bits(double value, int fraction_bits)
     return ldexp(nearbyint(ldexp(significand, fraction_bits + 1)), exponent - fraction_bits - 1);
 }
 
-/* Of at most CHUNK elements. Integers can only be lost or moved. */
-static void change_values(const struct fault *fault, parity_dtype dtype, void *elements,
-                          size_t count)
+/* These take at most CHUNK elements. Integers can only be lost or moved. */
+static void change_values(const struct planted *planted, void *elements, size_t count)
 {
-    const struct dtype_info *info = dtype_info(dtype);
+    const struct fault *fault = planted->fault;
+    const struct dtype_info *info = dtype_info(planted->original->dtype);
     if (fault->effect == ZEROED)
         memset(elements, 0, count * info->size);
     if (fault->effect == ZEROED || fault->effect == SWAPPED || !info->fraction_bits)
         return;
     double values[2 * CHUNK];
     size_t components = info->kind == DTYPE_COMPLEX ? 2 * count : count;
-    elements_load(values, elements, dtype, count);
+    elements_load(values, elements, planted->original->dtype, count);
     for (size_t i = 0; i < components; i++)
         values[i] = fault->effect == SCALED ? values[i] * fault->amount
                                             : keep_bits(values[i], (int)fault->amount);
+    for (size_t i = 0; planted->target->precision && i < components; i++)
+        values[i] = element_round(values[i], planted->target->precision);
     elements_store(elements, info->component, values, components);
+}
+
+/* Infinities and NaN serve as masks too. */
+static void mark_spared(const struct planted *planted, const void *elements, size_t count,
+                        bool *spared)
+{
+    double values[2 * CHUNK];
+    bool is_complex = dtype_info(planted->original->dtype)->kind == DTYPE_COMPLEX;
+    elements_load(values, elements, planted->original->dtype, count);
+    for (size_t i = 0; i < count; i++) {
+        double real = values[is_complex ? 2 * i : i],
+               imaginary = is_complex ? values[2 * i + 1] : 0;
+        spared[i] |= !isfinite(real) || !isfinite(imaginary) ||
+                     masks_hold(&planted->target->spared, real, imaginary);
+    }
 }
 
 /* Elements from one on that are treated alike. */
@@ -61,23 +80,46 @@ static struct piece piece_at(const struct planted *planted, uint64_t index)
                                 : (struct piece){index - half, end - index, true};
 }
 
+/* Changes the original's `elements`, but for those that are spared or would trade places with one.
+ */
+static bool apply_fault(const struct planted *planted, struct reader *reader, uint64_t source,
+                        char *elements, size_t count, parity_error *error)
+{
+    size_t width = parity_dtype_size(planted->original->dtype);
+    char changed[CHUNK * LARGEST_ELEMENT];
+    bool spared[CHUNK] = {0}, moves = planted->fault->effect == SWAPPED;
+    const void *view = moves ? reader_view(reader, source, count, error) : elements;
+    if (!view)
+        return false;
+    memcpy(changed, view, count * width);
+    if (planted->target->spares_any)
+        mark_spared(planted, elements, count, spared);
+    if (planted->target->spares_any && moves)
+        mark_spared(planted, changed, count, spared);
+    change_values(planted, changed, count);
+    for (size_t i = 0; planted->target->spares_any && i < count; i++)
+        if (spared[i])
+            memcpy(changed + i * width, elements + i * width, width);
+    memcpy(elements, changed, count * width);
+    return true;
+}
+
 static bool copy_out(const struct planted *planted, struct reader *reader, uint64_t offset,
                      size_t size, char *into, parity_error *error)
 {
-    parity_dtype dtype = planted->original->dtype;
-    size_t width = parity_dtype_size(dtype);
+    size_t width = parity_dtype_size(planted->original->dtype);
     char elements[CHUNK * LARGEST_ELEMENT];
     while (size) {
         struct piece piece = piece_at(planted, offset / width);
         size_t skipped = offset % width, count = (skipped + size + width - 1) / width;
         count = count < CHUNK ? count : CHUNK;
         count = count < piece.count ? count : piece.count;
-        const void *view = reader_view(reader, piece.source, count, error);
+        const void *view = reader_view(reader, offset / width, count, error);
         if (!view)
             return false;
         memcpy(elements, view, count * width);
-        if (piece.faulty)
-            change_values(planted->fault, dtype, elements, count);
+        if (piece.faulty && !apply_fault(planted, reader, piece.source, elements, count, error))
+            return false;
         size_t bytes = count * width - skipped < size ? count * width - skipped : size;
         into = mempcpy(into, elements + skipped, bytes);
         offset += bytes;
@@ -100,8 +142,16 @@ static void close_planted(struct storage *storage)
     free(storage);
 }
 
+/* A Python number may be wrong by a factor, but it has no shards and no precision of its own. */
+static struct fault_span span_in(const struct fault *fault, const struct tensor *original)
+{
+    bool suits_numbers = fault->extent == WHOLE_TENSOR && fault->effect != ROUNDED;
+    bool applies = tensor_is_array(original) || (original->kind == TENSOR_NUMBER && suits_numbers);
+    return applies ? fault_span(fault, &original->shape) : (struct fault_span){0};
+}
+
 static bool add_planted(struct run *run, const struct fault *fault, const struct tensor *original,
-                        parity_error *error)
+                        const struct fault_target *target, parity_error *error)
 {
     static const struct storage_ops ops = {.read = read_planted, .close = close_planted};
     struct planted *planted = malloc(sizeof *planted);
@@ -109,22 +159,27 @@ static bool add_planted(struct run *run, const struct fault *fault, const struct
         return fail_no_memory(error);
     uint64_t bytes = shape_elements(&original->shape) * parity_dtype_size(original->dtype);
     *planted = (struct planted){
-        {.ops = &ops, .size = bytes}, fault, original, fault_span(fault, &original->shape)};
+        {.ops = &ops, .size = bytes}, fault, original, target, span_in(fault, original)};
     if (!run_adopt_storage(run, &planted->storage, error))
         return false;
     struct tensor *tensor =
         run_add_tensor(run, original->name, original->dtype, &original->shape, error);
-    return tensor &&
-           run_add_shard(run, tensor, &(struct shard){.storage = &planted->storage, .rank = -1},
+    if (!tensor)
+        return false;
+    tensor->kind = original->kind;
+    tensor->setting = original->setting;
+    tensor->foreign_dtype = original->foreign_dtype;
+    return run_add_shard(run, tensor, &(struct shard){.storage = &planted->storage, .rank = -1},
                          error);
 }
 
-struct run *fault_plant(const struct fault *fault, const struct run *baseline, parity_error *error)
+struct run *fault_plant(const struct fault *fault, const struct run *baseline,
+                        const struct fault_target *targets, parity_error *error)
 {
     struct run *run = run_create(fault->name, error);
     bool ok = run && hardware_update(&run->hardware, &baseline->hardware, error);
     for (size_t i = 0; ok && i < baseline->tensors.count; i++)
-        ok = add_planted(run, fault, &baseline->tensors.items[i], error);
+        ok = add_planted(run, fault, &baseline->tensors.items[i], &targets[i], error);
     if (ok && run_finish(run, error))
         return run;
     run_free(run);

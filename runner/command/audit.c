@@ -1,15 +1,12 @@
 #include "framework/align/align.h"
 #include "framework/audit/guard.h"
 #include "framework/policy/selection.h"
-#include "reports/phrases.h"
 #include "reports/progress_line.h"
 #include "runner/cli/calibration.h"
 #include "runner/cli/judging.h"
 #include "runner/command/audit_baselines.h"
 #include "runner/command/audit_page.h"
 #include "runner/command/commands.h"
-
-#include <string.h>
 
 struct audit_options {
     struct judging_options judging;
@@ -188,11 +185,8 @@ static bool audit_current(struct auditing *auditing, parity_error *error)
     if (!audit_subject(auditing, auditing->judging.policy, &auditing->newer, error))
         return false;
     const struct run *baseline = auditing->newer.baseline;
-    page_line(&auditing->page, STYLE_BOLD, "%s: %zu tensor%s", baseline->source,
-              baseline->tensors.count, plural(baseline->tensors.count));
     audit_page_findings(&auditing->page, &auditing->newer.audit, options->verbose);
-    auditing->weak |= options->judging.strict && memchr(auditing->newer.audit.findings[FAULT_ZEROS],
-                                                        FAULT_MISSED, baseline->tensors.count);
+    auditing->weak |= options->judging.strict && audit_passes_zeros(&auditing->newer.audit);
     auditing->lacks_test_policy |=
         (options->test || baseline->layout) && !options->test_policies.count;
     return options->older ? compare_policies(auditing, error) : list_unaudited(auditing, error);

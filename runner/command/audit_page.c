@@ -134,8 +134,20 @@ static void put_heading(struct page *page, const char *first, const char *second
     page_line(page, STYLE_DIM, "%s", third);
 }
 
+static void put_title(struct page *page, const struct run *baseline)
+{
+    size_t arrays = run_array_count(baseline), numbers = 0;
+    for (size_t i = 0; i < baseline->tensors.count; i++)
+        numbers += baseline->tensors.items[i].kind == TENSOR_NUMBER;
+    page_put(page, STYLE_BOLD, "%s: %zu tensor%s", baseline->source, arrays, plural(arrays));
+    if (numbers)
+        page_put(page, STYLE_BOLD, " and %zu number%s", numbers, plural(numbers));
+    page_end_line(page);
+}
+
 void audit_page_findings(struct page *page, const struct audit *audit, bool verbose)
 {
+    put_title(page, audit->baseline);
     put_heading(page, "planted fault", "caught in", "missed in");
     for (size_t fault = 0; fault < FAULT_COUNT; fault++) {
         struct row row = {audit, NULL, fault};

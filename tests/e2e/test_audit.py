@@ -1,7 +1,7 @@
 """`numparity audit` lists what a policy misses, and guards a change of tolerance."""
 
 import re
-from math import nan
+from math import inf, nan
 
 import pytest
 from harness import GRADIENTS
@@ -266,3 +266,13 @@ def test_the_default_rule_cannot_see_small_real_gradients(numparity):
     assert "all zeros" in missed(numparity("audit", baseline, status=0))
     listing = numparity("audit", baseline, "--strict", "--verbose", status=1).stdout
     assert "layers.3.attn.k.bias.grad" in listing
+
+
+@pytest.mark.parametrize("fill, flags", [(-1e9, []), (-inf, []), (7, ["--mask", "7"])])
+def test_a_fault_spares_masks(audit, fill, flags):
+    """Or else a changed mask would pass for power that the policy lacks."""
+    tensors = {"w": [fill if i % 200 > i // 200 else x for i, x in enumerate(WAVE)]}
+    outcome = audit("fixed: {atol: 100}", *flags, "--strict", tensors=tensors, status=1)
+    assert re.search(r" 1 of 1", outcome.stdout) is None
+    assert {"all zeros", "scaled by 2", "swapped shards", "bf16 precision"} <= missed(outcome)
+    assert missed(audit("bitwise", *flags, tensors=tensors, status=0)) == set()

@@ -4,6 +4,7 @@ import argparse
 import collections
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -153,7 +154,16 @@ def test_values_that_repeat_without_end(compare):
 
 def test_an_audit_passes_over_settings(numparity, tmp_path):
     write(tmp_path / "a.pt", {"name": "x", "loss": 2.5, "none": None, "last": counting(3)})
-    assert "caught" in numparity("audit", "a.pt", *BITWISE, status=0).stdout
+    page = numparity("audit", "a.pt", *BITWISE, status=0).stdout
+    assert "2 tensors and 1 number\n" in page
+    assert re.search(r"scaled by 1.1 +3 of 3", page)
+
+
+def test_an_audit_judges_numbers_as_compare_does(numparity, tmp_path):
+    write(tmp_path / "a.pt", {"eps": 1e-8, "lr": 0.1234567, "small": 2.0**-10})
+    page = numparity("audit", "a.pt", "--strict", "--verbose", status=0).stdout
+    assert "precision" not in page
+    assert "small under" in page.partition("scaled by 1.001")[2]
 
 
 def test_numbers_do_not_hinder_lining_up(numparity, compare, tmp_path):
