@@ -221,6 +221,8 @@ static bool check_soundness(const struct job *job, parity_error *error)
 
 bool golden_update(const struct job *job, struct test_result *result, parity_error *error)
 {
+    if (result->unchecked)
+        return fail(error, PARITY_BAD_FILE, "nothing was stored, because %s", result->unchecked);
     struct run *fresh =
         input_open(&job->options->judging.inputs, job->folder, SIDE_BASELINE, error);
     bool ok = fresh && check_soundness(job, error) &&

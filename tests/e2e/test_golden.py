@@ -2,7 +2,9 @@
 
 import shlex
 
+import numpy as np
 import pytest
+from arrays import counting, opcodes_of, save_pickle
 
 DRIFT = {"DRIFT": "1"}
 OTHER = ["--hardware", "accelerator=tpu-v5p"]
@@ -73,3 +75,33 @@ def test_an_update_keeps_the_old_one_if_the_new_one_is_broken(suite):
     assert stored(suite) == before
     suite("--update-golden", "--rule", "{fixed: {}, equal_nan: true}", env=broken, status=0)
     assert stored(suite) != before
+
+
+@pytest.fixture
+def checkpoint(program, tmp_path):
+    """A stored test of a command whose two ranks each save these values."""
+
+    def run(values, *flags, status, then=""):
+        (tmp_path / "ranks").mkdir(exist_ok=True)
+        for rank in range(2):
+            saved = {"w": counting(2), "rank": rank} | values
+            save_pickle(tmp_path / f"ranks/rank{rank}.pt", opcodes_of(saved, 2))
+        (tmp_path / "write.sh").write_text(f'cp -r ranks "$1"; {then}')
+        return program("e2e_runner")("--filter", "stored/command", *flags, status=status).stdout
+
+    return run
+
+
+def test_numbers_and_settings_are_stored_as_such(checkpoint):
+    loss = np.float32(20.31)
+    values = {"loss": float(loss), "name": "gpt", "step": 3}
+    checkpoint(values, "--update-golden", status=0)
+    assert "settings" not in checkpoint(values, "--strict", status=0)
+    checkpoint(values | {"loss": float(np.nextafter(loss, np.float32(21)))}, status=0)
+    assert "'gpt' against 'bert'" in checkpoint(values | {"name": "bert"}, status=0)
+    checkpoint(values | {"step": 4}, status=1)
+
+
+def test_an_unfinished_one_is_not_stored(checkpoint, tmp_path):
+    assert "nothing was stored" in checkpoint({}, "--update-golden", then="sleep 1000 &", status=2)
+    assert not list(tmp_path.glob("golden/**/*.safetensors"))

@@ -12,6 +12,7 @@ struct loading {
     struct run *run;
     struct storage *file;
     struct safetensors_header header;
+    json_t *kinds; /* may be NULL */
 };
 
 static bool read_origin(struct run *run, const char *text, parity_error *error)
@@ -33,13 +34,46 @@ static bool read_origin(struct run *run, const char *text, parity_error *error)
     return ok;
 }
 
+/* Numbers lie in memory, as those of a pickle do. */
+static bool add_value(const struct loading *loading, const struct safetensors_entry *entry,
+                      parity_error *error)
+{
+    struct shape shape = safetensors_shape(entry);
+    void *bytes = arena_alloc(&loading->run->arena, entry->size + 1, 1);
+    return (bytes || fail_no_memory(error)) &&
+           storage_read(loading->file, entry->position, entry->size, bytes, error) &&
+           run_add_buffer(loading->run, entry->name, entry->dtype, &shape, bytes, error);
+}
+
+static bool add_entry(const struct loading *loading, const struct safetensors_entry *entry,
+                      parity_error *error)
+{
+    struct run *run = loading->run;
+    const json_t *kind = json_object_get(loading->kinds, entry->name);
+    const char *setting = json_string_value(json_object_get(kind, "setting"));
+    const char *dtype = json_string_value(json_object_get(kind, "dtype"));
+    bool is_value = setting || json_is_true(json_object_get(kind, "number"));
+    if (!(is_value ? add_value(loading, entry, error)
+                   : safetensors_add(run, loading->file, entry, error)))
+        return false;
+    struct tensor *tensor = run_find(run, entry->name);
+    if (dtype && tensor->dtype == PARITY_U8)
+        tensor->foreign_dtype = arena_string(&run->arena, dtype);
+    if (is_value) {
+        tensor->kind = setting ? TENSOR_SETTING : TENSOR_NUMBER;
+        tensor->setting = arena_string(&run->arena, setting);
+        tensor->defect =
+            arena_string(&run->arena, json_string_value(json_object_get(kind, "defect")));
+    }
+    return !run->arena.failed || fail_no_memory(error);
+}
+
 static bool add_in_order(struct json_cursor *cursor, const char *name, void *context,
                          parity_error *error)
 {
     const struct loading *loading = context;
     const struct safetensors_entry *entry = safetensors_find(&loading->header, name);
-    return json_cursor_skip(cursor, error) &&
-           (!entry || safetensors_add(loading->run, loading->file, entry, error));
+    return json_cursor_skip(cursor, error) && (!entry || add_entry(loading, entry, error));
 }
 
 /* Another program may have added tensors, which have no place in the order. */
@@ -71,12 +105,17 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     const char *origin = safetensors_metadata(&loading.header, SAVED_ORIGIN_KEY);
     const char *order = safetensors_metadata(&loading.header, SAVED_ORDER_KEY);
     ok = ok && (!origin || read_origin(run, origin, error));
+    const char *kinds = safetensors_metadata(&loading.header, SAVED_KINDS_KEY);
+    if (ok && kinds)
+        ok = (loading.kinds = json_cursor_value(
+                  &(struct json_cursor){.text = kinds, .size = strlen(kinds)}, error)) != NULL;
     if (ok)
         safetensors_sort_by_name(&loading.header);
     if (ok && order)
         ok = json_cursor_members(&(struct json_cursor){.text = order, .size = strlen(order)},
                                  add_in_order, &loading, error);
     ok = ok && add_the_rest(&loading, error);
+    json_decref(loading.kinds);
     safetensors_header_free(&loading.header);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* A saved run is one plain safetensors file, with two JSON texts among its metadata. */
+/* A saved run is one plain safetensors file, with JSON texts among its metadata. */
 #ifndef FRAMEWORK_FORMATS_SAFETENSORS_SAVED_H
 #define FRAMEWORK_FORMATS_SAFETENSORS_SAVED_H
 
@@ -7,6 +7,10 @@
 
 /* {"first": 0, "second": 1}, in the run's order. */
 #define SAVED_ORDER_KEY "numparity.order"
+
+/* What safetensors cannot say of an entry, if there is any such: {"loss": {"number": true},
+ * "rank": {"number": true, "defect": "..."}, "name": {"setting": "'gpt'"}, "q": {"dtype": "F6"}} */
+#define SAVED_KINDS_KEY "numparity.kinds"
 
 enum { SAVED_VERSION = 1 };
 

@@ -46,6 +46,35 @@ static json_t *order(const struct run *run)
     return places;
 }
 
+/* A setting that is no UTF-8 is stored as one that differs from it, which fails nothing. */
+static json_t *kind_of(const struct tensor *tensor)
+{
+    json_t *setting = tensor->setting ? json_string(tensor->setting) : NULL;
+    return json_pack(
+        "{s:o*, s:o*, s:s*, s:s*}", "number", tensor->kind == TENSOR_NUMBER ? json_true() : NULL,
+        "setting", tensor->setting && !setting ? json_string("bytes") : setting, "defect",
+        tensor_is_array(tensor) ? NULL : tensor->defect, "dtype", tensor->foreign_dtype);
+}
+
+static json_t *metadata(const struct run *run)
+{
+    json_t *kinds = json_object();
+    json_t *all = json_pack("{s:o, s:o}", SAVED_ORIGIN_KEY, json_as_string(origin(run)),
+                            SAVED_ORDER_KEY, json_as_string(order(run)));
+    bool ok = kinds && all;
+    for (size_t i = 0; ok && i < run->tensors.count; i++) {
+        const struct tensor *tensor = &run->tensors.items[i];
+        if (!tensor_is_array(tensor) || tensor->foreign_dtype)
+            ok = json_object_set_new(kinds, tensor->name, kind_of(tensor)) == 0;
+    }
+    if (ok && json_object_size(kinds))
+        ok = json_object_set_new(all, SAVED_KINDS_KEY, json_as_string(json_incref(kinds))) == 0;
+    json_decref(kinds);
+    if (!ok)
+        json_decref(all);
+    return ok ? all : NULL;
+}
+
 static void append_entries(struct text *header, const struct run *run)
 {
     uint64_t position = 0;
@@ -66,9 +95,7 @@ static void append_entries(struct text *header, const struct run *run)
 static bool write_header(FILE *stream, const struct run *run, parity_error *error)
 {
     struct text header = {0};
-    append_members(&header, json_pack("{s:{s:o, s:o}}", "__metadata__", SAVED_ORIGIN_KEY,
-                                      json_as_string(origin(run)), SAVED_ORDER_KEY,
-                                      json_as_string(order(run))));
+    append_members(&header, json_pack("{s:o}", "__metadata__", metadata(run)));
     append_entries(&header, run);
     text_append(&header, "}");
     uint64_t size;
@@ -87,10 +114,22 @@ static bool write_header(FILE *stream, const struct run *run, parity_error *erro
                       "at most 100 MB");
 }
 
+/* One that differs between ranks has a defect, so no reader opens it. A setting has no bytes. */
+static bool write_number(FILE *stream, const struct tensor *tensor)
+{
+    size_t count = shape_elements(&tensor->shape);
+    if (count)
+        (void)fwrite(tensor->shards.items[0].storage->bytes, dtype_info(tensor->dtype)->size, count,
+                     stream);
+    return true;
+}
+
 /* Writes replica 0. Any other is checked against it, since only one can be kept. */
 static bool write_replica(FILE *stream, const struct tensor *tensor, size_t replica,
                           parity_error *error)
 {
+    if (!tensor_is_array(tensor))
+        return write_number(stream, tensor);
     struct reader *first = reader_open(tensor, 0, error);
     struct reader *other = first && replica ? reader_open(tensor, replica, error) : NULL;
     size_t size = dtype_info(tensor->dtype)->size, step = VIEW_BYTES / size;

@@ -212,3 +212,5 @@ PARITY_TEST(kept, bitwise, .workload = drifts, .layouts = "dp=2",
             .policy = "{match: noise, ignore: {reason: it is a timing}}");
 
 PARITY_TEST(raw, zeros, .command = "head -c 48 /dev/zero >{out}", .layouts = "threads=2");
+
+PARITY_TEST(stored, command, .command = "sh write.sh {out}", .golden = "golden");
