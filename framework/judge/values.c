@@ -105,11 +105,17 @@ static double allow_for_rounding(const struct trial *trial, double scale)
     return isinf(scale) ? scale : scale + (1 + scale) * dtype_epsilon(trial->dtype) / 2;
 }
 
+static bool is_all_for_the_rule(const struct pair *pair, const struct trial *trial)
+{
+    return trial->rule->kind->judges_every_value && !holds_integers(pair);
+}
+
 static bool judge_trial(const struct pair *pair, const struct trial *trial,
                         struct tensor_result *result, parity_error *error)
 {
     result->metrics = trial->metrics;
-    if (!masks_agree(trial, result) || !non_finite_agree(trial, result))
+    if (!masks_agree(trial, result) ||
+        (!is_all_for_the_rule(pair, trial) && !non_finite_agree(trial, result)))
         return true;
     result->criterion = CRITERION_NONE;
     if (holds_integers(pair))
@@ -231,6 +237,7 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
     if (!measure_trial(pair, &whole, &sample, error))
         return false;
     struct narrowed narrowed = {.trial = whole};
-    return (holds_integers(pair) || narrow(pair, &sample, &narrowed, error)) &&
+    return (holds_integers(pair) || is_all_for_the_rule(pair, &whole) ||
+            narrow(pair, &sample, &narrowed, error)) &&
            judge_narrowed(pair, &whole, &narrowed, result, error);
 }

@@ -160,6 +160,8 @@ bool engine_run(const struct operands *operands, const struct statistic *statist
     if (!count_elements(operands, &traversal.elements, error))
         return false;
     traversal.part_size = engine_part_size(traversal.elements);
+    if (operands->row)
+        traversal.part_size += operands->row - 1 - (traversal.part_size - 1) % operands->row;
     traversal.parts = (traversal.elements + traversal.part_size - 1) / traversal.part_size;
     size_t workers = count_workers(&traversal);
     traversal.slots = workers > 1 ? PARTIALS_PER_WORKER * workers : 1;

@@ -21,6 +21,7 @@ struct operands {
     struct masks masks;
     bool finite_only;         /* NaN and the infinities are masked too */
     uint64_t limit;           /* read only so many elements; 0 for all */
+    uint64_t row;             /* parts begin at its multiples; 0 for anywhere */
     struct progress progress; /* in elements */
 };
 
@@ -51,7 +52,7 @@ struct statistic {
     void (*finish)(void *context, void *partial);
 };
 
-/* The most elements that a part has. */
+/* The most elements that a part has, unless it must hold whole rows. */
 uint64_t engine_part_size(uint64_t elements);
 
 bool engine_run(const struct operands *operands, const struct statistic *statistic,

@@ -1,6 +1,7 @@
 #include "framework/measure/measure.h"
 
 const struct statistics cpu_statistics = {.pair = cpu_pair,
+                                          .divergences = cpu_divergences,
                                           .excess = cpu_excess,
                                           .shifted = cpu_shifted,
                                           .binades = cpu_binades,

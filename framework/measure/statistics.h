@@ -5,6 +5,7 @@
 #define FRAMEWORK_MEASURE_STATISTICS_H
 
 #include "framework/measure/bands.h"
+#include "framework/measure/divergence.h"
 #include "framework/measure/engine.h"
 #include "framework/measure/magnitudes.h"
 #include "framework/measure/metrics.h"
@@ -26,6 +27,11 @@ struct moments {
 typedef bool pair_statistic(const struct operands *pair, struct allowance allowance,
                             struct metrics *metrics, struct magnitude_sample *sample,
                             parity_error *error);
+
+/* Of a real baseline with at least two scores at each position, and other runs. `dtype` gives the
+ * spacing. */
+typedef bool divergences_statistic(const struct operands *runs, parity_dtype dtype,
+                                   struct divergences *divergences, parity_error *error);
 
 /* The others take finite operands, or `finite_only`. */
 
@@ -56,6 +62,7 @@ typedef bool peaks_statistic(const struct operands *runs, const struct differenc
 /* Who computes them. A back end for tensors that lie on a GPU is another such table. */
 struct statistics {
     pair_statistic *pair;
+    divergences_statistic *divergences;
     excess_statistic *excess;
     shifted_statistic *shifted;
     binades_statistic *binades;
@@ -68,6 +75,7 @@ struct statistics {
 extern const struct statistics cpu_statistics;
 
 pair_statistic cpu_pair;
+divergences_statistic cpu_divergences;
 excess_statistic cpu_excess;
 shifted_statistic cpu_shifted;
 binades_statistic cpu_binades;

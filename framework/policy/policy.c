@@ -113,15 +113,10 @@ bool policy_add_flags(struct policy *policy, const struct policy_flags *flags, p
     return true;
 }
 
-static bool is_calibrated(const struct entry *entry)
-{
-    return entry->rule.kind == rule_kind_find("calibrated");
-}
-
 bool policy_choose_calibrated(struct policy *policy, const char *flag, parity_error *error)
 {
     for (size_t i = 0; i < policy->entries.count; i++)
-        if (is_calibrated(&policy->entries.items[i]))
+        if (policy->entries.items[i].rule.kind->takes_evidence)
             return true;
     struct entry entry = {
         .stage = STAGE_FLAG, .source = flag, .rule.kind = rule_kind_find("calibrated")};

@@ -30,8 +30,8 @@ struct policy_flags {
 
 bool policy_add_flags(struct policy *policy, const struct policy_flags *flags, parity_error *error);
 
-/* For a flag that brings evidence: `calibrated` judges every tensor, unless the policy says where
- * it does. A --rule still wins. Call it after policy_add_flags. */
+/* For a flag that brings evidence: `calibrated` judges every tensor, unless the policy has a
+ * rule that takes evidence. A --rule still wins. Call it after policy_add_flags. */
 bool policy_choose_calibrated(struct policy *policy, const char *flag, parity_error *error);
 
 /* Warns of each entry that matched no tensor in any of the results, which may have been judged

@@ -21,6 +21,8 @@ static const char *const kinds[DIAGNOSIS_KIND_COUNT] = {
     [DIAGNOSIS_TRANSPOSED] = "transposed",
     [DIAGNOSIS_PERMUTED] = "permuted",
     [DIAGNOSIS_OUTLIER] = "outlier",
+    [DIAGNOSIS_SHIFTED] = "shifted",
+    [DIAGNOSIS_TEMPERATURE] = "temperature",
 };
 
 static const char *const criteria[CRITERION_COUNT] = {

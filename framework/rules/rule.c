@@ -14,6 +14,7 @@
     X(norm)          \
     X(reduction)     \
     X(calibrated)    \
+    X(logits)        \
     X(ignore)
 /* clang-format on */
 

@@ -64,7 +64,9 @@ struct rule_kind {
     bool compares_nan_bits; /* so that equal NaNs need no `equal_nan` */
     bool limits_rounding;   /* it has measured or derived what rounding can do */
     bool weighs_by_size; /* its limits follow the whole tensor, so large elements can hide others */
-    bool is_promise;     /* rather than a tolerance, so tuning leaves it alone */
+    bool takes_evidence; /* so that flags which bring some need not choose `calibrated` */
+    bool judges_every_value; /* it has its own say on infinities, NaN and fill values */
+    bool is_promise;         /* rather than a tolerance, so tuning leaves it alone */
 
     /* Refuses arguments that make no sense together. */
     bool (*check)(const struct rule *rule, parity_error *error);

@@ -103,6 +103,7 @@ const struct rule_kind rule_calibrated = {
                    [FALSE_ALARMS] = {"false_alarms", PARAMETER_RATIO, LOOSENS_DOWN},
                    [COMPUTE] = {"compute", PARAMETER_DTYPE, LOOSENS_UP}},
     .limits_rounding = true,
+    .takes_evidence = true,
     .weighs_by_size = true,
     .check = check,
     .resolve = resolve,
