@@ -60,7 +60,9 @@ void diagnose_test(const struct run *baseline, const struct run *candidate,
 {
     struct patient patient = {baseline, candidate, test, working_dtype(test), progress};
     for (size_t i = 0; i < test->tensors.count; i++)
-        if (test->tensors.items[i].status == VERDICT_FAIL)
+        /* A rule may have named the cause of what it measured. */
+        if (test->tensors.items[i].status == VERDICT_FAIL &&
+            !(test->tensors.items[i].metrics && test->tensors.items[i].diagnosis.kind))
             tensor_diagnose(&patient, &test->tensors.items[i]);
     conclude(&patient);
 }

@@ -137,3 +137,19 @@ def test_positions_that_straddle_the_parts_of_threads(compare, random):
 
 def test_a_scalar_is_refused(compare):
     assert "`match`" in compare(np.float32(1), np.float32(1), status=2).output
+
+
+def test_tune_does_not_turn_the_rule_into_a_norm(compare, numparity, scores, random, tmp_path):
+    (tmp_path / "policy.yaml").write_text("rules: [{logits: {}}]\n")
+    compare(scores, jitter(scores, 1e-3, random), status=1)
+    line = ["compare", "b.npz", "c.npz", "--policy", "policy.yaml", "--hardware", "gpu=A"]
+    numparity.reported(*line, status=1)
+    tune = ["tune", "results.json", "--policy", "policy.yaml", "--reason", "new", "--force"]
+    assert "state its kl" in numparity(*tune).output
+
+
+def test_one_position_among_many_does_not_vanish_in_the_mean(compare, random):
+    scores = random.standard_normal((4000, 50), "f4")
+    other = scores.copy()
+    other[1234] += 0.5 * random.standard_normal(50, "f4")
+    assert compare(scores, other, rule="{kl: 1e-3}", status=1).tensor["criterion"] == "kl"
