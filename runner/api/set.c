@@ -92,7 +92,7 @@ static bool add_setting(struct run *run, const char *name, const char *text, par
     return tensor && ((tensor->setting = arena_string(&run->arena, text)) || fail_no_memory(error));
 }
 
-static parity_status status_of(const parity_set *set, parity_error *error)
+parity_status set_status(const parity_set *set, parity_error *error)
 {
     if (!set)
         return refuse(error, PARITY_BAD_ARGUMENT, "a set is NULL; see why it could not be made");
@@ -101,7 +101,7 @@ static parity_status status_of(const parity_set *set, parity_error *error)
     return set->failure.status;
 }
 
-static void name_failure(parity_set *set, const char *name)
+void set_name_failure(parity_set *set, const char *name)
 {
     error_prefix(&set->failure, "%s: %.500s: ", set->run->source, name ? name : UNNAMED);
 }
@@ -109,10 +109,10 @@ static void name_failure(parity_set *set, const char *name)
 static parity_status add(parity_set *set, struct addition addition, const parity_view *view,
                          parity_error *error)
 {
-    if (status_of(set, NULL) == PARITY_OK &&
+    if (set_status(set, NULL) == PARITY_OK &&
         !add_view(set->run, &addition, view, &set->gpu, &set->failure))
-        name_failure(set, addition.name);
-    return status_of(set, error);
+        set_name_failure(set, addition.name);
+    return set_status(set, error);
 }
 
 parity_status parity_set_add(parity_set *set, const char *name, const parity_view *view,
@@ -137,9 +137,9 @@ parity_status parity_set_add_number(parity_set *set, const char *name, const par
 parity_status parity_set_add_setting(parity_set *set, const char *name, const char *text,
                                      parity_error *error)
 {
-    if (status_of(set, NULL) == PARITY_OK && !add_setting(set->run, name, text, &set->failure))
-        name_failure(set, name);
-    return status_of(set, error);
+    if (set_status(set, NULL) == PARITY_OK && !add_setting(set->run, name, text, &set->failure))
+        set_name_failure(set, name);
+    return set_status(set, error);
 }
 
 parity_set *set_of(struct run *run, parity_error *error)
@@ -169,7 +169,7 @@ void parity_set_destroy(parity_set *set)
 
 struct run *set_borrow_run(const parity_set *set, parity_error *error)
 {
-    return status_of(set, error) == PARITY_OK ? run_borrow(set->run, error) : NULL;
+    return set_status(set, error) == PARITY_OK ? run_borrow(set->run, error) : NULL;
 }
 
 struct run *run_from_view(const char *label, const char *name, const parity_view *view, int *gpu,

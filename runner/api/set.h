@@ -15,6 +15,12 @@ struct parity_set {
 /* Takes over the run. NULL stands for one that could not be made, and leaves the error as it is. */
 parity_set *set_of(struct run *run, parity_error *error);
 
+/* Gives the set's first failure, if it had one. Takes NULL, which is a failure too. */
+parity_status set_status(const parity_set *set, parity_error *error);
+
+/* Says in the set's failure which addition it is about. */
+void set_name_failure(parity_set *set, const char *name);
+
 /* A finished run for one comparison, which may change it. Free it before the set. */
 struct run *set_borrow_run(const parity_set *set, parity_error *error);
 

@@ -95,6 +95,17 @@ typedef struct parity_open_options {
 PARITY_API parity_set *parity_set_open(const char *path, const parity_open_options *options,
                                        parity_error *error);
 
+/* Adds all that an opened set holds, as "NAME.TENSOR", or as NAME if that is one unnamed array.
+ * Keep `opened` until the last use of `set`. */
+PARITY_API parity_status parity_set_add_opened(parity_set *set, const char *name,
+                                               const parity_set *opened, parity_error *error);
+
+/* Writes a set atomically as one safetensors file, as a stored baseline is. Shards are joined,
+ * replicas must agree, and settings are left out. `hardware` says what made the tensors, as in
+ * parity_compare_options, and may be NULL. */
+PARITY_API parity_status parity_set_save(const parity_set *set, const char *path,
+                                         const char *const *hardware, parity_error *error);
+
 /* Takes NULL. Results outlive the sets that they came from. */
 PARITY_API void parity_set_destroy(parity_set *set);
 

@@ -1,0 +1,67 @@
+/* Makes the tensors of a file part of a set. Their storage stays the file's. */
+#include "runner/api/set.h"
+
+static bool add_tensor(struct run *run, const char *name, const struct tensor *lent,
+                       parity_error *error)
+{
+    if (run_find(run, name))
+        return fail(error, PARITY_BAD_ARGUMENT, "the set has %s already; give each its own name",
+                    name);
+    struct tensor *tensor = run_add_tensor(run, name, lent->dtype, &lent->shape, error);
+    if (!tensor)
+        return false;
+    struct tensor added = *tensor;
+    *tensor = *lent;
+    tensor->name = added.name;
+    tensor->shards = added.shards;
+    for (size_t i = 0; i < lent->shards.count; i++) {
+        struct shard *shard = ARRAY_PUSH(&tensor->shards);
+        if (!shard)
+            return fail_no_memory(error);
+        *shard = lent->shards.items[i];
+    }
+    return true;
+}
+
+/* What a pass has to say of the file, and what notices that it changed meanwhile. */
+static bool add_origin(struct run *run, const struct run *opened, parity_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < opened->notes.count; i++)
+        ok = run_note(run, error, "%s", opened->notes.items[i]);
+    for (size_t i = 0; ok && i < opened->warnings.count; i++)
+        ok = run_warn(run, error, "%s", opened->warnings.items[i]);
+    for (size_t i = 0; ok && i < opened->files.count; i++) {
+        struct storage **file = ARRAY_PUSH(&run->files);
+        if (!file)
+            return fail_no_memory(error);
+        *file = opened->files.items[i];
+    }
+    return ok;
+}
+
+static bool add_run(struct run *run, const char *name, const struct run *opened,
+                    parity_error *error)
+{
+    if (!name || run->format || run->unnamed || !opened->format)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "give a name, a set of named tensors, and a set from parity_set_open");
+    for (size_t i = 0; i < opened->tensors.count; i++) {
+        const struct tensor *lent = &opened->tensors.items[i];
+        const char *whole =
+            opened->unnamed ? name : arena_format(&run->arena, "%s.%s", name, lent->name);
+        if (!(whole || fail_no_memory(error)) || !add_tensor(run, whole, lent, error))
+            return false;
+    }
+    return add_origin(run, opened, error);
+}
+
+parity_status parity_set_add_opened(parity_set *set, const char *name, const parity_set *opened,
+                                    parity_error *error)
+{
+    if (set_status(set, NULL) == PARITY_OK &&
+        (set_status(opened, &set->failure) != PARITY_OK ||
+         !add_run(set->run, name, opened->run, &set->failure)))
+        set_name_failure(set, name);
+    return set_status(set, error);
+}

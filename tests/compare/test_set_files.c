@@ -1,0 +1,61 @@
+#include "tests/compare/checks.h"
+#include "tests/support/scratch.h"
+
+static const float WHOLE[] = {1, 2, 3, 4}, WRONG[] = {1, 2, 3, 5};
+
+/* Of a tensor "w" whose halves lay on two ranks, and a setting. */
+static parity_set *save_and_open(void)
+{
+    parity_set *set = parity_set_create("halves");
+    parity_set_add_setting(set, "by", "me", NULL);
+    for (size_t rank = 0; rank < 2; rank++)
+        parity_set_add_shard(set, "w", ROW(WHOLE + 2 * rank, 2), (size_t[]){4},
+                             (size_t[]){2 * rank}, (int)rank, NULL);
+    const char *path = scratch_path("saved.safetensors");
+    cr_assert_eq(parity_set_save(set, path, LIST("gpu=A100"), &error), PARITY_OK, "%s",
+                 error.message);
+    parity_set_destroy(set);
+    return parity_set_open(path, NULL, &error);
+}
+
+static int status_against(const char *name, const float *values, const parity_set *candidate,
+                          const char *policy)
+{
+    parity_set *baseline = set_with(name, ROW(values, 4));
+    int status = status_of(parity_compare(baseline, candidate, OPTIONS(.policy = policy), &error));
+    parity_set_destroy(baseline);
+    return status;
+}
+
+Test(set_files, a_saved_set_keeps_its_values_and_its_hardware)
+{
+    parity_set *opened = save_and_open();
+    cr_expect_eq(status_against("w", WHOLE, opened, NULL), 0);
+    cr_expect_eq(status_against("w", WRONG, opened, NULL), 1);
+    cr_expect_eq(status_against("w", WRONG, opened,
+                                "overrides: [{when: {gpu: A100}, norm: {bound: 0.5}, reason: r}]"),
+                 0);
+    parity_set_destroy(opened);
+}
+
+Test(set_files, replicas_that_differ_are_not_saved)
+{
+    parity_set *set = parity_set_create("replicas");
+    parity_set_add_shard(set, "w", ROW(WHOLE, 4), NULL, NULL, 0, NULL);
+    parity_set_add_shard(set, "w", ROW(WRONG, 4), NULL, NULL, 1, NULL);
+    cr_expect_neq(parity_set_save(set, scratch_path("none.safetensors"), NULL, &error), PARITY_OK);
+    expect_words(error.message, "replicas of 'w' differ");
+    parity_set_destroy(set);
+}
+
+Test(set_files, an_opened_set_is_added_under_a_name_once)
+{
+    parity_set *opened = save_and_open(), *set = parity_set_create("both");
+    cr_expect_eq(parity_set_add_opened(set, "run", opened, &error), PARITY_OK);
+    cr_expect_eq(status_against("run.w", WHOLE, set, NULL), 0);
+    cr_expect_eq(status_against("run.w", WRONG, set, NULL), 1);
+    cr_expect_eq(parity_set_add_opened(set, "run", opened, &error), PARITY_BAD_ARGUMENT);
+    expect_words(error.message, "run.w already");
+    parity_set_destroy(set);
+    parity_set_destroy(opened);
+}
