@@ -51,9 +51,12 @@ static void tell_apart(struct scope *scope, const struct test_result *failed,
             return;
 }
 
+/* A comparison that was given no test's id is named after its candidate, which may be anywhere
+ * the next time. */
 static const char *case_of(const struct test_result *test)
 {
-    return test->compares_files ? NULL : test->name;
+    bool has_id = test->candidate_source && !same(test->name, test->candidate_source);
+    return !test->compares_files || has_id ? test->name : NULL;
 }
 
 bool scope_of(const struct tune_request *request, const struct test_result *test,
@@ -67,7 +70,7 @@ bool scope_of(const struct tune_request *request, const struct test_result *test
     bool is_on = true; /* also where only some ranks have it */
     if (tf32 && (!spelling_flag(tf32, &is_on) || is_on))
         ask_for(scope, "tf32", test);
-    if (!scope->test)
+    if (test->compares_files)
         ask_for(scope, "ranks", test); /* a case's id says that already */
     for (size_t i = 0; i < request->test_count; i++)
         if (request->tests[i]->status == VERDICT_PASS && scope_holds(scope, request->tests[i]))
