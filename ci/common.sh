@@ -29,19 +29,21 @@ build() {
 provide_torch() {
     [[ -z ${NUMPARITY_TORCH_PYTHON:-} ]] || return 0
     local folder=$PWD/build/torch version=2.13
+    local packages=(ml_dtypes numpy packaging pytest pytest-xdist safetensors)
+    local installed="$folder/installed $version ${packages[*]}"
     export NUMPARITY_TORCH_PYTHON=$folder/bin/python
-    [[ ! -e $folder/installed-$version ]] || return 0
+    [[ ! -e $installed ]] || return 0
     step "Installing PyTorch $version in build/torch"
     rm -rf "$folder"
     if command -v micromamba >/dev/null; then
         quietly micromamba create --yes --prefix "$folder" --channel conda-forge \
-            python=3.12 "pytorch-cpu=$version" ml_dtypes numpy safetensors
+            python=3.12 "pytorch-cpu=$version" "${packages[@]}"
     else
         echo "pip's default PyTorch brings gigabytes of CUDA; docs/testing.md says how to avoid that."
         /usr/bin/python3 -m venv "$folder"
-        quietly "$folder/bin/pip" install "torch==$version.*" ml_dtypes numpy safetensors packaging
+        quietly "$folder/bin/pip" install "torch==$version.*" "${packages[@]}"
     fi
-    touch "$folder/installed-$version"
+    touch "$installed"
 }
 
 # run_tests FOLDER [CTEST FLAG]...: also fails on a skip that is not in ci/allowed-skips.txt.

@@ -1,6 +1,11 @@
 # An installation runs from wherever it is put, with no LD_LIBRARY_PATH.
 
-install(TARGETS numparity numparity_main numparity_command EXPORT numparity)
+install(TARGETS numparity numparity_command EXPORT numparity)
+set(modules numparity)
+if(PARITY_MAIN)
+  install(TARGETS numparity_main EXPORT numparity)
+  list(APPEND modules numparity-main)
+endif()
 install(DIRECTORY framework/include/ fixtures/include/ runner/include/ TYPE INCLUDE)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -12,7 +17,7 @@ endif()
 set(pkgconfig_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH pc_to_prefix ${pkgconfig_dir} ${CMAKE_INSTALL_PREFIX})
 file(RELATIVE_PATH pc_to_include ${pkgconfig_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-foreach(module numparity numparity-main)
+foreach(module IN LISTS modules)
   configure_file(cmake/${module}.pc.in ${module}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
@@ -25,7 +30,7 @@ install(FILES cmake/numparityConfig.cmake cmake/AddSuite.cmake cmake/RegisterCas
   ${PROJECT_BINARY_DIR}/numparityConfigVersion.cmake DESTINATION ${package_dir})
 
 # The man page takes its flags from --help, so only a build that can simply be run has one.
-if(NOT CMAKE_CROSSCOMPILING AND NOT PARITY_SANITIZE)
+if(PARITY_MAIN AND NOT CMAKE_CROSSCOMPILING AND NOT PARITY_SANITIZE)
   file(CONFIGURE OUTPUT empty_suite.c CONTENT "#include <numparity/numparity.h>\n")
   add_executable(parity_empty_suite ${PROJECT_BINARY_DIR}/empty_suite.c)
   target_link_libraries(parity_empty_suite PRIVATE numparity::main)

@@ -22,6 +22,13 @@ endfunction()
 parity_add_library(numparity numparity parity_framework parity_fixtures parity_reports parity_api)
 add_library(numparity::numparity ALIAS numparity)
 
+set_target_properties(numparity_command PROPERTIES EXPORT_NAME command)
+add_executable(numparity::command ALIAS numparity_command)
+
+if(NOT PARITY_MAIN)
+  return()
+endif()
+
 # The runner needs the layers' internals, which libnumparity.so does not export. So this library
 # holds every layer, and takes the other's place in a suite.
 parity_add_library(numparity_main numparity-main
@@ -30,8 +37,6 @@ target_link_libraries(numparity_main PUBLIC PkgConfig::parity_criterion m)
 set_target_properties(numparity_main PROPERTIES EXPORT_NAME main)
 add_library(numparity::main ALIAS numparity_main)
 
-set_target_properties(numparity_command PROPERTIES EXPORT_NAME command)
-add_executable(numparity::command ALIAS numparity_command)
 # A suite in a parent project finds the plug-in built, however little of `all` is asked for.
 if(TARGET parity_transport_mpi)
   add_dependencies(numparity_main parity_transport_mpi)

@@ -15,13 +15,13 @@ from ._sets import is_path, set_of
 Yaml = str | Mapping[str, Any]
 
 
-def _listed(value: Any) -> Sequence[Any]:
+def listed(value: Any) -> Sequence[Any]:
     if value is None:
         return ()
     return value if isinstance(value, list | tuple) else (value,)
 
 
-def _yaml(value: Any) -> str:
+def as_yaml(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
@@ -67,12 +67,12 @@ def judge(
     """As compare, but the result may lack a verdict, and `policy` may lie over a file."""
     options = Options(OPTIONS_SIZE, cast=cast, strict=strict, threads=threads)
     if _names_file(policy):
-        policy, policy_file = None, policy  # type: ignore[assignment]
-    options.policy = None if policy is None else encode(_yaml(policy))
+        policy, policy_file = None, policy
+    options.policy = None if policy is None else encode(as_yaml(policy))
     options.policy_file = None if policy_file is None else os.fsencode(policy_file)
-    options.rules = texts([_yaml(each) for each in _listed(rule)])
-    options.masks = texts([str(each) for each in _listed(mask)])
-    options.align = texts(_listed(align))
+    options.rules = texts([as_yaml(each) for each in listed(rule)])
+    options.masks = texts([str(each) for each in listed(mask)])
+    options.align = texts(listed(align))
     options.hardware = facts(hardware or {})
     options.test = None if test is None else encode(test)
     options.compute = 0 if compute is None else dtype_code(compute)
@@ -80,7 +80,7 @@ def judge(
 
     sides = set_of(baseline, "baseline"), set_of(candidate, "candidate")
     precise = None if reference is None else set_of(reference, "reference")
-    noisy = [set_of(run, f"noise {number}") for number, run in enumerate(_listed(noise))]
+    noisy = [set_of(run, f"noise {number}") for number, run in enumerate(listed(noise))]
     options.reference = precise and precise.handle
     options.noise = (ctypes.c_void_p * (len(noisy) + 1))(*(run.handle for run in noisy))
     return call(lib.parity_compare, sides[0].handle, sides[1].handle, options)
@@ -106,7 +106,7 @@ def compare(
 ) -> Result:
     """Judges each tensor of the candidate against the one of that name in the baseline.
 
-    A run is an array, a number, a path, or dicts, lists and tuples of arrays and numbers. A
+    A run is an array, a number, a path, or dicts, lists and tuples of them. A
     mismatch gives a result that has not passed. Whatever prevents a verdict raises NoVerdict.
 
     Args:

@@ -1,5 +1,12 @@
 """What the package raises and warns of, besides a mismatch."""
 
+import os
+import sys
+import warnings
+from types import FrameType
+
+PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
+
 
 class NoVerdict(Exception):
     """Nothing was decided. It is no AssertionError, so it cannot pass for an expected mismatch."""
@@ -7,7 +14,24 @@ class NoVerdict(Exception):
     __module__ = "numparity"
 
 
+class BadType(NoVerdict, TypeError):
+    """Where PyTorch's assert_close raises a TypeError."""
+
+
+class BadValue(NoVerdict, ValueError):
+    """Where PyTorch's assert_close raises a ValueError."""
+
+
 class ParityWarning(UserWarning):
     """A pass proves less than it seems to."""
 
     __module__ = "numparity"
+
+
+def warn(text: str) -> None:
+    """Names the line that called into the package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_code.co_filename.startswith(PACKAGE_FOLDER):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(text, ParityWarning, stacklevel=level)

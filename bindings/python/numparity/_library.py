@@ -79,6 +79,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "parity_set_add_number": (c_int, c_void_p, c_char_p, _view, _error),
     "parity_set_add_setting": (c_int, c_void_p, c_char_p, c_char_p, _error),
     "parity_set_open": (c_void_p, c_char_p, c_void_p, _error),
+    "parity_set_add_opened": (c_int, c_void_p, c_char_p, c_void_p, _error),
+    "parity_set_save": (c_int, c_void_p, c_char_p, POINTER(c_char_p), _error),
     "parity_set_destroy": (None, c_void_p),
     "parity_compare": (c_void_p, c_void_p, c_void_p, _options, _error),
     "parity_compare_views": (c_void_p, _view, _view, _options, _error),
@@ -95,6 +97,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
 PATH = Path(
     os.environ.get("NUMPARITY_LIBRARY") or Path(__file__).parent / "_native/lib/libnumparity.so"
 ).absolute()
+COMMAND = PATH.parent.parent / "bin/numparity"
 
 
 def _load() -> ctypes.CDLL:

@@ -2,7 +2,6 @@
 
 import ctypes
 import html
-import itertools
 import json
 import os
 from collections.abc import Mapping
@@ -31,6 +30,7 @@ class Result:
 
     def __init__(self, handle: int) -> None:
         self._handle = handle
+        self._was_read = False  # the pytest plug-in fails a mismatch that nobody looked at
 
     def __del__(self, destroy: Any = lib.parity_result_destroy) -> None:
         destroy(self._handle)
@@ -40,6 +40,7 @@ class Result:
 
     @property
     def passed(self) -> bool:
+        self._was_read = True
         return not lib.parity_result_exit_status(self._handle)
 
     def __bool__(self) -> bool:
@@ -48,24 +49,29 @@ class Result:
     @property
     def kind(self) -> str | None:
         """The kind of diagnosis, such as "rounding" or "scale"."""
+        self._was_read = True
         kind = lib.parity_result_kind(self._handle)
         return None if kind is None else decode(kind)
 
     @property
     def first(self) -> str | None:
         """The name of the first tensor to diverge."""
+        self._was_read = True
         name = lib.parity_result_first(self._handle)
         return None if name is None else decode(name)
 
     @property
     def warnings(self) -> list[str]:
         """What the verdict does not cover, weak passes among it."""
-        texts = (lib.parity_result_warning(self._handle, index) for index in itertools.count())
-        return [decode(text) for text in itertools.takewhile(lambda t: t is not None, texts)]
+        texts: list[str] = []
+        while (text := lib.parity_result_warning(self._handle, len(texts))) is not None:
+            texts.append(decode(text))
+        return texts
 
     @cached_property
     def tensors(self) -> Mapping[str, Mapping[str, Any]]:
         """Each tensor's figures, as the JSON has them: `tensors["y"]["metrics"]["rel_norm"]`."""
+        self._was_read = True
         (test,) = json.loads(self._render("json"))["tests"]
         return {tensor["name"]: _with_numbers(tensor) for tensor in test.get("tensors", ())}
 
@@ -103,7 +109,7 @@ class Result:
         return decode(lib.parity_result_text(self._handle))
 
     def __repr__(self) -> str:
-        return str(self)
+        return f"<Result: {' '.join(str(self).splitlines()[0].split())}>"
 
     def _repr_html_(self) -> str:
         """For notebooks. The frame keeps the report's styles and scripts apart from theirs."""

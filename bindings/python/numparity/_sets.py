@@ -13,6 +13,7 @@ from ._shards import Sharded, as_sharded
 from ._views import is_instance, view_of
 
 MOST_LEVELS = 100
+_SUFFIXES = (".npy", ".npz", ".pt", ".pth", ".safetensors")
 _SHORTEST_TENSOR_LIST = 17  # as in a torch.save file, so that the names of the two agree
 
 
@@ -49,6 +50,19 @@ def _sizes(sizes: Sequence[int] | None, view: View) -> Any:
     return (ctypes.c_size_t * view.ndim)(*sizes)
 
 
+def operand_of(array: Any) -> View | Sharded:
+    return array if isinstance(array, View) else as_sharded(array) or view_of(array)
+
+
+def _names_tensors(value: object) -> bool:
+    """Any other string within a run is a setting."""
+    return isinstance(value, os.PathLike) or (isinstance(value, str) and value.endswith(_SUFFIXES))
+
+
+def _is_setting(value: object) -> bool:
+    return isinstance(value, str | int | None) or is_instance(value, "torch", "dtype")
+
+
 class Set:
     """Owns a parity_set, and keeps the arrays that it borrows alive.
 
@@ -58,22 +72,27 @@ class Set:
     def __init__(self, label: str, handle: int | None = None) -> None:
         self.label = label
         self.handle = handle or lib.parity_set_create(encode(label))
-        self._views: list[View] = []
+        self._borrowed: list[View | Set] = []
 
     def __del__(self, destroy: Any = lib.parity_set_destroy) -> None:
         destroy(self.handle)
 
     def add_view(self, name: str | None, view: View, is_number: bool = False) -> None:
-        self._views.append(view)
+        self._borrowed.append(view)
         add = lib.parity_set_add_number if is_number else lib.parity_set_add
         add(self.handle, None if name is None else encode(name), view, None)
 
     def add_array(self, name: str | None, array: Any) -> None:
-        sharded = as_sharded(array)
-        if sharded:
-            self._add_shards(None if name is None else encode(name), sharded)
+        array = operand_of(array)
+        if isinstance(array, Sharded):
+            self._add_shards(None if name is None else encode(name), array)
         else:
-            self.add_view(name, view_of(array))
+            self.add_view(name, array)
+
+    def _add_file(self, name: str, path: object) -> None:
+        opened = open_set(path)
+        self._borrowed.append(opened)
+        lib.parity_set_add_opened(self.handle, encode(name), opened.handle, None)
 
     def _add_shards(self, name: bytes | None, sharded: Sharded) -> None:
         if not sharded.shards:
@@ -81,7 +100,7 @@ class Set:
         for shard in sharded.shards:
             data = shard.data
             view = (isinstance(data, NUMBERS) and view_of_numbers([data])) or view_of(data)
-            self._views.append(view)
+            self._borrowed.append(view)
             shape, offset = _sizes(shard.shape, view), _sizes(shard.offset, view)
             lib.parity_set_add_shard(self.handle, name, view, shape, offset, shard.rank, None)
 
@@ -90,8 +109,11 @@ class Set:
             self.add_view(name, value, is_number=True)
         elif isinstance(value, NUMBERS) and (view := view_of_numbers([value])):
             self.add_view(name, view, is_number=True)
-        elif isinstance(value, str | int | None) and name is not None:
-            lib.parity_set_add_setting(self.handle, encode(name), encode(str(value)), None)
+        elif _names_tensors(value) and name is not None:
+            self._add_file(name, value)
+        elif _is_setting(value) and name is not None:
+            text = f"'{value}'" if isinstance(value, str) else str(value)
+            lib.parity_set_add_setting(self.handle, encode(name), encode(text), None)
         elif is_instance(value, "numpy", "generic"):
             self.add_view(name, view_of(value), is_number=True)
         else:
@@ -124,5 +146,5 @@ def set_of(value: Any, label: str) -> Set:
             made.add(name, leaf)
         except NoVerdict as error:
             where = label if name is None else f"{label}: {name}"
-            raise NoVerdict(f"{where}: {error}") from error.__cause__
+            raise NoVerdict(f"{where}: {error}") from None
     return made

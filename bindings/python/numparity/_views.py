@@ -1,6 +1,7 @@
 """Views of other libraries' arrays, and of numbers. None of those libraries is imported."""
 
 import ctypes
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -66,7 +67,7 @@ def _plain_tensor(torch: Any, tensor: Any) -> Any:
     """A tensor whose memory holds its values. DLPack would export the others as they lie."""
     if type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
         if not hasattr(tensor, "trigger_wait"):  # the result of an asynchronous collective
-            raise NoVerdict(f"a {type(tensor).__name__} hides its values; pass a plain tensor")
+            raise NoVerdict(f"{type(tensor).__name__} hides its values; pass a plain tensor")
         tensor = tensor.trigger_wait()
     if tensor.is_quantized:
         return tensor.dequantize()
@@ -92,11 +93,16 @@ def view_of_tensor(tensor: Any) -> View:
     return view
 
 
+@functools.lru_cache
+def _numpy_dtype(dtype: Any) -> int:
+    return dtype_code(dtype.name)  # which NumPy takes microseconds to spell
+
+
 def _view_of_ndarray(array: Any) -> View:
     """NumPy's DLPack lacks the types of ml_dtypes, so this reads the array's own fields."""
     if is_instance(array, "numpy.ma", "MaskedArray"):
         raise NoVerdict("it is a masked array; pass its .filled(VALUE), with mask=VALUE")
-    dtype, size = dtype_code(array.dtype.name), array.itemsize
+    dtype, size = _numpy_dtype(array.dtype), array.itemsize
     if not array.dtype.isnative or any(stride % size for stride in array.strides):
         array = array.astype(array.dtype.newbyteorder("="), order="C")
     strides = [stride // size for stride in array.strides]
@@ -132,7 +138,7 @@ def _view_of_buffer(value: Any) -> View:
         memory = memoryview(value)
     except TypeError:
         remedy = "its state_dict()" if hasattr(value, "state_dict") else "the arrays that it holds"
-        raise NoVerdict(f"a {type(value).__name__} is no array; pass {remedy}") from None
+        raise NoVerdict(f"{type(value).__name__} is no array; pass {remedy}") from None
     dtype, size = _buffer_dtype(memory), memory.itemsize
     if any(stride % size for stride in memory.strides or ()):
         raise NoVerdict("its strides are not whole elements; pass a contiguous copy")
@@ -155,4 +161,4 @@ def view_of(array: Any) -> View:
             return _view_of_ndarray(array.__array__())
         return _view_of_dlpack(array) if hasattr(array, "__dlpack__") else _view_of_buffer(array)
     except (BufferError, RuntimeError, TypeError, ValueError) as error:
-        raise NoVerdict(f"the {type(array).__name__} cannot be read: {error}") from error
+        raise NoVerdict(f"the {type(array).__name__} cannot be read: {error}") from None
