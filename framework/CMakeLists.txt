@@ -20,6 +20,7 @@ parity_add_layer(parity_framework
   measure
   measure/kernels
   measure/pair
+  measure/scan
   policy
   reduce/accumulator
   reduce/api

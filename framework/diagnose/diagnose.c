@@ -1,9 +1,12 @@
 #include "framework/diagnose/diagnose.h"
 
-#include "framework/diagnose/chart.h"
+#include "framework/diagnose/run_diagnosis.h"
 #include "framework/results/picture.h"
 
 #include <stdlib.h>
+
+/* A large tensor is drawn before it is known which ones get a picture, to spare it a pass. */
+enum { DRAWN_AT_ONCE = 1 << 20, MOST_DRAWN_AT_ONCE = 4 * PICTURES_PER_TEST };
 
 /* A run in bf16 or f16 often stores its loss and optimizer state in f32. */
 static parity_dtype working_dtype(const struct test_result *test)
@@ -18,53 +21,63 @@ static parity_dtype working_dtype(const struct test_result *test)
     return 4 * (bf16 + f16) <= floats ? PARITY_NO_DTYPE : bf16 >= f16 ? PARITY_BF16 : PARITY_F16;
 }
 
-static size_t draw(const struct patient *patient, struct tensor_result *result)
+/* Returns 1 if the tensor takes one of the places that are left. */
+static size_t draw(const struct diagnosis_input *input, struct tensor_result *result, size_t left)
 {
-    if (result->status != VERDICT_FAIL || result->picture || !result->metrics ||
-        result->metrics->elements < 2)
+    if (!left || result->status != VERDICT_FAIL || !result->metrics ||
+        result->metrics->elements < 2) {
+        result->picture = NULL;
         return 0;
-    tensor_draw(patient, result);
+    }
+    if (!result->picture)
+        tensor_draw(input, result);
     return 1;
 }
 
-static void draw_foremost(const struct chart *chart, struct tensor_result *leader)
+static void draw_foremost(const struct run_diagnosis *run, struct tensor_result *leader)
 {
-    size_t drawn = leader ? draw(chart->patient, leader) : 0;
-    for (int suspects = 1; suspects >= 0; suspects--)
-        for (size_t i = 0; i < chart->count && drawn < PICTURES_PER_TEST; i++)
-            if ((chart->standings[i] == STANDING_SUSPECT) == suspects)
-                drawn += draw(chart->patient, &chart->tensors[i]);
+    size_t left = PICTURES_PER_TEST - (leader ? draw(run->input, leader, 1) : 0);
+    for (int diverging = 1; diverging >= 0; diverging--)
+        for (size_t i = 0; i < run->count; i++)
+            if ((run->roles[i] == ROLE_DIVERGING) == diverging && &run->tensors[i] != leader)
+                left -= draw(run->input, &run->tensors[i], left);
 }
 
-static void conclude(const struct patient *patient)
+static void conclude(const struct diagnosis_input *input)
 {
-    struct test_result *test = patient->test;
-    struct chart chart = {patient, test->tensors.items, test->tensors.count,
-                          calloc(test->tensors.count + 1, sizeof *chart.standings),
-                          calloc(test->tensors.count + 1, sizeof *chart.scratch)};
-    if (chart.standings && chart.scratch) {
-        chart_reconsider(&chart);
-        struct tensor_result *leader = chart_conclude(&chart);
-        if (patient->baseline)
-            draw_foremost(&chart, leader);
+    struct test_result *test = input->test;
+    struct run_diagnosis run = {input, test->tensors.items, test->tensors.count,
+                                calloc(test->tensors.count + 1, sizeof *run.roles),
+                                calloc(test->tensors.count + 1, sizeof *run.scratch)};
+    if (run.roles && run.scratch) {
+        revise_diagnoses(&run);
+        struct tensor_result *leader = conclude_test(&run);
+        if (input->baseline)
+            draw_foremost(&run, leader);
     } else {
         test->diagnosis = (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED,
                                              .text = "No diagnosis: out of memory"};
     }
-    free(chart.standings);
-    free(chart.scratch);
+    free(run.roles);
+    free(run.scratch);
 }
 
 void diagnose_test(const struct run *baseline, const struct run *candidate,
                    struct progress progress, struct test_result *test)
 {
-    struct patient patient = {baseline, candidate, test, working_dtype(test), progress};
-    for (size_t i = 0; i < test->tensors.count; i++)
+    struct diagnosis_input input = {baseline, candidate, test, working_dtype(test), progress};
+    size_t drawn = 0;
+    for (size_t i = 0; i < test->tensors.count; i++) {
+        struct tensor_result *result = &test->tensors.items[i];
         /* A rule may have named the cause of what it measured. */
-        if (test->tensors.items[i].status == VERDICT_FAIL &&
-            !(test->tensors.items[i].metrics && test->tensors.items[i].diagnosis.kind))
-            tensor_diagnose(&patient, &test->tensors.items[i]);
-    conclude(&patient);
+        if (result->status != VERDICT_FAIL || (result->metrics && result->diagnosis.kind))
+            continue;
+        tensor_diagnose(&input, result,
+                        result->metrics && result->metrics->elements >= DRAWN_AT_ONCE &&
+                            drawn < MOST_DRAWN_AT_ONCE);
+        drawn += result->picture != NULL;
+    }
+    conclude(&input);
 }
 
 void diagnose_joined(struct test_result *test)
@@ -78,5 +91,5 @@ void diagnose_joined(struct test_result *test)
             result->diagnosis =
                 (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
     }
-    conclude(&(struct patient){.test = test, .working_dtype = working_dtype(test)});
+    conclude(&(struct diagnosis_input){.test = test, .working_dtype = working_dtype(test)});
 }

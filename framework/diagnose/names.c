@@ -1,5 +1,6 @@
-/* What the names of the suspects share. It knows no model: only words, and numbers between dots. */
-#include "framework/diagnose/chart.h"
+/* What the names of the diverging share. It knows no model: only words, and numbers between dots.
+ */
+#include "framework/diagnose/run_diagnosis.h"
 
 #include "framework/base/pattern.h"
 #include "framework/base/text.h"
@@ -31,38 +32,37 @@ static size_t split_words(const char *name, struct word words[MOST_WORDS])
     return count;
 }
 
-static size_t count_healthy(const struct chart *chart)
+static size_t count_matching(const struct run_diagnosis *run)
 {
-    size_t healthy = 0;
-    for (size_t i = 0; i < chart->count; i++)
-        healthy += chart->standings[i] == STANDING_HEALTHY;
-    return healthy;
+    size_t matching = 0;
+    for (size_t i = 0; i < run->count; i++)
+        matching += run->roles[i] == ROLE_MATCHING;
+    return matching;
 }
 
-/* How many healthy tensors the pattern leaves out; 0 if it leaves out a suspect. */
-static size_t healthy_left_out(const struct chart *chart, const char *pattern)
+/* How many matching tensors the pattern leaves out; 0 if it leaves out a diverging tensor. */
+static size_t matching_left_out(const struct run_diagnosis *run, const char *pattern)
 {
     size_t count = 0;
-    for (size_t i = 0; i < chart->count; i++) {
-        if (chart->standings[i] == STANDING_ASIDE ||
-            pattern_matches(pattern, chart->tensors[i].name))
+    for (size_t i = 0; i < run->count; i++) {
+        if (run->roles[i] == ROLE_IGNORED || pattern_matches(pattern, run->tensors[i].name))
             continue;
-        if (chart->standings[i] == STANDING_SUSPECT)
+        if (run->roles[i] == ROLE_DIVERGING)
             return 0;
         count++;
     }
     return count;
 }
 
-const char *suspects_pattern(const struct chart *chart, const struct tensor_result *leader)
+const char *diverging_pattern(const struct run_diagnosis *run, const struct tensor_result *leader)
 {
     struct word words[MOST_WORDS];
     size_t count = split_words(leader->name, words), shared = 0, most = 0;
-    struct arena *arena = &chart->patient->test->arena;
+    struct arena *arena = &run->input->test->arena;
     const char *best = NULL, *singles[MOST_WORDS];
     for (size_t i = 0; i < count; i++) {
         const char *pattern = arena_format(arena, "*%.*s*", words[i].length, words[i].start);
-        size_t left_out = pattern ? healthy_left_out(chart, pattern) : 0;
+        size_t left_out = pattern ? matching_left_out(run, pattern) : 0;
         if (left_out)
             singles[shared++] = pattern;
         best = left_out > most ? pattern : best;
@@ -73,11 +73,11 @@ const char *suspects_pattern(const struct chart *chart, const struct tensor_resu
     for (size_t second = 1; second < shared; second++)
         for (size_t first = 0; first < second; first++) {
             const char *pattern = arena_format(arena, "%s%s", singles[first], singles[second] + 1);
-            size_t left_out = pattern ? healthy_left_out(chart, pattern) : 0;
+            size_t left_out = pattern ? matching_left_out(run, pattern) : 0;
             best = left_out > most ? pattern : best;
             most = left_out > most ? left_out : most;
         }
-    return best && 2 * healthy_left_out(chart, best) >= count_healthy(chart) ? best : NULL;
+    return best && 2 * matching_left_out(run, best) >= count_matching(run) ? best : NULL;
 }
 
 /* A name around its first number that stands alone. */
@@ -121,78 +121,78 @@ static void widen(struct span *span, long layer)
 }
 
 /* Over one family, or over all numbered tensors. */
-static const char *describe_layers(const struct chart *chart, const struct family *only)
+static const char *describe_layers(const struct run_diagnosis *run, const struct family *only)
 {
-    struct span all = {NO_LAYER, NO_LAYER, 0}, suspects = all;
-    for (size_t i = 0; i < chart->count; i++) {
-        struct family family = family_of(chart->tensors[i].name);
-        if (family.layer == NO_LAYER || chart->standings[i] == STANDING_ASIDE ||
+    struct span all = {NO_LAYER, NO_LAYER, 0}, diverging = all;
+    for (size_t i = 0; i < run->count; i++) {
+        struct family family = family_of(run->tensors[i].name);
+        if (family.layer == NO_LAYER || run->roles[i] == ROLE_IGNORED ||
             (only && !same_family(family, *only)))
             continue;
         widen(&all, family.layer);
-        if (chart->standings[i] == STANDING_SUSPECT)
-            widen(&suspects, family.layer);
+        if (run->roles[i] == ROLE_DIVERGING)
+            widen(&diverging, family.layer);
     }
-    bool from_start = suspects.least == all.least, to_end = suspects.most == all.most;
+    bool from_start = diverging.least == all.least, to_end = diverging.most == all.most;
     /* A few scattered tensors miss the outer layers by chance. */
-    bool dense = suspects.tensors >= (only ? 1 : 2) * (suspects.most - suspects.least + 1);
-    if (suspects.most == NO_LAYER || (from_start && to_end) || !dense)
+    bool dense = diverging.tensors >= (only ? 1 : 2) * (diverging.most - diverging.least + 1);
+    if (diverging.most == NO_LAYER || (from_start && to_end) || !dense)
         return NULL;
     struct text text = {0};
     if (only) {
         append_family(&text, *only);
         text_append(&text, " ");
     }
-    if (suspects.least == suspects.most)
-        text_format(&text, "only in layer %ld", suspects.least);
+    if (diverging.least == diverging.most)
+        text_format(&text, "only in layer %ld", diverging.least);
     else if (to_end)
-        text_format(&text, "from layer %ld on", suspects.least);
+        text_format(&text, "from layer %ld on", diverging.least);
     else if (from_start)
-        text_format(&text, "up to layer %ld", suspects.most);
+        text_format(&text, "up to layer %ld", diverging.most);
     else
-        text_format(&text, "in layers %ld to %ld", suspects.least, suspects.most);
-    return text_move_to_arena(&text, &chart->patient->test->arena);
+        text_format(&text, "in layers %ld to %ld", diverging.least, diverging.most);
+    return text_move_to_arena(&text, &run->input->test->arena);
 }
 
-const char *suspects_layers(const struct chart *chart, const struct tensor_result *leader)
+const char *diverging_layers(const struct run_diagnosis *run, const struct tensor_result *leader)
 {
-    const char *layers = describe_layers(chart, NULL);
+    const char *layers = describe_layers(run, NULL);
     /* A fault in the forward pass spares earlier activations, but no gradient. */
-    size_t healthy = count_healthy(chart);
+    size_t matching = count_matching(run);
     struct family family = family_of(leader->name);
-    if (!layers && chart->patient->test->ordered)
-        return describe_layers(chart, &family);
-    for (size_t i = 0; i < chart->count && !layers && 8 * healthy <= chart->count; i++) {
-        family = family_of(chart->tensors[i].name);
-        if (chart->standings[i] == STANDING_HEALTHY && family.layer != NO_LAYER)
-            return describe_layers(chart, &family);
+    if (!layers && run->input->test->ordered)
+        return describe_layers(run, &family);
+    for (size_t i = 0; i < run->count && !layers && 8 * matching <= run->count; i++) {
+        family = family_of(run->tensors[i].name);
+        if (run->roles[i] == ROLE_MATCHING && family.layer != NO_LAYER)
+            return describe_layers(run, &family);
     }
     return layers;
 }
 
-const char *healthy_names(const struct chart *chart)
+const char *matching_names(const struct run_diagnosis *run)
 {
     struct family families[MOST_FAMILIES];
     size_t count = 0;
-    for (size_t i = 0; i < chart->count; i++) {
-        struct family family = family_of(chart->tensors[i].name);
+    for (size_t i = 0; i < run->count; i++) {
+        struct family family = family_of(run->tensors[i].name);
         size_t known = 0;
         while (known < count && !same_family(families[known], family))
             known++;
-        if (chart->standings[i] != STANDING_HEALTHY || known < count)
+        if (run->roles[i] != ROLE_MATCHING || known < count)
             continue;
         if (count == MOST_FAMILIES)
             return NULL;
         families[count++] = family;
     }
-    for (size_t i = 0; i < chart->count; i++)
-        for (size_t k = 0; k < count && chart->standings[i] == STANDING_SUSPECT; k++)
-            if (same_family(families[k], family_of(chart->tensors[i].name)))
+    for (size_t i = 0; i < run->count; i++)
+        for (size_t k = 0; k < count && run->roles[i] == ROLE_DIVERGING; k++)
+            if (same_family(families[k], family_of(run->tensors[i].name)))
                 return NULL;
     struct text text = {0};
     for (size_t k = 0; k < count; k++) {
         text_append(&text, k == 0 ? "" : k + 1 == count ? " and " : ", ");
         append_family(&text, families[k]);
     }
-    return count ? text_move_to_arena(&text, &chart->patient->test->arena) : NULL;
+    return count ? text_move_to_arena(&text, &run->input->test->arena) : NULL;
 }

@@ -33,12 +33,12 @@ struct split split_recorded(const struct tensor *tensor, int dim)
     return split;
 }
 
-bool split_next(const struct inquiry *inquiry, const struct profile *profile, size_t *turn,
+bool split_next(const struct detector_context *context, const struct profile *profile, size_t *turn,
                 struct split *split)
 {
     uint64_t length = profile->length;
     if (*turn == 0) {
-        *split = split_recorded(inquiry->candidate, profile->dim);
+        *split = split_recorded(context->candidate, profile->dim);
         *turn = split->shards >= 2 ? SIZE_MAX : 4;
         if (split->shards >= 2)
             return true;
@@ -79,10 +79,10 @@ static bool has_edges_at(const struct split *split, const uint64_t *indices, siz
     return true;
 }
 
-bool split_through(const struct inquiry *inquiry, const struct profile *profile,
+bool split_through(const struct detector_context *context, const struct profile *profile,
                    const uint64_t *indices, size_t count, struct split *split)
 {
-    for (size_t turn = 0; split_next(inquiry, profile, &turn, split);) {
+    for (size_t turn = 0; split_next(context, profile, &turn, split);) {
         /* Among enough splits, one has an edge anywhere. */
         double shards = (double)split->shards;
         bool telling = split->recorded || (profile->length % split->shards == 0 && shards <= 8) ||
@@ -94,16 +94,17 @@ bool split_through(const struct inquiry *inquiry, const struct profile *profile,
     return false;
 }
 
-const char *place_noun(const struct inquiry *inquiry, const struct profile *profile, bool plural)
+const char *place_noun(const struct detector_context *context, const struct profile *profile,
+                       bool plural)
 {
-    int ndim = inquiry->survey->shape.ndim;
+    int ndim = context->scan->shape.ndim;
     if (profile->dim == FLATTENED)
         return plural ? "flat elements" : "flat element";
     if (ndim == 1)
         return plural ? "elements" : "element";
     if (ndim == 2)
         return profile->dim ? (plural ? "columns" : "column") : (plural ? "rows" : "row");
-    return arena_format(inquiry->arena, "dimension-%d %s", profile->dim,
+    return arena_format(context->arena, "dimension-%d %s", profile->dim,
                         plural ? "indices" : "index");
 }
 
@@ -115,28 +116,28 @@ static void append_indices(struct text *text, uint64_t first, uint64_t end)
 }
 
 /* Of the one box that begins there; -1 if there are several, or if it is unknown. */
-static int rank_at(const struct inquiry *inquiry, int dim, uint64_t offset)
+static int rank_at(const struct detector_context *context, int dim, uint64_t offset)
 {
-    const struct tensor *tensor = inquiry->candidate;
+    const struct tensor *tensor = context->candidate;
     int rank = -1, boxes = 0;
     for (size_t i = 0; i < tensor->tile_count; i++) {
-        const struct shard *shard = tile_shard(tensor, &tensor->tiles[i], inquiry->replica);
+        const struct shard *shard = tile_shard(tensor, &tensor->tiles[i], context->replica);
         if (shard_offset(shard, dim) == offset && boxes++ == 0)
             rank = shard->rank;
     }
     return boxes == 1 ? rank : -1;
 }
 
-const char *place_range(const struct inquiry *inquiry, const struct profile *profile,
+const char *place_range(const struct detector_context *context, const struct profile *profile,
                         uint64_t first, uint64_t end)
 {
     struct split split;
     bool whole_shards = end - first > 1 && end - first < profile->length &&
-                        split_through(inquiry, profile, (uint64_t[]){first, end}, 2, &split);
+                        split_through(context, profile, (uint64_t[]){first, end}, 2, &split);
     size_t from = whole_shards ? split_nearest_edge(&split, first) : 0;
     size_t to = whole_shards ? split_nearest_edge(&split, end) : 0;
     struct text text = {0};
-    text_format(&text, "%s %s", place_noun(inquiry, profile, end - first > 1),
+    text_format(&text, "%s %s", place_noun(context, profile, end - first > 1),
                 from == to && profile->width > 1 ? "within " : "");
     append_indices(&text, from < to ? split.edges[from] : first, from < to ? split.edges[to] : end);
     if (from < to) {
@@ -144,23 +145,23 @@ const char *place_range(const struct inquiry *inquiry, const struct profile *pro
         append_indices(&text, from, to);
         text_format(&text, " of %zu", split.shards);
         int rank = split.recorded && to - from == 1
-                       ? rank_at(inquiry, profile->dim, split.edges[from])
+                       ? rank_at(context, profile->dim, split.edges[from])
                        : -1;
         if (rank >= 0)
             text_format(&text, ", rank %d", rank);
         text_append(&text, ")");
     }
-    return text_move_to_arena(&text, inquiry->arena);
+    return text_move_to_arena(&text, context->arena);
 }
 
-const char *place_bins(const struct inquiry *inquiry, const struct profile *profile,
-                       bool (*chosen)(const struct inquiry *inquiry, struct energy bin))
+const char *place_bins(const struct detector_context *context, const struct profile *profile,
+                       bool (*chosen)(const struct detector_context *context, struct energy bin))
 {
     uint64_t firsts[MOST_RANGES], ends[MOST_RANGES];
     size_t ranges = 0;
     for (size_t bin = 0; bin < profile->bin_count; bin++) {
         size_t first = bin;
-        while (bin < profile->bin_count && chosen(inquiry, profile->bins[bin]))
+        while (bin < profile->bin_count && chosen(context, profile->bins[bin]))
             bin++;
         if (bin > first && ranges++ < MOST_RANGES) {
             firsts[ranges - 1] = bin_start(profile, first);
@@ -168,35 +169,35 @@ const char *place_bins(const struct inquiry *inquiry, const struct profile *prof
         }
     }
     if (ranges <= 1)
-        return ranges ? place_range(inquiry, profile, firsts[0], ends[0]) : NULL;
+        return ranges ? place_range(context, profile, firsts[0], ends[0]) : NULL;
     struct text text = {0};
-    text_append(&text, place_noun(inquiry, profile, true));
+    text_append(&text, place_noun(context, profile, true));
     for (size_t i = 0; i < ranges && i < MOST_RANGES; i++) {
         text_append(&text, i ? ", " : profile->width > 1 ? " within " : " ");
         append_indices(&text, firsts[i], ends[i]);
     }
     if (ranges > MOST_RANGES)
         text_format(&text, " and %zu more", ranges - MOST_RANGES);
-    return text_move_to_arena(&text, inquiry->arena);
+    return text_move_to_arena(&text, context->arena);
 }
 
-const char *place_element(const struct inquiry *inquiry, uint64_t index)
+const char *place_element(const struct detector_context *context, uint64_t index)
 {
-    const struct tensor *tensor = inquiry->candidate;
-    struct shape at = shape_coordinates(&inquiry->survey->shape, index);
+    const struct tensor *tensor = context->candidate;
+    struct shape at = shape_coordinates(&context->scan->shape, index);
     for (size_t i = 0; i < tensor->tile_count && tensor->shards.count > 1; i++) {
-        const struct shard *shard = tile_shard(tensor, &tensor->tiles[i], inquiry->replica);
+        const struct shard *shard = tile_shard(tensor, &tensor->tiles[i], context->replica);
         bool holds = shard->rank >= 0;
         for (int d = 0; d < tensor->shape.ndim; d++)
             holds &= at.dims[d] - shard_offset(shard, d) < shard_count(tensor, shard, d);
         if (holds)
-            return arena_format(inquiry->arena, "%s on rank %d", shape_text(&at).text, shard->rank);
+            return arena_format(context->arena, "%s on rank %d", shape_text(&at).text, shard->rank);
     }
-    return arena_string(inquiry->arena, shape_text(&at).text);
+    return arena_string(context->arena, shape_text(&at).text);
 }
 
-void place_note_dimension(struct inquiry *inquiry, const struct profile *profile)
+void place_note_dimension(struct detector_context *context, const struct profile *profile)
 {
     if (profile->dim != FLATTENED)
-        inquiry_number(inquiry, "dimension", profile->dim);
+        add_evidence(context, "dimension", profile->dim);
 }

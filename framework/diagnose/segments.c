@@ -50,7 +50,7 @@ static bool cut_once(const struct profile *profile, struct segments *segments)
 }
 
 /* At most 1 if noise may account for the step from one segment's factor to the next one's. */
-static double step_after(const struct segment *segment, struct noise noise, double variance)
+static double step_after(const struct segment *segment, struct usual_noise noise, double variance)
 {
     struct energy left = segment[0].energy, right = segment[1].energy;
     if (left.bb == 0 || right.bb == 0)
@@ -63,7 +63,7 @@ static double step_after(const struct segment *segment, struct noise noise, doub
             SIGNIFICANT * sqrt(variance * (1 / left.bb + 1 / right.bb)) + 1e-9);
 }
 
-static bool join_once(struct segments *segments, struct noise noise)
+static bool join_once(struct segments *segments, struct usual_noise noise)
 {
     struct segment *best = NULL, *last = segments->items + segments->count - 1;
     double least = 1, variance = variance_of(segments);
@@ -81,7 +81,8 @@ static bool join_once(struct segments *segments, struct noise noise)
     return true;
 }
 
-void segments_find(const struct profile *profile, struct noise noise, struct segments *segments)
+void segments_find(const struct profile *profile, struct usual_noise noise,
+                   struct segments *segments)
 {
     segments->items[0] = segment_of(profile, 0, profile->bin_count);
     segments->count = 1;

@@ -2,8 +2,8 @@
 #ifndef FRAMEWORK_DIAGNOSE_SEGMENTS_H
 #define FRAMEWORK_DIAGNOSE_SEGMENTS_H
 
-#include "framework/diagnose/noise.h"
-#include "framework/diagnose/profile.h"
+#include "framework/diagnose/usual_noise.h"
+#include "framework/measure/scan/profile.h"
 
 enum { MOST_SEGMENTS = 96 };
 
@@ -19,6 +19,7 @@ struct segments {
     size_t count;
 };
 
-void segments_find(const struct profile *profile, struct noise noise, struct segments *segments);
+void segments_find(const struct profile *profile, struct usual_noise noise,
+                   struct segments *segments);
 
 #endif

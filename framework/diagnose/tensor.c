@@ -1,25 +1,27 @@
 #include "framework/diagnose/tensor.h"
 
-#include "framework/diagnose/inquiry.h"
-#include "framework/measure/measure.h"
+#include "framework/diagnose/detector_context.h"
+#include "framework/diagnose/picture.h"
+#include "framework/rules/rule.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 /* The first to account for a failure names it, so the more particular come first. */
 static const struct {
     detector *detect;
     bool of_all_replicas;
 } detectors[] = {
-    {detect_non_finite, false},      {detect_unreduced, true},
-    {detect_unequal_replicas, true}, {detect_flushed, false},
-    {detect_other_mask, false},      {detect_zeroed, false},
-    {detect_scale, false},           {detect_lost_bits, false},
-    {detect_shard_edge, false},      {detect_shard_scale, false},
-    {detect_scaled_box, false},      {detect_transposed, false},
-    {detect_permuted_slices, false}, {detect_moved_elements, false},
-    {detect_outlier, false},         {detect_tf32, false},
-    {detect_rounding, false},        {detect_nothing, false},
+    {detect_mask, false},           {detect_non_finite, false},
+    {detect_unreduced, true},       {detect_unequal_replicas, true},
+    {detect_flushed, false},        {detect_other_mask, false},
+    {detect_zeroed, false},         {detect_scale, false},
+    {detect_lost_bits, false},      {detect_shard_edge, false},
+    {detect_shard_scale, false},    {detect_scaled_box, false},
+    {detect_transposed, false},     {detect_permuted_slices, false},
+    {detect_moved_elements, false}, {detect_outlier, false},
+    {detect_tf32, false},           {detect_rounding, false},
+    {detect_nothing, false},
 };
 
 static parity_dtype narrower(parity_dtype a, parity_dtype b)
@@ -36,78 +38,82 @@ static parity_dtype dtype_of_rule(const struct applied_rule *rule, const char *k
                : PARITY_NO_DTYPE;
 }
 
-struct noise tensor_noise(const struct patient *patient, const struct tensor_result *result)
+struct usual_noise tensor_noise(const struct diagnosis_input *input,
+                                const struct tensor_result *result)
 {
     parity_dtype dtype = narrower(result->dtype, result->candidate_dtype);
     if (dtype_epsilon(dtype) > 0) {
-        dtype = narrower(dtype, patient->working_dtype);
+        dtype = narrower(dtype, input->working_dtype);
         dtype = narrower(dtype, dtype_of_rule(result->rule, "dtype"));
         dtype = narrower(dtype, dtype_of_rule(result->rule, "compute"));
     }
-    return noise_of(dtype);
+    return usual_noise_of(dtype);
 }
 
 /* Both sides may have been widened for storage. */
-static struct noise noise_of_values(const struct survey *survey, struct noise stored)
+static struct usual_noise noise_of_values(const struct pair_scan *scan, struct usual_noise stored)
 {
     static const parity_dtype usual[] = {PARITY_F32, PARITY_F16, PARITY_BF16};
     for (size_t i = 0; i < COUNT_OF(usual) && stored.epsilon > 0; i++) {
         int bits = dtype_info(usual[i])->fraction_bits;
-        if (side_bits(&survey->baseline, 1) == bits && side_bits(&survey->baseline, 0.75) == bits &&
-            side_bits(&survey->candidate, 1) <= bits)
-            return noise_of(narrower(stored.dtype, usual[i]));
+        if (side_bits(&scan->baseline, 1) == bits && side_bits(&scan->baseline, 0.75) == bits &&
+            side_bits(&scan->candidate, 1) <= bits)
+            return usual_noise_of(narrower(stored.dtype, usual[i]));
     }
     return stored;
 }
 
 static bool is_farther(const struct metrics *a, const struct metrics *b)
 {
+    if (a->mask_mismatched != b->mask_mismatched)
+        return a->mask_mismatched > b->mask_mismatched;
     if (a->non_finite_mismatched != b->non_finite_mismatched)
         return a->non_finite_mismatched > b->non_finite_mismatched;
     return a->difference_norm > b->difference_norm;
 }
 
 /* Measures again, unless the result's figures are of the only replica. */
-static bool choose_replica(struct inquiry *inquiry, struct metrics *farthest)
+static bool choose_replica(struct detector_context *context, struct metrics *farthest)
 {
-    const struct tensor_result *result = inquiry->result;
-    inquiry->metrics = farthest;
-    inquiry->replicas_differ = result->criterion == CRITERION_REPLICAS_DIFFERING;
-    if (result->metrics && inquiry->candidate->replicas == 1) {
+    const struct tensor_result *result = context->result;
+
+    context->replicas_differ = result->criterion == CRITERION_REPLICAS_DIFFERING;
+    if (result->metrics && context->candidate->replicas == 1) {
         *farthest = *result->metrics;
         return true;
     }
-    for (size_t replica = 0; replica < inquiry->candidate->replicas; replica++) {
-        struct measure_request request = {.baseline = inquiry->baseline,
-                                          .candidate = inquiry->candidate,
-                                          .candidate_replica = replica};
+    for (size_t replica = 0; replica < context->candidate->replicas; replica++) {
+        const struct operand items[] = {{context->baseline, 0}, {context->candidate, replica}};
+        struct operands pair = context->pair;
+        pair.items = items;
         struct metrics metrics;
-        if (!measure(&request, &metrics, &inquiry->error))
+        if (!context->statistics->pair(&pair, (struct allowance){0}, &metrics, NULL,
+                                       &context->error))
             return false;
-        inquiry->replicas_differ |=
+        context->replicas_differ |=
             replica > 0 && (is_farther(&metrics, farthest) || is_farther(farthest, &metrics));
         if (replica == 0 || is_farther(&metrics, farthest)) {
             *farthest = metrics;
-            inquiry->replica = replica;
+            context->replica = replica;
         }
     }
     return true;
 }
 
-static void run_detectors(struct inquiry *inquiry)
+static void run_detectors(struct detector_context *context)
 {
     size_t i = 0;
-    while ((detectors[i].of_all_replicas && !inquiry->replicas_differ) ||
-           !detectors[i].detect(inquiry))
+    while ((detectors[i].of_all_replicas && !context->replicas_differ) ||
+           !detectors[i].detect(context))
         i++;
-    struct diagnosis *diagnosis = &inquiry->result->diagnosis;
-    if (!inquiry->replicas_differ || detectors[i].of_all_replicas ||
-        inquiry->candidate->replicas < 2 || !diagnosis->text)
+    struct diagnosis *diagnosis = &context->result->diagnosis;
+    if (!context->replicas_differ || detectors[i].of_all_replicas ||
+        context->candidate->replicas < 2 || !diagnosis->text)
         return;
     diagnosis->text =
-        arena_format(inquiry->arena, "The replicas differ; replica %zu is farthest off. %s",
-                     inquiry->replica, diagnosis->text);
-    inquiry_number(inquiry, "replica", (double)inquiry->replica);
+        arena_format(context->arena, "The replicas differ; replica %zu is farthest off. %s",
+                     context->replica, diagnosis->text);
+    add_evidence(context, "replica", (double)context->replica);
 }
 
 /* NULL unless the shapes differ in one dimension alone. */
@@ -132,64 +138,134 @@ static const char *hint_at_length(const struct shape *b, const struct shape *c, 
         arena, "Likely: padding, or a remainder that was dropped, along dimension %d.", dim);
 }
 
-static void examine_shapes(struct inquiry *inquiry)
+static void examine_shapes(struct detector_context *context)
 {
-    if (inquiry->metrics->rel_norm <= inquiry->noise.scatter &&
-        !inquiry->metrics->non_finite_mismatched)
-        inquiry->result->diagnosis.hint = "The elements agree in order: one side was reshaped.";
+    if (context->metrics->rel_norm <= context->noise.scatter &&
+        !context->metrics->non_finite_mismatched && !context->metrics->mask_mismatched)
+        context->result->diagnosis.hint = "The elements agree in order: one side was reshaped.";
     else
-        detect_transposed(inquiry);
+        detect_transposed(context);
 }
 
-static bool can_be_paired(const struct inquiry *inquiry)
+static bool can_be_paired(const struct detector_context *context)
 {
-    const struct tensor *b = inquiry->baseline, *c = inquiry->candidate;
+    const struct tensor *b = context->baseline, *c = context->candidate;
     if (!b || !c || b->defect || c->defect || shape_elements(&b->shape) == 0)
         return false;
-    struct shape b_shape = cursor_shape(b), c_shape = cursor_shape(c);
+    struct shape b_shape = shape_of_values(b), c_shape = shape_of_values(c);
     return shape_elements(&b_shape) == shape_elements(&c_shape) &&
            shape_elements(&b->shape) == shape_elements(&c->shape);
 }
 
-static void examine(struct inquiry *inquiry, struct progress progress)
+/* Those that the rule states, and the fill values that the judge found. */
+static struct masks masks_of(const struct tensor_result *result)
 {
-    struct metrics metrics;
-    struct survey *survey = NULL;
-    if (choose_replica(inquiry, &metrics))
-        survey = survey_take(&(struct survey_request){inquiry->baseline, inquiry->candidate,
-                                                      inquiry->replica, &metrics, progress},
-                             &inquiry->error);
-    inquiry->failed = !survey;
-    if (survey) {
-        inquiry->survey = survey;
-        inquiry->noise = noise_of_values(survey, inquiry->noise);
-        if (inquiry->result->candidate_shape)
-            examine_shapes(inquiry);
-        else
-            run_detectors(inquiry);
-    }
-    survey_free(survey);
-    inquiry->survey = NULL;
-    inquiry->metrics = NULL;
+    struct rule rule;
+    struct masks masks = rule_from_applied(result->rule, &rule) ? rule.masks : (struct masks){0};
+    masks.beyond = result->metrics ? result->metrics->masked_beyond : 0;
+    return masks;
 }
 
-void tensor_diagnose(const struct patient *patient, struct tensor_result *result)
+static bool has_non_finite(const struct metrics *metrics)
 {
-    struct inquiry inquiry = {.baseline = run_find(patient->baseline, result->name),
-                              .candidate = run_find(patient->candidate, result->name),
-                              .noise = tensor_noise(patient, result),
-                              .hardware = &patient->test->hardware,
-                              .result = result,
-                              .arena = &patient->test->arena};
+    return metrics->non_finite_mismatched || metrics->baseline_non_finite.nan ||
+           metrics->baseline_non_finite.infinite;
+}
+
+/* What unrelated values would score. Beside a candidate so large that the scan cuts it off, the
+ * baseline's order makes no difference. */
+static void add_shifted_norm(const struct detector_context *context)
+{
+    struct tensor_result *result = context->result;
+    double rel_norm = context->metrics->rel_norm;
+    double shifted = rel_norm > 0x1p100
+                         ? rel_norm
+                         : relative(context->scan->shifted_dd, context->scan->profiles.total.bb);
+    if (result->criterion == CRITERION_REL_NORM && result->measured > result->limit &&
+        context->metrics->elements > 1)
+        figures_add(&result->details, context->arena,
+                    (struct figure){.key = "shifted_norm", .number = shifted});
+}
+
+/* The one that the diagnosis speaks of. */
+static size_t replica_to_draw(const struct tensor_result *result)
+{
+    const struct figure *replica = figures_find(&result->diagnosis.evidence, "replica");
+    return replica ? (size_t)replica->number : 0;
+}
+
+static void examine_scan(struct detector_context *context, const struct heat_map *map)
+{
+    context->noise = noise_of_values(context->scan, context->noise);
+    if (context->result->candidate_shape) {
+        examine_shapes(context);
+        return;
+    }
+    add_shifted_norm(context);
+    run_detectors(context);
+    if (map && context->replica == replica_to_draw(context->result))
+        context->result->picture = picture_of(map, context->candidate, context->arena);
+}
+
+static void examine(struct detector_context *context, bool draws)
+{
+    struct metrics metrics;
+    if (!succeeded(context, choose_replica(context, &metrics)))
+        return;
+    const struct operand items[] = {{context->baseline, 0}, {context->candidate, context->replica}};
+    context->metrics = &metrics;
+    context->pair.items = items;
+    context->pair.finite_only = has_non_finite(&metrics);
+    struct heat_map *map = draws ? heat_map_for(context->result) : NULL;
+    struct pair_scan *scan =
+        context->statistics->scan(&context->pair, &metrics, map, &context->error);
+    context->scan = scan;
+    if (succeeded(context, scan))
+        examine_scan(context, map);
+    scan_free(scan);
+    free(map);
+    context->scan = NULL;
+    context->metrics = NULL;
+    context->pair.items = NULL;
+}
+
+void tensor_draw(const struct diagnosis_input *input, struct tensor_result *result)
+{
+    const struct tensor *candidate = run_find(input->candidate, result->name);
+    const struct operand items[] = {{run_find(input->baseline, result->name), 0},
+                                    {candidate, replica_to_draw(result)}};
+    struct operands pair = {items, 2, masks_of(result),
+                            .finite_only =
+                                candidate->replicas > 1 || has_non_finite(result->metrics),
+                            .progress = input->progress};
+    struct heat_map *map = heat_map_for(result);
+    struct pair_scan *scan = map ? cpu_statistics.scan(&pair, result->metrics, map, NULL) : NULL;
+    if (scan)
+        result->picture = picture_of(map, candidate, &input->test->arena);
+    scan_free(scan);
+    free(map);
+}
+
+void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *result, bool draws)
+{
+    struct detector_context context = {
+        .baseline = run_find(input->baseline, result->name),
+        .candidate = run_find(input->candidate, result->name),
+        .pair = {.count = 2, .masks = masks_of(result), .progress = input->progress},
+        .statistics = &cpu_statistics,
+        .noise = tensor_noise(input, result),
+        .hardware = &input->test->hardware,
+        .result = result,
+        .arena = &input->test->arena};
     if (result->candidate_shape && !result->diagnosis.hint)
         result->diagnosis.hint =
-            hint_at_length(&result->shape, result->candidate_shape, inquiry.arena);
+            hint_at_length(&result->shape, result->candidate_shape, context.arena);
     /* A weak pass that --strict fails has no difference to explain. */
-    if (!result->weak && (result->metrics || result->candidate_shape) && can_be_paired(&inquiry))
-        examine(&inquiry, patient->progress);
-    if (inquiry.failed && !result->candidate_shape)
-        inquiry_conclude(&inquiry, DIAGNOSIS_UNEXPLAINED, NULL, "No diagnosis: %s",
-                         inquiry.error.message);
+    if (!result->weak && (result->metrics || result->candidate_shape) && can_be_paired(&context))
+        examine(&context, draws);
+    if (context.failed && !result->candidate_shape)
+        set_diagnosis(&context, DIAGNOSIS_UNEXPLAINED, NULL, "No diagnosis: %s",
+                      context.error.message);
     else if (!result->diagnosis.kind)
         result->diagnosis =
             (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};

@@ -3,11 +3,11 @@
 #define FRAMEWORK_DIAGNOSE_TENSOR_H
 
 #include "framework/base/progress.h"
-#include "framework/diagnose/noise.h"
+#include "framework/diagnose/usual_noise.h"
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
 
-struct patient {
+struct diagnosis_input {
     const struct run *baseline, *candidate;
     struct test_result *test;
     parity_dtype working_dtype; /* that much of the run was computed in; may be none */
@@ -15,11 +15,13 @@ struct patient {
 };
 
 /* By the narrowest of the tensor's dtypes, the run's, and one that its rule names. */
-struct noise tensor_noise(const struct patient *patient, const struct tensor_result *result);
+struct usual_noise tensor_noise(const struct diagnosis_input *input,
+                                const struct tensor_result *result);
 
-void tensor_diagnose(const struct patient *patient, struct tensor_result *result);
+/* With `draws`, the same pass makes its picture. */
+void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *result, bool draws);
 
 /* Of a tensor that was compared. Leaves the picture out if it cannot be made. */
-void tensor_draw(const struct patient *patient, struct tensor_result *result);
+void tensor_draw(const struct diagnosis_input *input, struct tensor_result *result);
 
 #endif

@@ -39,10 +39,6 @@ typedef bool divergences_statistic(const struct operands *runs, parity_dtype dty
 typedef bool excess_statistic(const struct operands *pair, struct allowance allowance,
                               struct extreme *worst, parity_error *error);
 
-/* |c - b'| / |b|, where b' is the baseline rotated by one element. */
-typedef bool shifted_statistic(const struct operands *pair, const struct metrics *metrics,
-                               double *rel_norm, parity_error *error);
-
 typedef bool binades_statistic(const struct operands *pair, struct binades *binades,
                                parity_error *error);
 
@@ -59,17 +55,44 @@ typedef bool peaks_statistic(const struct operands *runs, const struct differenc
                              const struct expected_noise *noise, struct peaks *peaks,
                              parity_error *error);
 
+/* For the diagnosis. Their structs are in scan/. */
+struct heat_map;
+struct region;
+struct region_sums;
+struct replica_sums;
+struct snippets;
+
+/* Fills in `map` too, unless it is NULL. Returns NULL on failure. */
+typedef struct pair_scan *scan_statistic(const struct operands *pair, const struct metrics *metrics,
+                                         struct heat_map *map, parity_error *error);
+typedef bool region_statistic(const struct operands *pair, double unit, const struct region *region,
+                              struct region_sums *sums, parity_error *error);
+typedef bool search_statistic(const struct operands *baseline, double unit,
+                              struct snippets *snippets, parity_error *error);
+
+/* Whether the two hold the same values in any order. */
+typedef bool same_values_statistic(const struct operands *pair, bool *are_same,
+                                   parity_error *error);
+
+/* Of a baseline and at least two replicas. */
+typedef bool replicas_statistic(const struct operands *runs, double unit, struct replica_sums *sums,
+                                parity_error *error);
+
 /* Who computes them. A back end for tensors that lie on a GPU is another such table. */
 struct statistics {
     pair_statistic *pair;
     divergences_statistic *divergences;
     excess_statistic *excess;
-    shifted_statistic *shifted;
     binades_statistic *binades;
     moments_statistic *moments;
     sizes_statistic *sizes;
     differences_statistic *differences;
     peaks_statistic *peaks;
+    scan_statistic *scan;
+    region_statistic *region;
+    search_statistic *search;
+    same_values_statistic *same_values;
+    replicas_statistic *replicas;
 };
 
 extern const struct statistics cpu_statistics;
@@ -77,11 +100,15 @@ extern const struct statistics cpu_statistics;
 pair_statistic cpu_pair;
 divergences_statistic cpu_divergences;
 excess_statistic cpu_excess;
-shifted_statistic cpu_shifted;
 binades_statistic cpu_binades;
 moments_statistic cpu_moments;
 sizes_statistic cpu_sizes;
 differences_statistic cpu_differences;
 peaks_statistic cpu_peaks;
+scan_statistic cpu_scan;
+region_statistic cpu_region;
+search_statistic cpu_search;
+same_values_statistic cpu_same_values;
+replicas_statistic cpu_replicas;
 
 #endif

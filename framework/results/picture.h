@@ -32,8 +32,8 @@ struct picture {
     uint64_t height, width;
 
     /* The heat map, row by row. Element (i, j) falls in cell (i * rows / height, j * columns /
-     * width). A cell is its greatest abs(c - b), or NaN if it holds a non-finite mismatch.
-     * Stored results keep four digits. */
+     * width). A cell is its greatest abs(c - b), or NaN if it holds a pair that is masked or not
+     * finite on one side alone. Stored results keep four digits. */
     uint64_t rows, columns;
     LIST_OF(double) cells;
 

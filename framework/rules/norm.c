@@ -85,18 +85,9 @@ static void resolve(struct rule *rule, const struct tensor *baseline,
         argument_of(amplification(arguments) * dtype_epsilon(arguments[DTYPE].dtype));
 }
 
-static bool add_shifted_norm(const struct trial *trial, struct tensor_result *result,
-                             parity_error *error)
-{
-    struct figure shifted = {.key = "shifted_norm", .kind = FIGURE_NUMBER};
-    if (!trial->statistics->shifted(&trial->operands, trial->metrics, &shifted.number, error))
-        return false;
-    figures_add(&result->details, trial->arena, shifted);
-    return true;
-}
-
 static bool judge_norm(const struct trial *trial, struct tensor_result *result, parity_error *error)
 {
+    (void)error;
     const struct metrics *metrics = trial->metrics;
     double bound = trial->rule->arguments[BOUND].number;
     result->weak = rule_zeros_may_pass(metrics) && bound >= 1;
@@ -110,9 +101,7 @@ static bool judge_norm(const struct trial *trial, struct tensor_result *result, 
     else
         result->message = arena_format(trial->arena, "the relative norm is %.4g, above %.4g",
                                        metrics->rel_norm, bound);
-    return trial->verdict_only || metrics->elements < 2 ||
-           values_per_element(trial->baseline) != values_per_element(trial->candidate) ||
-           add_shifted_norm(trial, result, error);
+    return true;
 }
 
 static double least_limit(const struct rule *rule, const struct metrics *metrics)

@@ -1,6 +1,6 @@
 /* The failures that a looser limit cannot cover, or should not. */
 #include "framework/audit/faults.h"
-#include "framework/diagnose/noise.h"
+#include "framework/diagnose/usual_noise.h"
 #include "framework/tune/steps.h"
 
 #include <string.h>
@@ -78,7 +78,8 @@ const char *refusal_of_tensor(const struct tuner *tuner, const struct tensor_res
  * it is far above the dtype's noise, where honest runs that are left unexplained lie just above. */
 static double unexplained_factor(const struct tensor_result *tensor)
 {
-    struct noise noise = noise_of(rule_narrower_dtype(tensor->dtype, tensor->candidate_dtype));
+    struct usual_noise noise =
+        usual_noise_of(rule_narrower_dtype(tensor->dtype, tensor->candidate_dtype));
     return tensor->metrics->rel_norm <= 2 * noise.scatter ? 10 : 2;
 }
 

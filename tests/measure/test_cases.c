@@ -1,6 +1,7 @@
 #include "framework/base/isa.h"
 #include "framework/base/threads.h"
 #include "framework/measure/engine.h"
+#include "framework/measure/scan/pair_scan.h"
 #include "tests/measure/buffers.h"
 #include "tests/support/seeded.h"
 
@@ -92,10 +93,10 @@ Test(measure, the_shifted_norm_wraps_around)
                                       .candidate = run_find(run, "c")};
     const struct operand items[] = {{request.baseline, 0}, {request.candidate, 0}};
     struct metrics metrics;
-    double norm = 0;
     cr_assert(measure(&request, &metrics, NULL));
-    cr_expect(cpu_shifted(&(struct operands){items, .count = 2}, &metrics, &norm, NULL) &&
-              norm == 1);
+    struct pair_scan *scan = cpu_scan(&(struct operands){items, .count = 2}, &metrics, NULL, NULL);
+    cr_expect(scan && scan->shifted_dd == scan->profiles.total.bb);
+    scan_free(scan);
     request.atol = NAN;
     cr_expect(!measure(&request, &metrics, NULL));
     run_free(run);

@@ -1,6 +1,7 @@
 /* Prints a digest of the bits of measurements and reductions on seeded data, one line a case.
  * Every machine must print the same. The data is made from integers, so no libm has a say in it. */
 #include "framework/measure/measure.h"
+#include "framework/measure/scan/pair_scan.h"
 #include "tests/support/seeded.h"
 
 #include <inttypes.h>
@@ -67,10 +68,17 @@ static void print_measurements(const char *title, parity_dtype dtype)
     struct metrics metrics = {0};
     const struct operand items[] = {{request.baseline, 0}, {request.candidate, 0}};
     struct operands pair = {items, 2, .finite_only = true};
-    double shifted = 0;
-    require(measure(&request, &metrics, &error) && cpu_shifted(&pair, &metrics, &shifted, &error));
+    require(measure(&request, &metrics, &error));
+    struct pair_scan *scan = cpu_scan(&pair, &metrics, NULL, &error);
+    require(scan);
     print_digest(title, "metrics", &metrics, sizeof metrics);
-    print_digest(title, "shifted norm", &shifted, sizeof shifted);
+    const struct profile *flat = scan->profiles.items;
+    const double sums[] = {scan->b_sum,   scan->b_fourth,   scan->d_sum,
+                           scan->kept_dd, scan->shifted_dd, scan->other_dd};
+    print_digest(title, "scan", sums, sizeof sums);
+    print_digest(title, "spikes", scan->spikes, sizeof scan->spikes);
+    print_digest(title, "profile", flat->bins, flat->bin_count * sizeof *flat->bins);
+    scan_free(scan);
     run_free(run);
 }
 

@@ -1,133 +1,90 @@
 /* Elements in other places of the flattened tensor: stretches that are found again elsewhere in the
  * baseline, or the same values in any order. */
-#include "framework/base/float_bits.h"
-#include "framework/diagnose/inquiry.h"
-#include "framework/diagnose/ranking.h"
+#include "framework/diagnose/detector_context.h"
+#include "framework/measure/scan/ranking.h"
+#include "framework/measure/scan/search.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { SNIPPET = 8, MOST_SNIPPETS = 12, MOST_SHOWN = 4, FEWEST_DIFFERING = 16 };
+enum { MOST_SHOWN = 4, FEWEST_DIFFERING = 16 };
 enum { FEWEST_SORTED = 512, MOST_SORTED = 1 << 18 };
 
-struct snippet {
-    uint64_t index, source;
-    double values[SNIPPET];
-    double nearest; /* the squared distance to beat */
-    bool found;
-};
-
 struct search {
-    struct snippet snippets[MOST_SNIPPETS];
-    size_t count;
-    uint64_t fingerprint; /* the baseline's, less the candidate's */
+    struct snippets snippets;
+    size_t varied; /* of those that were taken, with those that are nearly right where they are */
 };
 
-/* Adds up to the same for the same values in any order. */
-static uint64_t fingerprint(const double *values, size_t count)
+static void read_snippet(const struct pair_scan *scan, struct value_reader *reader, uint64_t index,
+                         double values[SNIPPET])
 {
-    uint64_t sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t bits = bits_of(values[i]);
-        for (int round = 0; round < 2; round++)
-            bits = (bits ^ bits >> 32) * UINT64_C(0xd1342543de82ef95);
-        sum += bits ^ bits >> 29;
-    }
-    return sum;
-}
-
-static double distance(const double *a, const double *b, double unit)
-{
-    double sum = 0;
     for (size_t i = 0; i < SNIPPET; i++)
-        sum += energy_of(a[i] * unit, b[i] * unit).dd;
-    return sum;
+        values[i] = read_value(reader, index + i) * scan->unit;
 }
 
 /* Takes only varied snippets, and asks for a match so close that chance gives none. */
-static void take_snippet(const struct inquiry *inquiry, struct cursor *candidate, uint64_t index,
-                         struct search *search)
+static void take_snippet(const struct detector_context *context, struct value_reader readers[2],
+                         uint64_t index, struct search *search)
 {
-    const struct survey *survey = inquiry->survey;
-    struct snippet snippet = {
-        .index = index < survey->elements - SNIPPET ? index : survey->elements - SNIPPET};
-    cursor_read(candidate, snippet.index, SNIPPET, snippet.values);
-    double variation = 0, least = INFINITY;
+    const struct pair_scan *scan = context->scan;
+    struct snippet snippet = {.index = index < scan->elements - SNIPPET ? index
+                                                                        : scan->elements - SNIPPET};
+    double baseline[SNIPPET], variation = 0, least = INFINITY, in_place = 0;
+    read_snippet(scan, &readers[0], snippet.index, baseline);
+    read_snippet(scan, &readers[1], snippet.index, snippet.values);
     for (size_t i = 0; i < SNIPPET; i++) {
-        double step = energy_of(snippet.values[i] * survey->unit,
-                                snippet.values[(i + 1) % SNIPPET] * survey->unit)
-                          .dd;
+        double step = energy_of(snippet.values[i], snippet.values[(i + 1) % SNIPPET]).dd;
         variation += step / 2;
         least = fmin(least, step);
+        in_place += energy_of(baseline[i], snippet.values[i]).dd;
     }
-    double closeness = fmin(2 * inquiry->noise.scatter + 1e-3,
-                            0.5 * pow((double)survey->elements, -1.0 / SNIPPET));
+    double closeness =
+        fmin(2 * context->noise.scatter + 1e-3, 0.5 * pow((double)scan->elements, -1.0 / SNIPPET));
     snippet.nearest = closeness * closeness * variation;
-    if (least > 0 && isfinite(variation))
-        search->snippets[search->count++] = snippet;
+    if (least == 0 || !isfinite(variation))
+        return;
+    search->varied++;
+    if (in_place > variation / 4)
+        search->snippets.items[search->snippets.count++] = snippet;
 }
 
-static void seek(struct snippet *snippet, const double *values, size_t count, uint64_t first,
-                 double unit)
+static bool are_most(size_t count, const struct search *search)
 {
-    double reach = sqrt(snippet->nearest) / unit;
-    for (size_t i = 0; i + SNIPPET <= count; i++) {
-        if (!((fabs(values[i] - snippet->values[0]) <= reach) &
-              (fabs(values[i + 1] - snippet->values[1]) <= reach)))
-            continue;
-        double apart = distance(values + i, snippet->values, unit);
-        if (apart < snippet->nearest && first + i != snippet->index) {
-            snippet->nearest = apart;
-            snippet->source = first + i;
-            snippet->found = true;
-        }
-    }
+    return count >= 2 && 3 * count >= 2 * search->varied;
 }
 
-static void search_baseline(struct inquiry *inquiry, struct search *search)
+static void search_baseline(struct detector_context *context, struct search *search)
 {
-    uint64_t elements = inquiry->survey->elements;
-    struct cursor baseline = inquiry_open_baseline(inquiry),
-                  candidate = inquiry_open_candidate(inquiry);
+    struct value_reader readers[] = {open_baseline(context), open_candidate(context)};
     struct extreme probes[PROBES];
-    size_t probe_count = inquiry_probes(inquiry, probes);
+    size_t probe_count = hot_probes(context, probes);
     size_t wanted = probe_count < MOST_SNIPPETS ? probe_count : MOST_SNIPPETS;
     for (size_t i = 0; i < wanted; i++)
-        take_snippet(inquiry, &candidate, probes[(2 * i + 1) * probe_count / (2 * wanted)].index,
+        take_snippet(context, readers, probes[(2 * i + 1) * probe_count / (2 * wanted)].index,
                      search);
-    /* The end of each chunk is carried over, for snippets that straddle two. */
-    double values[SNIPPET - 1 + CHUNK], *fresh = values + SNIPPET - 1;
-    for (uint64_t first = 0; first < elements; first += CHUNK) {
-        size_t count = chunk_from(first, elements), carried = first ? SNIPPET - 1 : 0;
-        cursor_read(&candidate, first, count, fresh);
-        search->fingerprint -= fingerprint(fresh, count);
-        cursor_read(&baseline, first, count, fresh);
-        search->fingerprint += fingerprint(fresh, count);
-        for (size_t i = 0; i < search->count; i++)
-            seek(&search->snippets[i], fresh - carried, count + carried, first - carried,
-                 inquiry->survey->unit);
-        if (count == CHUNK)
-            memcpy(values, values + CHUNK, (SNIPPET - 1) * sizeof *values);
-    }
-    inquiry_close(inquiry, &baseline);
-    inquiry_close(inquiry, &candidate);
+    close_reader(context, &readers[0]);
+    close_reader(context, &readers[1]);
+    struct operands baseline = context->pair;
+    baseline.count = 1;
+    if (are_most(search->snippets.count, search))
+        succeeded(context, context->statistics->search(&baseline, context->scan->unit,
+                                                       &search->snippets, &context->error));
 }
 
 /* NULL unless most snippets were found, and come from places that differ too. A stretch that was
  * copied from one that is still right is no permutation. */
-static const char *describe_moves(struct inquiry *inquiry, const struct search *search)
+static const char *describe_moves(struct detector_context *context, const struct search *search)
 {
-    const struct survey *survey = inquiry->survey;
-    const struct profile *flat = &survey->profiles.items[survey->profiles.count - 1];
+    const struct pair_scan *scan = context->scan;
+    const struct profile *flat = &scan->profiles.items[scan->profiles.count - 1];
     struct text text = {0};
     size_t found = 0, shown = 0;
     uint64_t last_offset = 0;
-    for (const struct snippet *snippet = search->snippets;
-         snippet < search->snippets + search->count; snippet++) {
+    for (const struct snippet *snippet = search->snippets.items;
+         snippet < search->snippets.items + search->snippets.count; snippet++) {
         size_t bin = (size_t)(snippet->source / flat->width);
         size_t end = (size_t)((snippet->source + SNIPPET - 1) / flat->width) + 1;
-        if (!snippet->found || !inquiry_is_hot(inquiry, profile_sum(flat, bin, end)))
+        if (!snippet->found || !bin_is_hot(context, profile_sum(flat, bin, end)))
             continue;
         found++;
         uint64_t offset = snippet->source - snippet->index;
@@ -138,55 +95,64 @@ static const char *describe_moves(struct inquiry *inquiry, const struct search *
                         later ? "later" : "earlier");
         last_offset = offset;
     }
-    const char *moves = text_move_to_arena(&text, inquiry->arena);
-    return found >= 2 && 3 * found >= 2 * search->count ? moves : NULL;
+    const char *moves = text_move_to_arena(&text, context->arena);
+    return are_most(found, search) ? moves : NULL;
 }
 
-static double *read_sorted(struct inquiry *inquiry, struct cursor cursor)
+static double *read_sorted(struct detector_context *context, struct value_reader reader)
 {
-    const struct survey *survey = inquiry->survey;
-    double *values = inquiry_calloc(inquiry, survey->elements, sizeof *values);
-    for (uint64_t first = 0; first < survey->elements && values; first += CHUNK)
-        cursor_read(&cursor, first, chunk_from(first, survey->elements), values + first);
-    inquiry_close(inquiry, &cursor);
-    for (size_t i = 0; i < survey->elements && values; i++)
-        values[i] = isfinite(values[i]) ? survey_scaled(survey, values[i]) : 0;
+    const struct pair_scan *scan = context->scan;
+    double *values = context_calloc(context, scan->elements, sizeof *values);
+    for (size_t i = 0; i < scan->elements && values; i++)
+        values[i] = scan_scaled(scan, read_value(&reader, i));
+    close_reader(context, &reader);
     if (values)
-        qsort(values, survey->elements, sizeof *values, compare_doubles);
+        qsort(values, scan->elements, sizeof *values, compare_doubles);
     return values;
 }
 
 /* Sorted, two unrelated draws from one distribution still differ by about 2 dd / n. */
-static bool sort_alike(struct inquiry *inquiry)
+static bool sort_alike(struct detector_context *context)
 {
-    struct energy total = inquiry->survey->profiles.total;
+    struct energy total = context->scan->profiles.total;
     if (total.count > MOST_SORTED || total.count < FEWEST_SORTED || total.dd < total.bb / 4)
         return false;
-    double *b = read_sorted(inquiry, inquiry_open_baseline(inquiry));
-    double *c = read_sorted(inquiry, inquiry_open_candidate(inquiry));
+    double *b = read_sorted(context, open_baseline(context));
+    double *c = read_sorted(context, open_candidate(context));
     double dd = b && c ? 0 : INFINITY;
-    for (size_t i = 0; i < inquiry->survey->elements && b && c; i++)
+    for (size_t i = 0; i < context->scan->elements && b && c; i++)
         dd += energy_of(b[i], c[i]).dd;
     free(b);
     free(c);
     return dd <= 0.15 * total.dd / total.count;
 }
 
-bool detect_moved_elements(struct inquiry *inquiry)
+/* The same values have the same sums, which spares most pairs the pass. */
+static bool have_same_values(struct detector_context *context)
 {
-    if (!inquiry_may_be_rearranged(inquiry) || inquiry->metrics->differing < FEWEST_DIFFERING)
+    struct energy total = context->scan->profiles.total;
+    bool are_same = false;
+    return fabs(total.cc - total.bb) <= 1e-9 * total.bb &&
+           fabs(context->scan->d_sum) <= 1e-9 * sqrt(total.count * total.bb) &&
+           succeeded(context, context->statistics->same_values(&context->pair, &are_same,
+                                                               &context->error)) &&
+           are_same;
+}
+
+bool detect_moved_elements(struct detector_context *context)
+{
+    if (!may_be_rearranged(context) || context->metrics->differing < FEWEST_DIFFERING)
         return false;
     struct search search = {0};
-    search_baseline(inquiry, &search);
-    const char *moves = describe_moves(inquiry, &search);
-    bool widespread = inquiry->metrics->differing >= inquiry->metrics->elements / 16;
-    if (!moves && !(widespread && (search.fingerprint == 0 || sort_alike(inquiry))))
+    search_baseline(context, &search);
+    const char *moves = describe_moves(context, &search);
+    bool widespread = context->metrics->differing >= context->metrics->elements / 16;
+    if (!moves && !(widespread && (have_same_values(context) || sort_alike(context))))
         return false;
-    inquiry_conclude(
-        inquiry, DIAGNOSIS_PERMUTED,
-        "Likely: a wrong offset or order when shards of a flat buffer were put together.",
-        "The candidate has the baseline's elements in another order%s%s.", moves ? ": " : "",
-        moves ? moves : "");
-    inquiry_text(inquiry, "permutation", moves);
+    set_diagnosis(context, DIAGNOSIS_PERMUTED,
+                  "Likely: a wrong offset or order when shards of a flat buffer were put together.",
+                  "The candidate has the baseline's elements in another order%s%s.",
+                  moves ? ": " : "", moves ? moves : "");
+    add_evidence_text(context, "permutation", moves);
     return true;
 }

@@ -1,9 +1,9 @@
 #include "framework/base/number.h"
 #include "framework/diagnose/places.h"
 
-static const char *hint_for(const struct inquiry *inquiry)
+static const char *hint_for(const struct detector_context *context)
 {
-    const struct metrics *metrics = inquiry->metrics;
+    const struct metrics *metrics = context->metrics;
     struct non_finite_counts b = metrics->baseline_non_finite, c = metrics->candidate_non_finite;
     if (metrics->non_finite_mismatched == 0)
         return "Both sides hold NaN there. If that is meant, say `equal_nan: true` in the rule.";
@@ -16,40 +16,39 @@ static const char *hint_for(const struct inquiry *inquiry)
     return "Likely: 0/0, inf - inf or memory that was never written, in the candidate.";
 }
 
-static const char *describe_place(const struct inquiry *inquiry)
+static const char *describe_place(const struct detector_context *context)
 {
-    const struct survey *survey = inquiry->survey;
-    const struct metrics *metrics = inquiry->metrics;
-    uint64_t parts = survey->elements / metrics->elements,
-             first = metrics->first_non_finite * parts;
-    uint64_t count = metrics->non_finite_mismatched, end = survey->last_non_finite + 1;
+    const struct pair_scan *scan = context->scan;
+    const struct metrics *metrics = context->metrics;
+    uint64_t parts = scan->elements / metrics->elements, first = metrics->first_non_finite * parts;
+    uint64_t count = metrics->non_finite_mismatched, end = scan->last_absent + 1;
     if (count == metrics->elements && count > 1)
         return "everywhere";
-    if (count < 2 || end - first != count)
-        return arena_format(inquiry->arena, "%sat %s", count == 1 ? "" : "first ",
-                            place_element(inquiry, first));
-    const struct profile *profile = &survey->profiles.items[0];
+    if (count < 2 || end - first != count * parts)
+        return arena_format(context->arena, "%sat %s", count == 1 ? "" : "first ",
+                            place_element(context, first));
+    const struct profile *profile = &scan->profiles.items[0];
     if (first % profile->stride || end % profile->stride)
-        profile = &survey->profiles.items[survey->profiles.count - 1];
+        profile = &scan->profiles.items[scan->profiles.count - 1];
     return arena_format(
-        inquiry->arena, "in all of %s",
-        place_range(inquiry, profile, first / profile->stride, end / profile->stride));
+        context->arena, "in all of %s",
+        place_range(context, profile, first / profile->stride, end / profile->stride));
 }
 
-bool detect_non_finite(struct inquiry *inquiry)
+bool detect_non_finite(struct detector_context *context)
 {
-    const struct metrics *metrics = inquiry->metrics;
-    if (!metrics->non_finite_mismatched && inquiry->result->criterion != CRITERION_NON_FINITE)
+    const struct metrics *metrics = context->metrics;
+    if (!metrics->non_finite_mismatched && context->result->criterion != CRITERION_NON_FINITE)
         return false;
     struct non_finite_counts b = metrics->baseline_non_finite, c = metrics->candidate_non_finite;
-    inquiry_conclude(
-        inquiry, DIAGNOSIS_NON_FINITE, hint_for(inquiry),
+    set_diagnosis(
+        context, DIAGNOSIS_NON_FINITE, hint_for(context),
         "The candidate has %s NaN and %s infinite elements, the baseline %s and %s; they fail %s.",
         number_grouped(c.nan).text, number_grouped(c.infinite).text, number_grouped(b.nan).text,
-        number_grouped(b.infinite).text, describe_place(inquiry));
-    inquiry_number(inquiry, "count",
-                   (double)(metrics->non_finite_mismatched ? metrics->non_finite_mismatched
-                                                           : metrics->nan_pairs));
-    inquiry_number(inquiry, "index", (double)metrics->first_non_finite);
+        number_grouped(b.infinite).text, describe_place(context));
+    add_evidence(context, "count",
+                 (double)(metrics->non_finite_mismatched ? metrics->non_finite_mismatched
+                                                         : metrics->nan_pairs));
+    add_evidence(context, "index", (double)metrics->first_non_finite);
     return true;
 }

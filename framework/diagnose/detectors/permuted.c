@@ -20,12 +20,12 @@ struct matching {
 
 /* The first elements of distinct lines along the dimension: through the probes, then beside them.
  */
-static size_t choose_marks(const struct inquiry *inquiry, const struct profile *profile,
+static size_t choose_marks(const struct detector_context *context, const struct profile *profile,
                            uint64_t marks[MARKS])
 {
     struct extreme probes[PROBES];
-    size_t probe_count = inquiry_probes(inquiry, probes), count = 0;
-    uint64_t stride = profile->stride, lines = inquiry->survey->elements / profile->length;
+    size_t probe_count = hot_probes(context, probes), count = 0;
+    uint64_t stride = profile->stride, lines = context->scan->elements / profile->length;
     for (size_t turn = 0; turn < probe_count * MARKS && count < MARKS; turn++) {
         uint64_t index = probes[turn * 37 % probe_count].index;
         uint64_t line =
@@ -40,33 +40,31 @@ static size_t choose_marks(const struct inquiry *inquiry, const struct profile *
     return count;
 }
 
-static float mark_at(const struct inquiry *inquiry, struct cursor *cursor, uint64_t index)
+static float mark_at(double unit, struct value_reader *reader, uint64_t index)
 {
-    double value = cursor_value(cursor, index);
-    return isfinite(value) ? (float)fmax(fmin(value * inquiry->survey->unit, 1e9), -1e9) : 0;
+    return (float)fmax(fmin(read_value(reader, index) * unit, 1e9), -1e9);
 }
 
-static void read_marks(struct inquiry *inquiry, struct matching *matching, const uint64_t *marks,
-                       size_t count)
+static void read_marks(struct detector_context *context, struct matching *matching,
+                       const uint64_t *marks, size_t count)
 {
-    struct cursor baseline = inquiry_open_baseline(inquiry),
-                  candidate = inquiry_open_candidate(inquiry);
+    struct value_reader baseline = open_baseline(context), candidate = open_candidate(context);
+    double unit = unit_for(context->metrics->baseline_max);
     for (size_t i = 0; i < matching->profile->bin_count; i++) {
         struct slice *slice = &matching->slices[i];
         struct energy bin = matching->profile->bins[i];
         slice->source = i;
-        slice->moved = relative(bin.dd, bin.bb + bin.cc) > fmax(3 * inquiry->noise.scatter, 0.01) ||
-                       inquiry_is_hot(inquiry, bin);
+        slice->moved = relative(bin.dd, bin.bb + bin.cc) > fmax(3 * context->noise.scatter, 0.01) ||
+                       bin_is_hot(context, bin);
         matching->moved += slice->moved;
         for (size_t m = 0; m < count && slice->moved; m++) {
-            slice->baseline[m] =
-                mark_at(inquiry, &baseline, marks[m] + i * matching->profile->stride);
+            slice->baseline[m] = mark_at(unit, &baseline, marks[m] + i * matching->profile->stride);
             slice->candidate[m] =
-                mark_at(inquiry, &candidate, marks[m] + i * matching->profile->stride);
+                mark_at(unit, &candidate, marks[m] + i * matching->profile->stride);
         }
     }
-    inquiry_close(inquiry, &baseline);
-    inquiry_close(inquiry, &candidate);
+    close_reader(context, &baseline);
+    close_reader(context, &candidate);
 }
 
 static float distance(const struct slice *to, const struct slice *from)
@@ -119,7 +117,8 @@ static bool mostly(size_t agreeing, size_t count)
     return agreeing >= count - count / 16;
 }
 
-static const char *describe_shards(const struct inquiry *inquiry, const struct matching *matching)
+static const char *describe_shards(const struct detector_context *context,
+                                   const struct matching *matching)
 {
     size_t length = matching->profile->bin_count;
     for (size_t shards = 2; shards <= MOST_SHOWN && shards < length; shards++) {
@@ -135,12 +134,13 @@ static const char *describe_shards(const struct inquiry *inquiry, const struct m
         for (size_t k = 0; k < shards; k++)
             text_format(&text, "%s %zu", k ? "," : "",
                         matching->slices[k * size + size / 2].source / size);
-        return text_move_to_arena(&text, inquiry->arena);
+        return text_move_to_arena(&text, context->arena);
     }
     return NULL;
 }
 
-static const char *describe_shift(const struct inquiry *inquiry, const struct matching *matching)
+static const char *describe_shift(const struct detector_context *context,
+                                  const struct matching *matching)
 {
     size_t length = matching->profile->bin_count, agreeing = 0;
     size_t shift = (length + length / 2 - matching->slices[length / 2].source) % length;
@@ -148,11 +148,12 @@ static const char *describe_shift(const struct inquiry *inquiry, const struct ma
         agreeing += (matching->slices[i].source + shift) % length == i;
     if (shift == 0 || !mostly(agreeing + (length > 8), length))
         return NULL;
-    return arena_format(inquiry->arena, "shifted %s by %zu", 2 * shift <= length ? "up" : "down",
+    return arena_format(context->arena, "shifted %s by %zu", 2 * shift <= length ? "up" : "down",
                         2 * shift <= length ? shift : length - shift);
 }
 
-static const char *describe_moves(const struct inquiry *inquiry, const struct matching *matching)
+static const char *describe_moves(const struct detector_context *context,
+                                  const struct matching *matching)
 {
     struct text text = {0};
     size_t shown = 0;
@@ -162,45 +163,45 @@ static const char *describe_moves(const struct inquiry *inquiry, const struct ma
                         matching->slices[i].source);
     if (shown < matching->moved && shown == MOST_SHOWN / 2)
         text_format(&text, " and %zu more have moved", matching->moved - shown);
-    return text_move_to_arena(&text, inquiry->arena);
+    return text_move_to_arena(&text, context->arena);
 }
 
-static bool conclude_permuted(struct inquiry *inquiry, const struct matching *matching)
+static bool conclude_permuted(struct detector_context *context, const struct matching *matching)
 {
-    const char *order = describe_shards(inquiry, matching);
-    order = order ? order : describe_shift(inquiry, matching);
-    order = order ? order : describe_moves(inquiry, matching);
-    inquiry_conclude(inquiry, DIAGNOSIS_PERMUTED,
-                     "Likely: shards gathered in the wrong order, or interleaved where they should "
-                     "be in blocks.",
-                     "The candidate has the baseline's %s in another order: %s.",
-                     place_noun(inquiry, matching->profile, true), order);
-    inquiry_text(inquiry, "permutation", order);
-    place_note_dimension(inquiry, matching->profile);
+    const char *order = describe_shards(context, matching);
+    order = order ? order : describe_shift(context, matching);
+    order = order ? order : describe_moves(context, matching);
+    set_diagnosis(context, DIAGNOSIS_PERMUTED,
+                  "Likely: shards gathered in the wrong order, or interleaved where they should "
+                  "be in blocks.",
+                  "The candidate has the baseline's %s in another order: %s.",
+                  place_noun(context, matching->profile, true), order);
+    add_evidence_text(context, "permutation", order);
+    place_note_dimension(context, matching->profile);
     return true;
 }
 
-static bool detect_along(struct inquiry *inquiry, const struct profile *profile)
+static bool detect_along(struct detector_context *context, const struct profile *profile)
 {
     uint64_t marks[MARKS];
     size_t count =
-        profile->dim == FLATTENED || profile->width > 1 ? 0 : choose_marks(inquiry, profile, marks);
+        profile->dim == FLATTENED || profile->width > 1 ? 0 : choose_marks(context, profile, marks);
     struct matching matching = {.profile = profile};
     if (count < FEWEST_MARKS ||
-        !(matching.slices = inquiry_calloc(inquiry, profile->bin_count, sizeof(struct slice))))
+        !(matching.slices = context_calloc(context, profile->bin_count, sizeof(struct slice))))
         return false;
-    read_marks(inquiry, &matching, marks, count);
+    read_marks(context, &matching, marks, count);
     bool found =
-        match_slices(&matching, inquiry->noise.scatter) && conclude_permuted(inquiry, &matching);
+        match_slices(&matching, context->noise.scatter) && conclude_permuted(context, &matching);
     free(matching.slices);
     return found;
 }
 
-bool detect_permuted_slices(struct inquiry *inquiry)
+bool detect_permuted_slices(struct detector_context *context)
 {
-    const struct profiles *profiles = &inquiry->survey->profiles;
-    for (size_t p = 0; p < profiles->count && inquiry_may_be_rearranged(inquiry); p++)
-        if (detect_along(inquiry, &profiles->items[p]))
+    const struct profiles *profiles = &context->scan->profiles;
+    for (size_t p = 0; p < profiles->count && may_be_rearranged(context); p++)
+        if (detect_along(context, &profiles->items[p]))
             return true;
     return false;
 }

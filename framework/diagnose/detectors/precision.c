@@ -1,5 +1,5 @@
 /* Results that kept fewer bits than their dtype has. */
-#include "framework/diagnose/inquiry.h"
+#include "framework/diagnose/detector_context.h"
 
 /* A product of two values rounded to p fraction bits is off by this times 2^-p, in the mean. */
 static const double ERROR_PER_STEP = 0.3;
@@ -13,18 +13,17 @@ static const char *format_with(int bits)
                                       : "a narrower format";
 }
 
-static bool conclude_precision(struct inquiry *inquiry, const char *side, int bits,
+static bool conclude_precision(struct detector_context *context, const char *side, int bits,
                                const char *seen)
 {
-    inquiry_conclude(
-        inquiry, DIAGNOSIS_PRECISION,
-        arena_format(inquiry->arena,
-                     "Likely: an operand, a product or a reduction of the %s ran in %s.", side,
-                     format_with(bits)),
-        "About %d bits kept of %d: %s.", bits, dtype_info(inquiry->noise.dtype)->fraction_bits,
-        seen);
-    inquiry_number(inquiry, "bits", bits);
-    inquiry_text(inquiry, "side", side);
+    set_diagnosis(context, DIAGNOSIS_PRECISION,
+                  arena_format(context->arena,
+                               "Likely: an operand, a product or a reduction of the %s ran in %s.",
+                               side, format_with(bits)),
+                  "About %d bits kept of %d: %s.", bits,
+                  dtype_info(context->noise.dtype)->fraction_bits, seen);
+    add_evidence(context, "bits", bits);
+    add_evidence_text(context, "side", side);
     return true;
 }
 
@@ -35,17 +34,16 @@ static int bits_from_error(double error)
 
 /* Exact values, such as ones or counts, are short too. But they are all alike, or else the other
  * side is far closer to them than rounding to so few bits would leave it. */
-static bool may_be_exact(const struct survey *survey, double error, int bits)
+static bool may_be_exact(const struct pair_scan *scan, double error, int bits)
 {
-    double mean_share =
-        survey->b_sum * survey->b_sum / (double)survey->elements / survey->profiles.total.bb;
+    double mean_share = scan->b_sum * scan->b_sum / scan_present(scan) / scan->profiles.total.bb;
     return error < ldexp(1, -bits) / 256 || mean_share > 1 - 1e-9;
 }
 
 /* A difference of large numbers is a multiple of their step, whatever its own size, so up to half
  * of the values end in one place. Of values in a narrow format, that is true only if they are of
  * one size, and then they have just that format's bits. */
-static bool shows_cancellation(const struct side *side)
+static bool shows_cancellation(const struct side_scan *side)
 {
     int most = side_bits(side, 1);
     bool fills_a_format =
@@ -54,45 +52,45 @@ static bool shows_cancellation(const struct side *side)
 }
 
 /* One rounding leaves the low bits zero; a sum of a few rounded terms leaves most of them so. */
-static bool detect_short_side(struct inquiry *inquiry, const struct side *side,
-                              const struct side *other, const char *name)
+static bool detect_short_side(struct detector_context *context, const struct side_scan *side,
+                              const struct side_scan *other, const char *name)
 {
-    struct energy total = inquiry->survey->profiles.total;
+    struct energy total = context->scan->profiles.total;
     double error = relative(total.dd, total.bb);
-    int full = dtype_info(inquiry->noise.dtype)->fraction_bits;
+    int full = dtype_info(context->noise.dtype)->fraction_bits;
     int most = side_bits(side, 1), usual = side_bits(side, 0.5), others = side_bits(other, 0.5);
     if (most < 0 || others <= 0 || others < most / 2 || error == 0 || error > 0.2 ||
-        isinf(side->least) || side->lost.in_runs || may_be_exact(inquiry->survey, error, most))
+        isinf(side->least) || side->lost.in_runs || may_be_exact(context->scan, error, most))
         return false;
     if (full >= 23 && shows_cancellation(side))
         return false;
     /* Cancellation of many sizes also leaves the small values fewer bits than the large. */
-    bool cancelled = full >= 23 && usual + 2 < most && error <= inquiry->noise.scatter;
+    bool cancelled = full >= 23 && usual + 2 < most && error <= context->noise.scatter;
     if (!cancelled && most + 3 <= full && most < others && error <= ldexp(8, -most))
         return conclude_precision(
-            inquiry, name, most,
-            arena_format(inquiry->arena, "no value of the %s uses more", name));
+            context, name, most,
+            arena_format(context->arena, "no value of the %s uses more", name));
     bool mostly_short = usual > 0 && usual + 6 <= (others < full ? others : full);
-    return mostly_short && error > inquiry->noise.scatter && error <= ldexp(64, -usual) &&
-           conclude_precision(inquiry, name, bits_from_error(error),
-                              arena_format(inquiry->arena,
+    return mostly_short && error > context->noise.scatter && error <= ldexp(64, -usual) &&
+           conclude_precision(context, name, bits_from_error(error),
+                              arena_format(context->arena,
                                            "the low bits of most of the %s's values are zero",
                                            name));
 }
 
-bool detect_lost_bits(struct inquiry *inquiry)
+bool detect_lost_bits(struct detector_context *context)
 {
-    const struct survey *survey = inquiry->survey;
-    return detect_short_side(inquiry, &survey->candidate, &survey->baseline, "candidate") ||
-           detect_short_side(inquiry, &survey->baseline, &survey->candidate, "baseline");
+    const struct pair_scan *scan = context->scan;
+    return detect_short_side(context, &scan->candidate, &scan->baseline, "candidate") ||
+           detect_short_side(context, &scan->baseline, &scan->candidate, "baseline");
 }
 
-static bool is_spread_evenly(const struct inquiry *inquiry, double error)
+static bool is_spread_evenly(const struct detector_context *context, double error)
 {
-    const struct survey *survey = inquiry->survey;
-    const struct profiles *profiles = &survey->profiles;
-    if (fabs(survey->d_sum) > 6 * sqrt(profiles->total.dd) + error * fabs(survey->b_sum) ||
-        survey->spikes[0].value > 32 * error)
+    const struct pair_scan *scan = context->scan;
+    const struct profiles *profiles = &scan->profiles;
+    if (fabs(scan->d_sum) > 6 * sqrt(profiles->total.dd) + error * fabs(scan->b_sum) ||
+        scan->spikes[0].value > 32 * error)
         return false;
     for (const struct profile *profile = profiles->items;
          profile < profiles->items + profiles->count; profile++)
@@ -106,25 +104,25 @@ static bool is_spread_evenly(const struct inquiry *inquiry, double error)
 /* A product of operands cut to 10 bits has a full fraction again. All that shows is white noise
  * of that size, or of a few such products; and, where the operands were truncated, a loss of 0.36
  * steps for each. */
-bool detect_tf32(struct inquiry *inquiry)
+bool detect_tf32(struct detector_context *context)
 {
     const double step = 0x1p-10;
-    struct energy total = inquiry->survey->profiles.total;
-    double count = survey_effective_count(inquiry->survey), bias = energy_bias(total);
+    struct energy total = context->scan->profiles.total;
+    double count = scan_effective_count(context->scan), bias = energy_bias(total);
     double scatter = relative(energy_residual(total), total.bb);
     bool unbiased = fabs(bias) <= 4 * scatter / sqrt(count);
     bool truncated = bias < -0.55 * step && bias > -0.9 * step && -bias > 1.5 * scatter;
     /* A baseline that has lost bits to cancellation is that noisy in any order. */
-    int usual_bits = side_bits(&inquiry->survey->baseline, 0.5);
-    if (inquiry->noise.dtype != PARITY_F32 || (usual_bits >= 0 && usual_bits < 18) || count < 128 ||
+    int usual_bits = side_bits(&context->scan->baseline, 0.5);
+    if (context->noise.dtype != PARITY_F32 || (usual_bits >= 0 && usual_bits < 18) || count < 128 ||
         scatter < 0.17 * step || scatter > step || !(unbiased || truncated) ||
-        !is_spread_evenly(inquiry, relative(total.dd, total.bb)))
+        !is_spread_evenly(context, relative(total.dd, total.bb)))
         return false;
     conclude_precision(
-        inquiry, "candidate", 10,
-        arena_format(inquiry->arena, "the error is even noise, %.2g of the norm", scatter));
-    inquiry->result->diagnosis.hint =
+        context, "candidate", 10,
+        arena_format(context->arena, "the error is even noise, %.2g of the norm", scatter));
+    context->result->diagnosis.hint =
         "Likely: on one side, an f32 matrix product ran in TF32 or f16.";
-    inquiry_number(inquiry, "scatter", scatter);
+    add_evidence(context, "scatter", scatter);
     return true;
 }

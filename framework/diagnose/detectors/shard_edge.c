@@ -18,19 +18,19 @@ struct reach {
     size_t inner_edges, outer_edges; /* that have any */
 };
 
-static bool find_hot(const struct inquiry *inquiry, const struct profile *profile,
+static bool find_hot(const struct detector_context *context, const struct profile *profile,
                      struct hot_indices *hot)
 {
     hot->count = 0;
     hot->rest = 0;
-    if (profile->stride == 1 && profile->length == inquiry->survey->elements) {
-        for (size_t spikes = inquiry_spikes(inquiry); hot->count < spikes; hot->count++)
-            hot->items[hot->count] = inquiry->survey->spikes[hot->count].index;
-        hot->rest = inquiry_dd_without(inquiry, hot->count);
+    if (profile->stride == 1 && profile->length == context->scan->elements) {
+        for (size_t spikes = count_spikes(context); hot->count < spikes; hot->count++)
+            hot->items[hot->count] = context->scan->spikes[hot->count].index;
+        hot->rest = dd_without_spikes(context, hot->count);
         return hot->count > 0;
     }
     for (size_t bin = 0; bin < profile->bin_count && profile->width == 1; bin++) {
-        if (!inquiry_is_hot(inquiry, profile->bins[bin]))
+        if (!bin_is_hot(context, profile->bins[bin]))
             hot->rest += profile->bins[bin].dd;
         else if (hot->count < MOST_HOT)
             hot->items[hot->count++] = bin;
@@ -41,16 +41,16 @@ static bool find_hot(const struct inquiry *inquiry, const struct profile *profil
 }
 
 /* One wrong element makes its whole row hot, wherever that is. */
-static bool are_stray_elements(const struct inquiry *inquiry, const struct profile *profile,
-                               const struct hot_indices *hot)
+static bool are_stray_elements(const struct detector_context *context,
+                               const struct profile *profile, const struct hot_indices *hot)
 {
-    const struct survey *survey = inquiry->survey;
-    uint64_t slice = survey->elements / profile->length;
-    size_t spikes = inquiry_spikes(inquiry);
+    const struct pair_scan *scan = context->scan;
+    uint64_t slice = scan->elements / profile->length;
+    size_t spikes = count_spikes(context);
     double greatest = 0;
     for (size_t i = 0; i < PROBES; i++)
-        greatest = fmax(greatest, survey->probes[i].value);
-    double mean_dd = (survey->profiles.total.dd - hot->rest) / (double)hot->count;
+        greatest = fmax(greatest, scan->probes[i].value);
+    double mean_dd = (scan->profiles.total.dd - hot->rest) / (double)hot->count;
     return (slice > 1 && spikes && spikes < 2 * hot->count) ||
            (slice >= 32 && mean_dd < greatest * greatest);
 }
@@ -90,42 +90,41 @@ static bool is_telling(const struct split *split, const struct reach *reach, siz
            pow(share, struck) <= COINCIDENCE;
 }
 
-static bool conclude_edges(struct inquiry *inquiry, const struct profile *profile,
+static bool conclude_edges(struct detector_context *context, const struct profile *profile,
                            const struct split *split, const struct reach *reach)
 {
     uint64_t width = reach->before > reach->after ? reach->before : reach->after;
-    inquiry_conclude(
-        inquiry, DIAGNOSIS_SHARD_EDGE,
-        "Likely: a missing or stale halo. A shift, a window or a running total needs the "
-        "neighbouring shard.",
-        "Only the %s %s%s of shards differ, in a split into %zu%s.",
-        reach->before && reach->after ? "first and last"
-        : reach->before               ? "last"
-                                      : "first",
-        width > 1 ? arena_format(inquiry->arena, "%u ", (unsigned)width) : "",
-        place_noun(inquiry, profile, true), split->shards,
-        split->recorded ? "" : " that the data suggest");
-    inquiry_number(inquiry, "shards", (double)split->shards);
-    inquiry_number(inquiry, "width", (double)width);
-    place_note_dimension(inquiry, profile);
+    set_diagnosis(context, DIAGNOSIS_SHARD_EDGE,
+                  "Likely: a missing or stale halo. A shift, a window or a running total needs the "
+                  "neighbouring shard.",
+                  "Only the %s %s%s of shards differ, in a split into %zu%s.",
+                  reach->before && reach->after ? "first and last"
+                  : reach->before               ? "last"
+                                                : "first",
+                  width > 1 ? arena_format(context->arena, "%u ", (unsigned)width) : "",
+                  place_noun(context, profile, true), split->shards,
+                  split->recorded ? "" : " that the data suggest");
+    add_evidence(context, "shards", (double)split->shards);
+    add_evidence(context, "width", (double)width);
+    place_note_dimension(context, profile);
     return true;
 }
 
-bool detect_shard_edge(struct inquiry *inquiry)
+bool detect_shard_edge(struct detector_context *context)
 {
-    const struct profiles *profiles = &inquiry->survey->profiles;
+    const struct profiles *profiles = &context->scan->profiles;
     for (const struct profile *profile = profiles->items;
          profile < profiles->items + profiles->count; profile++) {
         struct hot_indices hot;
-        if (!find_hot(inquiry, profile, &hot) || !inquiry_rest_is_quiet(inquiry, hot.rest))
+        if (!find_hot(context, profile, &hot) || !rest_is_quiet(context, hot.rest))
             continue;
-        if (are_stray_elements(inquiry, profile, &hot))
+        if (are_stray_elements(context, profile, &hot))
             continue;
         struct split split;
         struct reach reach;
-        for (size_t turn = 0; split_next(inquiry, profile, &turn, &split);)
+        for (size_t turn = 0; split_next(context, profile, &turn, &split);)
             if (find_reach(&split, &hot, &reach) && is_telling(&split, &reach, hot.count))
-                return conclude_edges(inquiry, profile, &split, &reach);
+                return conclude_edges(context, profile, &split, &reach);
     }
     return false;
 }

@@ -83,6 +83,30 @@ struct strip_noise {
     const double *column_shares;
 };
 
+struct block_extremes {
+    double distance; /* the greatest abs(c - b) */
+    double least[2]; /* abs(b), then abs(c) */
+    size_t equal;
+};
+
+struct zero_pattern {
+    double least;    /* magnitude other than zero; infinite if there is none */
+    bool has_losses; /* zeros where the other side has none */
+};
+
+enum { PRODUCTS = 4 };
+
+/* The sums of b * b, d * b, d * d and c * c, with d = c - b. */
+struct products {
+    double of[PRODUCTS];
+};
+
+struct spike_sums {
+    double b, b_fourth, d;
+    double other_dd; /* of all but the spikes */
+    size_t spikes;
+};
+
 struct statistics_kernels {
     prefilter_kernel *prefilter; /* a short cut; NULL where it would not pay */
     size_t (*count_differing)(const void *b, const void *c, size_t count, size_t size);
@@ -99,6 +123,23 @@ struct statistics_kernels {
                  const double *minus);
     struct moments (*baseline_moments)(const double *values, size_t padded_count);
     double (*squared_distance)(const double *a, const double *b, size_t count);
+
+    struct block_extremes (*find_distances)(const double *b, const double *c, size_t padded_count,
+                                            double *distances);
+    struct zero_pattern (*find_zeros)(const double *own, const double *other, size_t padded_count);
+    /* The sum of d * d over the pairs without a zero. */
+    double (*distance_without_zeros)(const double *b, const double *c, size_t padded_count);
+    /* Also adds each pair's own products to `each`, if any: an array of `pitch` for each product.
+     */
+    struct products (*add_products)(const double *b, const double *c, size_t count, double *each,
+                                    size_t pitch);
+    /* Lists the pairs with abs(d) > threshold * max(abs(b), floor). */
+    struct spike_sums (*find_spikes)(const double *b, const double *c, size_t padded_count,
+                                     double floor, double threshold, uint16_t *spikes);
+    /* Lists the magnitudes from `least` up, and returns their number. */
+    size_t (*find_large)(const double *values, size_t padded_count, double least, uint16_t *large);
+    /* At least 0. */
+    double (*greatest_value)(const double *values, size_t count);
 
     /* Adds d * d to the columns and to row[subject], and d * b to along[subject]. */
     struct strip_sums (*add_squares)(const struct strip *strip, double *row, double *along);

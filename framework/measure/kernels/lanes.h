@@ -59,6 +59,16 @@ SPECIALISED doubles greater(doubles value, doubles most)
 #endif
 }
 
+/* Keeps `least` if `value` is NaN. */
+SPECIALISED doubles lesser(doubles value, doubles least)
+{
+#if LANE_BYTES == 32
+    return _mm256_min_pd(value, least);
+#else
+    return (doubles)choose((flags)(value < least), (words)value, (words)least);
+#endif
+}
+
 SPECIALISED bool any(flags condition)
 {
 #if LANE_BYTES == 32
@@ -108,6 +118,11 @@ SPECIALISED double greatest(doubles x)
     for (size_t i = 1; i < WIDTH; i++)
         most = x[i] > most ? x[i] : most;
     return most;
+}
+
+SPECIALISED double smallest(doubles x)
+{
+    return -greatest(-x);
 }
 
 SPECIALISED uint64_t count_of(flags negated)

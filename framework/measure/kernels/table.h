@@ -3,6 +3,7 @@
 #define FRAMEWORK_MEASURE_KERNELS_TABLE_H
 
 #include "framework/measure/kernels/pair.h"
+#include "framework/measure/kernels/scan.h"
 #include "framework/measure/kernels/strips.h"
 #include "framework/measure/kernels/values.h"
 
@@ -18,6 +19,13 @@ const struct statistics_kernels KERNELS = {
     .load = load_values,
     .baseline_moments = baseline_moments,
     .squared_distance = squared_distance,
+    .find_distances = find_distances,
+    .find_zeros = find_zeros,
+    .distance_without_zeros = distance_without_zeros,
+    .add_products = add_products,
+    .find_spikes = find_spikes,
+    .find_large = find_large,
+    .greatest_value = greatest_value,
     .add_squares = add_squares,
     .pool_noise = pool_noise,
     .add_heights = add_heights,

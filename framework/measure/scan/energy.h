@@ -1,8 +1,18 @@
 /* Sums over some pairs, with d = c - b, and the line c = factor * b that fits them best. */
-#ifndef FRAMEWORK_DIAGNOSE_ENERGY_H
-#define FRAMEWORK_DIAGNOSE_ENERGY_H
+#ifndef FRAMEWORK_MEASURE_SCAN_ENERGY_H
+#define FRAMEWORK_MEASURE_SCAN_ENERGY_H
 
 #include <math.h>
+#include <stddef.h>
+
+#define MOST_SCALED 0x1p200
+
+/* A finite value times a unit, cut off where its square would overflow. */
+static inline double scaled_by(double value, double unit)
+{
+    value *= unit;
+    return value > MOST_SCALED ? MOST_SCALED : value < -MOST_SCALED ? -MOST_SCALED : value;
+}
 
 struct energy {
     double bb, db, dd, cc;
@@ -13,6 +23,12 @@ static inline struct energy energy_of(double b, double c)
 {
     double d = c - b;
     return (struct energy){b * b, d * b, d * d, c * c, 1};
+}
+
+/* From the four sums in that order, `pitch` apart. */
+static inline struct energy energy_from(const double *sums, size_t pitch, double count)
+{
+    return (struct energy){sums[0], sums[pitch], sums[2 * pitch], sums[3 * pitch], count};
 }
 
 static inline void energy_add(struct energy *sum, struct energy more)

@@ -1,13 +1,13 @@
 /* What honest rounding in a dtype is taken to do, relative to a tensor's norm. */
-#ifndef FRAMEWORK_DIAGNOSE_NOISE_H
-#define FRAMEWORK_DIAGNOSE_NOISE_H
+#ifndef FRAMEWORK_DIAGNOSE_USUAL_NOISE_H
+#define FRAMEWORK_DIAGNOSE_USUAL_NOISE_H
 
 #include "framework/tensor/dtype.h"
 
 #include <math.h>
 
 /* All zero for integers. */
-struct noise {
+struct usual_noise {
     parity_dtype dtype;
     double epsilon;
 
@@ -19,11 +19,11 @@ struct noise {
     double bias;
 };
 
-static inline struct noise noise_of(parity_dtype dtype)
+static inline struct usual_noise usual_noise_of(parity_dtype dtype)
 {
     double epsilon = dtype_epsilon(dtype);
-    return (struct noise){dtype, epsilon, cbrt(epsilon * epsilon),
-                          fmax(1.25 * epsilon, fmin(sqrt(epsilon), 0.004))};
+    return (struct usual_noise){dtype, epsilon, cbrt(epsilon * epsilon),
+                                fmax(1.25 * epsilon, fmin(sqrt(epsilon), 0.004))};
 }
 
 #endif

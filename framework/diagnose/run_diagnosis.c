@@ -1,14 +1,14 @@
-#include "framework/diagnose/chart.h"
+#include "framework/diagnose/run_diagnosis.h"
 
 #include "framework/diagnose/diagnose.h"
 #include "framework/diagnose/factor.h"
-#include "framework/diagnose/ranking.h"
+#include "framework/measure/scan/ranking.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A factor below one tensor's noise needs this many tensors to agree on it. */
-enum { FEWEST_WITNESSES = 12, FEWEST_FOR_NOISE_TEST = 384 };
+enum { FEWEST_SHARING = 12, FEWEST_FOR_NOISE_TEST = 384 };
 
 bool has_kind(const struct tensor_result *result, enum diagnosis_kind kind)
 {
@@ -27,57 +27,54 @@ static double rms_of(const struct tensor_result *result, double norm)
     return norm / sqrt((double)result->metrics->elements);
 }
 
-static double typical_size(struct chart *chart)
+static double typical_size(struct run_diagnosis *run)
 {
     size_t count = 0;
-    for (const struct tensor_result *result = chart->tensors;
-         result < chart->tensors + chart->count; result++)
+    for (const struct tensor_result *result = run->tensors; result < run->tensors + run->count;
+         result++)
         if (result->metrics && result->metrics->baseline_max > 0)
-            chart->scratch[count++] = rms_of(result, result->metrics->baseline_norm);
-    return median_of(chart->scratch, count);
+            run->scratch[count++] = rms_of(result, result->metrics->baseline_norm);
+    return median_of(run->scratch, count);
 }
 
 /* Some gradients are zero in exact arithmetic, so that two honest runs share nothing there. */
-static bool holds_only_noise(const struct chart *chart, const struct tensor_result *result,
+static bool holds_only_noise(const struct run_diagnosis *run, const struct tensor_result *result,
                              double typical)
 {
     const struct metrics *metrics = result->metrics;
     return metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) && metrics->rel_norm >= 0.25 &&
            rms_of(result, fmax(metrics->baseline_norm, metrics->difference_norm)) <=
-               tensor_noise(chart->patient, result).scatter * typical;
+               tensor_noise(run->input, result).scatter * typical;
 }
 
-bool chart_is_borderline(const struct chart *chart, const struct tensor_result *result)
+bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *result)
 {
     return result->metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) &&
-           result->metrics->rel_norm <= 2 * tensor_noise(chart->patient, result).scatter;
+           result->metrics->rel_norm <= 2 * tensor_noise(run->input, result).scatter;
 }
 
-void chart_sort_out(struct chart *chart)
+void assign_roles(struct run_diagnosis *run)
 {
-    double typical = typical_size(chart);
+    double typical = typical_size(run);
     size_t bugs = 0, borderline = 0, noisy = 0;
-    for (size_t i = 0; i < chart->count; i++)
-        noisy += holds_only_noise(chart, &chart->tensors[i], typical);
+    for (size_t i = 0; i < run->count; i++)
+        noisy += holds_only_noise(run, &run->tensors[i], typical);
     /* Many tiny tensors are a kind of their own, such as Adam's second moments. */
-    if (noisy > 1 && 8 * noisy > chart->count)
+    if (noisy > 1 && 8 * noisy > run->count)
         typical = 0;
-    for (size_t i = 0; i < chart->count; i++) {
-        const struct tensor_result *result = &chart->tensors[i];
-        bool healthy =
+    for (size_t i = 0; i < run->count; i++) {
+        const struct tensor_result *result = &run->tensors[i];
+        bool matching =
             result->status == VERDICT_PASS || result->weak || has_kind(result, DIAGNOSIS_ROUNDING);
-        bool aside = result->status == VERDICT_SKIP || holds_only_noise(chart, result, typical);
-        chart->standings[i] = aside     ? STANDING_ASIDE
-                              : healthy ? STANDING_HEALTHY
-                                        : STANDING_SUSPECT;
+        bool aside = result->status == VERDICT_SKIP || holds_only_noise(run, result, typical);
+        run->roles[i] = aside ? ROLE_IGNORED : matching ? ROLE_MATCHING : ROLE_DIVERGING;
         bugs += diagnosis_is_bug(result->diagnosis.kind);
-        borderline += chart->standings[i] == STANDING_SUSPECT && chart_is_borderline(chart, result);
+        borderline += run->roles[i] == ROLE_DIVERGING && is_borderline(run, result);
     }
     /* A few tensors a little above the usual noise should not hide a plain defect. */
-    for (size_t i = 0; i < chart->count && bugs > 0 && 8 * borderline <= chart->count; i++)
-        if (chart->standings[i] == STANDING_SUSPECT &&
-            chart_is_borderline(chart, &chart->tensors[i]))
-            chart->standings[i] = STANDING_ASIDE;
+    for (size_t i = 0; i < run->count && bugs > 0 && 8 * borderline <= run->count; i++)
+        if (run->roles[i] == ROLE_DIVERGING && is_borderline(run, &run->tensors[i]))
+            run->roles[i] = ROLE_IGNORED;
 }
 
 static bool is_open(const struct tensor_result *result)
@@ -88,49 +85,49 @@ static bool is_open(const struct tensor_result *result)
 }
 
 /* Whether `factor` leaves no more than noise, and is nearer to the tensor's own than 1 is. */
-static bool fits_factor(const struct chart *chart, const struct tensor_result *result,
+static bool fits_factor(const struct run_diagnosis *run, const struct tensor_result *result,
                         double factor)
 {
     double own = result->metrics->scale, error = result->metrics->rel_norm;
     double rest =
         sqrt(fmax(error * error - (own - 1) * (own - 1), 0) + (own - factor) * (own - factor));
     return fabs(own - factor) < fabs(factor - 1) / 2 &&
-           rest <= fmax(tensor_noise(chart->patient, result).scatter * fabs(factor), 1e-7 * error);
+           rest <= fmax(tensor_noise(run->input, result).scatter * fabs(factor), 1e-7 * error);
 }
 
 /* The factor of the tensors that are plainly scaled, or one that nearly all failing tensors share.
  * 1 if there is none. */
-static double common_factor(struct chart *chart)
+static double common_factor(struct run_diagnosis *run)
 {
     size_t count = 0, agreeing = 0;
-    for (size_t i = 0; i < chart->count; i++)
-        if (has_kind(&chart->tensors[i], DIAGNOSIS_SCALE))
-            chart->scratch[count++] = chart->tensors[i].metrics->scale;
+    for (size_t i = 0; i < run->count; i++)
+        if (has_kind(&run->tensors[i], DIAGNOSIS_SCALE))
+            run->scratch[count++] = run->tensors[i].metrics->scale;
     bool plain = count > 0;
-    double plain_factor = plain ? median_of(chart->scratch, count) : 1;
+    double plain_factor = plain ? median_of(run->scratch, count) : 1;
     count = 0;
-    for (size_t i = 0; i < chart->count; i++)
-        if (is_open(&chart->tensors[i]) && chart->standings[i] != STANDING_ASIDE)
-            chart->scratch[count++] = chart->tensors[i].metrics->scale;
-    double factor = median_of(chart->scratch, count);
-    for (const struct tensor_result *result = chart->tensors;
-         result < chart->tensors + chart->count; result++)
-        agreeing += is_open(result) && fits_factor(chart, result, factor) &&
-                    fabs(factor - 1) > tensor_noise(chart->patient, result).bias;
-    return agreeing >= FEWEST_WITNESSES && 4 * agreeing >= 3 * count ? factor : plain_factor;
+    for (size_t i = 0; i < run->count; i++)
+        if (is_open(&run->tensors[i]) && run->roles[i] != ROLE_IGNORED)
+            run->scratch[count++] = run->tensors[i].metrics->scale;
+    double factor = median_of(run->scratch, count);
+    for (const struct tensor_result *result = run->tensors; result < run->tensors + run->count;
+         result++)
+        agreeing += is_open(result) && fits_factor(run, result, factor) &&
+                    fabs(factor - 1) > tensor_noise(run->input, result).bias;
+    return agreeing >= FEWEST_SHARING && 4 * agreeing >= 3 * count ? factor : plain_factor;
 }
 
-static void adopt_factor(struct chart *chart, double factor)
+static void adopt_factor(struct run_diagnosis *run, double factor)
 {
-    struct test_result *test = chart->patient->test;
+    struct test_result *test = run->input->test;
     struct diagnosis shared = {0};
-    for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count;
          result++) {
         if (!is_open(result) || has_kind(result, DIAGNOSIS_SCALE) ||
-            !fits_factor(chart, result, factor))
+            !fits_factor(run, result, factor))
             continue;
         if (!shared.kind) {
-            double doubt = tensor_noise(chart->patient, result).epsilon / 2 + 1e-7;
+            double doubt = tensor_noise(run->input, result).epsilon / 2 + 1e-7;
             shared.kind = DIAGNOSIS_SCALE;
             shared.text = arena_format(
                 &test->arena, "The candidate is %#.*g × the baseline, as in other tensors.",
@@ -144,26 +141,25 @@ static void adopt_factor(struct chart *chart, double factor)
 }
 
 /* A small bug, many layers on, can pass for TF32's noise in a tensor here and there. */
-static void retract_stray_tf32(struct chart *chart)
+static void retract_stray_tf32(struct run_diagnosis *run)
 {
     size_t testable = 0, noisy = 0;
-    for (size_t i = 0; i < chart->count; i++) {
-        const struct tensor_result *result = &chart->tensors[i];
+    for (size_t i = 0; i < run->count; i++) {
+        const struct tensor_result *result = &run->tensors[i];
         bool is_noisy = figures_find(&result->diagnosis.evidence, "scatter");
-        if (chart->standings[i] != STANDING_SUSPECT || !result->metrics ||
+        if (run->roles[i] != ROLE_DIVERGING || !result->metrics ||
             (result->metrics->elements < FEWEST_FOR_NOISE_TEST && !is_noisy))
             continue;
-        if (testable++ == 0 && is_noisy && chart->patient->test->ordered)
+        if (testable++ == 0 && is_noisy && run->input->test->ordered)
             return;
         noisy += is_noisy;
     }
-    for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
-         result++)
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (3 * noisy < 2 * testable && result->metrics &&
             figures_find(&result->diagnosis.evidence, "scatter"))
             result->diagnosis = (struct diagnosis){
                 .kind = DIAGNOSIS_UNEXPLAINED,
-                .text = arena_format(&chart->patient->test->arena,
+                .text = arena_format(&run->input->test->arena,
                                      "The difference is %.2g of the norm, and spread evenly.",
                                      result->metrics->rel_norm)};
 }
@@ -192,16 +188,15 @@ static bool differs_beside_outliers(const struct tensor_result *result)
 /* A stray write hits one tensor. Elements of ordinary size that jump in several may have been
  * tipped over a threshold by rounding; and so may an index or a slight jump, if there is noise
  * around. */
-static void retract_tipped_outliers(struct chart *chart)
+static void retract_tipped_outliers(struct run_diagnosis *run)
 {
     size_t outliers = 0, differing = 0;
-    for (const struct tensor_result *result = chart->tensors;
-         result < chart->tensors + chart->count; result++) {
+    for (const struct tensor_result *result = run->tensors; result < run->tensors + run->count;
+         result++) {
         outliers += is_ordinary_outlier(result);
         differing += result->metrics && result->metrics->differing;
     }
-    for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
-         result++)
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (is_ordinary_outlier(result) &&
             (outliers > 1 || (dtype_epsilon(result->dtype) == 0 && differing > 1) ||
              (jumps_slightly(result) && (differing > 1 || differs_beside_outliers(result))))) {
@@ -212,33 +207,32 @@ static void retract_tipped_outliers(struct chart *chart)
 }
 
 /* Replicas that were never reduced also move what is computed from them, if only a little. */
-static void retract_drifted_replicas(struct chart *chart)
+static void retract_drifted_replicas(struct run_diagnosis *run)
 {
     bool unreduced = false;
-    for (size_t i = 0; i < chart->count; i++)
-        unreduced |= has_kind(&chart->tensors[i], DIAGNOSIS_UNREDUCED);
-    for (struct tensor_result *result = chart->tensors; result < chart->tensors + chart->count;
-         result++)
+    for (size_t i = 0; i < run->count; i++)
+        unreduced |= has_kind(&run->tensors[i], DIAGNOSIS_UNREDUCED);
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC)) {
             result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
             result->diagnosis.hint = "It may follow from the tensors that were not reduced.";
         }
 }
 
-void chart_reconsider(struct chart *chart)
+void revise_diagnoses(struct run_diagnosis *run)
 {
-    chart_sort_out(chart);
-    retract_stray_tf32(chart);
-    retract_tipped_outliers(chart);
-    retract_drifted_replicas(chart);
-    double factor = common_factor(chart);
+    assign_roles(run);
+    retract_stray_tf32(run);
+    retract_tipped_outliers(run);
+    retract_drifted_replicas(run);
+    double factor = common_factor(run);
     if (factor != 1)
-        adopt_factor(chart, factor);
-    chart_sort_out(chart);
-    for (size_t i = 0; i < chart->count; i++) {
-        struct tensor_result *result = &chart->tensors[i];
-        if (chart->standings[i] == STANDING_ASIDE && result->status == VERDICT_FAIL &&
-            !chart_is_borderline(chart, result))
+        adopt_factor(run, factor);
+    assign_roles(run);
+    for (size_t i = 0; i < run->count; i++) {
+        struct tensor_result *result = &run->tensors[i];
+        if (run->roles[i] == ROLE_IGNORED && result->status == VERDICT_FAIL &&
+            !is_borderline(run, result))
             result->diagnosis.hint = "Both sides are tiny beside the other tensors. If this one is "
                                      "zero in exact arithmetic, it holds only noise.";
     }

@@ -1,11 +1,11 @@
 /* The energy of a pair of tensors by index along one dimension, or along the flattened tensor. */
-#ifndef FRAMEWORK_DIAGNOSE_PROFILE_H
-#define FRAMEWORK_DIAGNOSE_PROFILE_H
+#ifndef FRAMEWORK_MEASURE_SCAN_PROFILE_H
+#define FRAMEWORK_MEASURE_SCAN_PROFILE_H
 
-#include "framework/diagnose/energy.h"
+#include "framework/measure/scan/energy.h"
 #include "framework/tensor/shape.h"
 
-enum { FLATTENED = -1 };
+enum { FLATTENED = -1, MOST_PROFILES = PARITY_MAX_DIMS + 1 };
 
 struct profile {
     int dim;         /* or FLATTENED */
@@ -19,15 +19,13 @@ struct profile {
 /* One for each dimension longer than 1, outermost first; then the flattened one, if it is another.
  * They take less than 24 MiB. */
 struct profiles {
-    struct profile items[PARITY_MAX_DIMS + 1];
+    struct profile items[MOST_PROFILES];
     size_t count;
     struct energy total;
 };
 
-/* False without memory. Free them either way. */
+/* Sets only the counts. False without memory. Free them either way. */
 bool profiles_start(struct profiles *profiles, const struct shape *shape);
-void profiles_add(struct profiles *profiles, uint64_t first, const double *b, const double *c,
-                  size_t count);
 void profiles_free(struct profiles *profiles);
 
 /* The first index of a bin; for bin_count, the length. */

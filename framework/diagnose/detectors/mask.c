@@ -1,0 +1,50 @@
+/* Places without data that only one side has. */
+#include "framework/base/number.h"
+#include "framework/diagnose/places.h"
+
+/* Masked elements included. */
+static bool candidate_is_zero(struct detector_context *context)
+{
+    struct operands candidate = {context->pair.items + 1, 1, .progress = context->pair.progress};
+    struct moments moments;
+    return isinf(context->scan->candidate.least) &&
+           succeeded(context,
+                     context->statistics->moments(&candidate, 1, &moments, &context->error)) &&
+           moments.absolute == 0;
+}
+
+static double unmasked_value(struct detector_context *context, size_t side, uint64_t index)
+{
+    struct value_reader reader = value_reader_open(
+        &(struct operands){context->pair.items, .count = 2}, side, &context->error);
+    double value = read_value(&reader, index);
+    close_reader(context, &reader);
+    return value;
+}
+
+bool detect_mask(struct detector_context *context)
+{
+    const struct metrics *metrics = context->metrics;
+    if (metrics->mask_mismatched == 0)
+        return false;
+    if (candidate_is_zero(context))
+        return conclude_all_zero(context,
+                                 metrics->mask_mismatched + context->scan->candidate.lost.count);
+    uint64_t first = metrics->first_mask_mismatch * values_per_element(context->baseline);
+    double b = unmasked_value(context, 0, first), c = unmasked_value(context, 1, first);
+    int digits = number_digits_apart(b, c);
+    set_diagnosis(context, DIAGNOSIS_MASK,
+                  "Likely: a mask that is shifted, of another length or value, or not applied.",
+                  "%s of %s elements %s %s on one side alone. The first, %s, is %.*g where the "
+                  "baseline has %.*g.",
+                  number_grouped(metrics->mask_mismatched).text,
+                  number_grouped(metrics->elements).text,
+                  metrics->mask_mismatched == 1 ? "is" : "are",
+                  metrics->masked_beyond == 0 ? "masked"
+                  : context->pair.masks.count ? "masked, or far larger than the rest,"
+                                              : "far larger than the rest",
+                  place_element(context, first), digits, c, digits, b);
+    add_evidence(context, "count", (double)metrics->mask_mismatched);
+    add_evidence(context, "index", (double)metrics->first_mask_mismatch);
+    return true;
+}

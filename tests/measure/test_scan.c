@@ -1,0 +1,155 @@
+/* The statistics of the diagnosis against plain loops, over several parts of the engine. */
+#include "framework/base/isa.h"
+#include "framework/base/threads.h"
+#include "framework/measure/scan/pair_scan.h"
+#include "framework/measure/scan/search.h"
+#include "tests/measure/buffers.h"
+#include "tests/support/seeded.h"
+
+#include <criterion/criterion.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS = 4211, COLUMNS = 1003, COUNT = ROWS * COLUMNS, SEAM = 1 << 21 };
+
+static float *b, *c;
+static struct run *run;
+static struct operand items[2];
+static struct operands pair = {items, .count = 2};
+
+static void start(void)
+{
+    cr_assert(engine_part_size(COUNT) == SEAM);
+    cr_assert((b = malloc(COUNT * sizeof *b)) && (c = malloc(COUNT * sizeof *c)));
+    struct seeded random = seeded_start(1);
+    for (size_t i = 0; i < COUNT; i++) {
+        b[i] = (float)(seeded_uniform(&random) + 0.5);
+        c[i] = b[i] + (float)(seeded_uniform(&random) - 0.5) / 1024;
+    }
+    const struct shape shape = {2, {ROWS, COLUMNS}};
+    cr_assert((run = run_create("scan", NULL)) &&
+              run_add_buffer(run, "b", PARITY_F32, &shape, b, NULL) &&
+              run_add_buffer(run, "c", PARITY_F32, &shape, c, NULL) && run_finish(run, NULL));
+    items[0].tensor = run_find(run, "b");
+    items[1].tensor = run_find(run, "c");
+}
+
+static void finish(void)
+{
+    run_free(run);
+    free(b);
+    free(c);
+}
+
+TestSuite(scan, .init = start, .fini = finish);
+
+static struct pair_scan *take_scan(struct heat_map *map)
+{
+    struct metrics metrics;
+    cr_assert(cpu_pair(&pair, (struct allowance){0}, &metrics, NULL, NULL));
+    *map = (struct heat_map){.layout = {ROWS, COLUMNS, 32, 64}};
+    struct pair_scan *scan = cpu_scan(&pair, &metrics, map, NULL);
+    cr_assert(scan);
+    return scan;
+}
+
+static bool near(double a, double exact)
+{
+    return fabs(a - exact) <= 1e-10 * fabs(exact);
+}
+
+static bool has_profile(const struct profile *profile)
+{
+    struct energy *bins = calloc(profile->bin_count, sizeof *bins);
+    cr_assert(bins);
+    for (uint32_t i = 0; i < COUNT; i++)
+        energy_add(&bins[i / profile->stride % profile->length / profile->width],
+                   energy_of(b[i], c[i]));
+    bool agrees = true;
+    for (size_t bin = 0; bin < profile->bin_count; bin++) {
+        struct energy got = profile->bins[bin];
+        agrees &= near(got.bb, bins[bin].bb) && near(got.dd, bins[bin].dd) &&
+                  near(got.cc, bins[bin].cc) && fabs(got.db - bins[bin].db) < 1e-10 &&
+                  got.count == bins[bin].count;
+    }
+    free(bins);
+    return agrees;
+}
+
+Test(scan, the_sums_and_the_heat_map_are_those_of_plain_loops)
+{
+    static struct heat_map map, plain;
+    c[SEAM + 5] = 100;
+    struct pair_scan *scan = take_scan(&map);
+    double shifted = 0, rest = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        double distance = fabs((double)c[i] - b[i]);
+        double *cell = &plain.cells[i / COLUMNS * 32 / ROWS * 64 + i % COLUMNS * 64 / COLUMNS];
+        *cell = fmax(*cell, distance);
+        ++*(distance > 0 ? &plain.by_exponent[ilogb(distance) + 1023] : &plain.equal);
+        shifted += energy_of(b[(i + COUNT - 1) % COUNT], c[i]).dd;
+        rest += i == SEAM + 5 ? 0 : distance * distance;
+    }
+    for (size_t i = 1; i < SPIKES; i++)
+        rest -= scan_energy_at(scan, &scan->spikes[i]).dd;
+    cr_expect(near(scan->shifted_dd, shifted) && near(scan->other_dd, rest));
+    cr_expect(scan->spikes[0].index == SEAM + 5 && map.worst[0].index == SEAM + 5);
+    cr_expect(map.equal == plain.equal);
+    cr_expect_arr_eq(map.cells, plain.cells, sizeof map.cells);
+    cr_expect_arr_eq(map.by_exponent, plain.by_exponent, sizeof map.by_exponent);
+    for (size_t p = 0; p < scan->profiles.count; p++)
+        cr_expect(has_profile(&scan->profiles.items[p]), "profile %zu", p);
+    scan_free(scan);
+}
+
+Test(scan, runs_of_zeros_go_on_from_part_to_part)
+{
+    static struct heat_map map;
+    memset(c + SEAM - 4, 0, (SEAM + 7) * sizeof *c);
+    memset(c + COUNT - 7, 0, 7 * sizeof *c);
+    memset(b, 0, 8 * sizeof *b);
+    struct pair_scan *scan = take_scan(&map);
+    struct losses lost = scan->candidate.lost;
+    cr_expect(lost.count == SEAM + 14 && lost.in_runs == SEAM + 7);
+    cr_expect(lost.first == SEAM - 4 && lost.last == 2 * SEAM + 2);
+    cr_expect(scan->baseline.lost.in_runs == 8 && scan->baseline.lost.last == 7);
+    scan_free(scan);
+}
+
+Test(scan, threads_and_isa_change_no_bit)
+{
+    static struct heat_map maps[2];
+    struct pair_scan *scans[2];
+    for (size_t i = 0; i < COUNT; i += 9001)
+        c[i] = 0;
+    for (unsigned k = 0; k < 2; k++) {
+        threads_force(1 + 2 * k);
+        isa_force(k ? ISA_AVX2 : ISA_SCALAR);
+        scans[k] = take_scan(&maps[k]);
+    }
+    cr_expect_arr_eq(&maps[0], &maps[1], sizeof *maps);
+    cr_expect_arr_eq(scans[0]->spikes, scans[1]->spikes, sizeof scans[0]->spikes);
+    cr_expect_arr_eq(scans[0]->probes, scans[1]->probes, sizeof scans[0]->probes);
+    cr_expect(scans[0]->kept_dd == scans[1]->kept_dd && scans[0]->other_dd == scans[1]->other_dd &&
+              scans[0]->d_sum == scans[1]->d_sum && scans[0]->b_fourth == scans[1]->b_fourth);
+    for (size_t p = 0; p < scans[0]->profiles.count; p++)
+        cr_expect_arr_eq(scans[0]->profiles.items[p].bins, scans[1]->profiles.items[p].bins,
+                         scans[0]->profiles.items[p].bin_count * sizeof(struct energy));
+    scan_free(scans[0]);
+    scan_free(scans[1]);
+}
+
+Test(scan, snippets_are_found_across_every_seam)
+{
+    const uint64_t places[] = {0,        1005, 65530,        SEAM - 7,
+                               SEAM - 1, SEAM, 2 * SEAM - 3, COUNT - SNIPPET};
+    struct snippets snippets = {.count = COUNT_OF(places)};
+    for (size_t s = 0; s < snippets.count; s++) {
+        snippets.items[s] = (struct snippet){.index = 77, .nearest = 1e-4};
+        for (size_t i = 0; i < SNIPPET; i++)
+            snippets.items[s].values[i] = c[places[s] + i];
+    }
+    cr_assert(cpu_search(&(struct operands){items, .count = 1}, 1, &snippets, NULL));
+    for (size_t s = 0; s < snippets.count; s++)
+        cr_expect(snippets.items[s].found && snippets.items[s].source == places[s], "%zu", s);
+}
