@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jobs=$(nproc)
+torch_test_packages=(ml_dtypes numpy packaging pytest pytest-xdist safetensors)
 
 step() {
     printf '\n== %s\n' "$*"
@@ -29,19 +30,18 @@ build() {
 provide_torch() {
     [[ -z ${NUMPARITY_TORCH_PYTHON:-} ]] || return 0
     local folder=$PWD/build/torch version=2.13
-    local packages=(ml_dtypes numpy packaging pytest pytest-xdist safetensors)
-    local installed="$folder/installed $version ${packages[*]}"
+    local installed="$folder/installed $version ${torch_test_packages[*]}"
     export NUMPARITY_TORCH_PYTHON=$folder/bin/python
     [[ ! -e $installed ]] || return 0
     step "Installing PyTorch $version in build/torch"
     rm -rf "$folder"
     if command -v micromamba >/dev/null; then
         quietly micromamba create --yes --prefix "$folder" --channel conda-forge \
-            python=3.12 "pytorch-cpu=$version" "${packages[@]}"
+            python=3.12 "pytorch-cpu=$version" "${torch_test_packages[@]}"
     else
         echo "pip's default PyTorch brings gigabytes of CUDA; docs/testing.md says how to avoid that."
         /usr/bin/python3 -m venv "$folder"
-        quietly "$folder/bin/pip" install "torch==$version.*" "${packages[@]}"
+        quietly "$folder/bin/pip" install "torch==$version.*" "${torch_test_packages[@]}"
     fi
     touch "$installed"
 }
