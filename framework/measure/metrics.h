@@ -22,7 +22,7 @@ struct metrics {
     uint64_t differing;  /* in any bit; if the dtypes differ, in value or in the sign of a zero */
     uint64_t mismatched; /* finite pairs outside the tolerance that was asked for */
     uint64_t first_mismatch;         /* its index, if there is one */
-    double first_mismatch_values[2]; /* b and c there, or their real parts; not stored */
+    double first_mismatch_values[2]; /* b and c there, or their real parts */
     struct extreme max_abs;          /* abs(c - b) */
     struct extreme max_rel;          /* abs(c - b) / abs(b); infinite where only b is 0 */
     struct extreme max_excess; /* abs(c - b) / (atol + rtol * abs(b)); above 1 for a mismatch */

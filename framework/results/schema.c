@@ -101,6 +101,8 @@ static const struct stored_field metrics_fields[] = {
     {"differing", AT(differing), &count, STORE_ALWAYS},
     {"mismatched", AT(mismatched), &count, STORE_ALWAYS},
     {"first_mismatch", AT(first_mismatch), &count, STORE_ALWAYS},
+    {"first_mismatch_baseline", AT(first_mismatch_values[0]), &number, STORE_UNLESS_ZERO},
+    {"first_mismatch_candidate", AT(first_mismatch_values[1]), &number, STORE_UNLESS_ZERO},
     {"max_abs", AT(max_abs.value), &number, STORE_ALWAYS},
     {"max_abs_at", AT(max_abs), &place, STORE_ALWAYS},
     {"max_rel", AT(max_rel.value), &number, STORE_ALWAYS},

@@ -38,9 +38,6 @@ const char *refusal_of_test(const struct tuner *tuner, const struct test_result 
         if (is_beyond_any_limit(tensor))
             return arena_format(arena, "no limit covers %s (%s); mend that first", name,
                                 tensor->message ? tensor->message : "its values were not compared");
-        if (tensor->criterion == CRITERION_KL || tensor->criterion == CRITERION_MEAN_KL)
-            return arena_format(
-                arena, "%s fails `logits`; give that rule evidence, or state its kl", name);
         if (bug)
             return arena_format(arena, "%s is diagnosed as a bug (%s); mend it, or use --force",
                                 name, bug);
@@ -62,6 +59,8 @@ const char *refusal_of_tensor(const struct tuner *tuner, const struct tensor_res
         return "its rule is not one that this numparity knows";
     if (is_beyond_any_limit(tensor))
         return "no limit covers a failure of that kind";
+    if (tensor->criterion == CRITERION_KL || tensor->criterion == CRITERION_MEAN_KL)
+        return "it fails `logits`; give that rule evidence, or state its kl";
     if (tensor->weak)
         return "it failed as a weak pass, so its limit is too loose already";
     if (strncmp(tensor->rule->source, "--", 2) == 0)
