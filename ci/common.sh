@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 jobs=$(nproc)
-torch_test_packages=(ml_dtypes numpy packaging pytest pytest-xdist safetensors)
+torch_test_packages=(cloudpickle ml_dtypes numpy packaging pytest pytest-xdist safetensors)
 
 step() {
     printf '\n== %s\n' "$*"

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._assert_close import Context, assert_close_in
 from .._call import require_verdict
@@ -15,6 +15,9 @@ from .._result import Result
 from .._sets import set_of
 from . import _golden
 from ._hardware import torch_facts
+
+if TYPE_CHECKING:
+    from ..torch import CheckResult
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,18 @@ class Parity:
                 warn(text)
         result._was_read = False
         return result
+
+    def check(self, baseline: Any, candidate: Any, **options: Any) -> "CheckResult":
+        """As numparity.torch.check. A `policy` takes the place of the policy file."""
+        from ..torch._check import check, enforced
+
+        raises, options = options.pop("raises", True), self._options(options)
+        policy_file = options.pop("policy_file")
+        options["policy"] = options.get("policy") or policy_file
+        result = check(baseline, candidate, raises=False, **options)
+        if result._comparison is not None:
+            self._records.append(Record(options["test"], result._comparison))
+        return enforced(result) if raises else result
 
     def assert_golden(self, candidate: Any, name: str | None = None, **options: Any) -> None:
         """Asserts parity with the baseline that --parity-update-golden stored for this test.

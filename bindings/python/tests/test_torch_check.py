@@ -1,0 +1,385 @@
+"""numparity.torch in one process: lifted(), trace() and check()."""
+
+import copy
+import io
+import json
+from importlib.metadata import entry_points
+
+import numparity
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from numparity import NoVerdict, ParityWarning
+from numparity.torch import check, lifted, trace
+from small_model import TOKENS, VALID, baseline, break_backward, fuse, loss_of, make, step
+from torch import nn
+from torch.distributed.algorithms._checkpoint.checkpoint_wrapper import checkpoint_wrapper
+
+pytest_plugins = ["pytester"]
+torch.set_num_threads(1)
+
+
+def changed(change, dtype=torch.bfloat16):
+    def run():
+        model = make(dtype)
+        change(model)
+        return step(fuse(model))
+
+    return run
+
+
+def answers(result):
+    return result.mathematics, result.precision
+
+
+def wrong_epsilon(model):
+    model.blocks[1].norm.eps = 1e-6
+
+
+# ---- lifted ----
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+def test_lifting_takes_out_casts_and_rounded_literals(mode):
+    with lifted() as report, mode():
+        x = torch.tensor([0.1], dtype=torch.bfloat16).half().float() * torch.ones(1)
+    assert (x.dtype, x.item(), report.leaks) == (torch.float64, 0.1, [])
+    assert torch.get_default_dtype() == torch.float32
+
+
+def test_what_was_built_outside_is_widened_and_put_back():
+    model = nn.Sequential(nn.Linear(3, 3), nn.BatchNorm1d(3)).bfloat16()
+    optimizer, x = torch.optim.AdamW(model.parameters()), torch.randn(4, 3).bfloat16()
+    before = copy.deepcopy(model.state_dict())
+    with lifted() as report:
+        model(x).sum().backward()
+        optimizer.step()
+        assert model[0].weight.grad.dtype == model[1].running_mean.dtype == torch.float64
+    assert not report.leaks and not optimizer.state and model[0].weight.grad is None
+    for name in ("0.weight", "1.running_mean"):
+        assert model.state_dict()[name].dtype == torch.bfloat16
+        assert torch.equal(model.state_dict()[name], before[name])
+
+
+def test_stored_and_copied_tensors_keep_their_values():
+    x = torch.tensor([1.5, -2.25], dtype=torch.bfloat16)
+    torch.save(x, stream := io.BytesIO())
+    with lifted():
+        copies = [torch.load(io.BytesIO(stream.getvalue())), copy.deepcopy(x)]
+        assert [each.tolist() for each in copies] == [[1.5, -2.25]] * 2
+
+
+def test_a_write_that_cannot_reach_shared_memory_is_a_leak():
+    flat = torch.zeros(4)
+    part = flat[:2]
+    with lifted() as report:
+        flat.sum()
+        part.add_(1)
+    assert "shares its memory" in report.leaks[0]
+
+
+def test_lifting_is_refused_without_an_interface_that_it_needs(monkeypatch):
+    monkeypatch.delattr(torch.overrides, "redispatch_function")
+    with pytest.raises(NoVerdict, match="lacks torch.overrides.redispatch_function"), lifted():
+        pass
+    with pytest.raises(NoVerdict, match="cannot lift"):
+        check(baseline, baseline)
+
+
+# ---- trace ----
+
+
+def traced(model):
+    with trace(model) as run:
+        loss_of(model).backward()
+    return run
+
+
+def test_a_trace_is_in_execution_order_and_changes_nothing():
+    model = make(torch.float32)
+    untraced, wrong = copy.deepcopy(model), copy.deepcopy(model)
+    wrong.blocks[1].act.approximate = "tanh"
+    run, names = traced(model), ["embed.output", "output", "head.output.grad", "embed.output.grad"]
+    assert [name for name in run if name in names] == names
+    assert torch.equal(run["embed.weight.grad"], step(untraced)["model"].embed.weight.grad)
+    assert numparity.compare(run, traced(wrong), rule="bitwise: {}").first == "blocks.1.act.output"
+
+
+def test_a_trace_numbers_later_calls_and_refuses_to_be_empty():
+    model = nn.Sequential(act := nn.ReLU(inplace=True), act)
+    with trace(model) as run:
+        model(torch.ones(1))
+    assert list(run) == ["0.output", "0#2.output", "output"]
+    with pytest.raises(ValueError, match="called no module"), trace(model):
+        pass
+
+
+# ---- Correct candidates ----
+
+
+def recomputed(model):
+    model.blocks[0] = checkpoint_wrapper(model.blocks[0])
+
+
+def accumulated(model):
+    losses = [loss_of(model, part) / 2 for part in TOKENS.chunk(2)]
+    for loss in losses:
+        loss.backward()
+    return {"loss": sum(losses), "model": model}
+
+
+@pytest.mark.filterwarnings("ignore::numparity.ParityWarning")
+@pytest.mark.parametrize("candidate", [baseline, changed(recomputed), lambda: accumulated(make())])
+def test_correct_candidates_pass(candidate):
+    result = check(baseline, candidate)
+    assert (answers(result), result.module, result.passed) == (("pass", "pass"), None, True)
+
+
+def test_functions_of_tensors_made_outside_need_no_module():
+    q = (
+        torch.randn(2, 8, 16, generator=torch.Generator().manual_seed(0))
+        .bfloat16()
+        .requires_grad_()
+    )
+
+    def attention(function):
+        (out := function()).square().sum().backward()
+        return {"out": out, "grad": q.grad}
+
+    eager = lambda: attention(lambda: (q @ q.mT / 4).softmax(-1) @ q)  # noqa: E731
+    fused = lambda: attention(lambda: F.scaled_dot_product_attention(q, q, q))  # noqa: E731
+    assert answers(check(eager, fused, raises=False)) == ("pass", "pass")
+    assert q.grad is None and q.dtype == torch.bfloat16
+
+
+def test_a_model_and_optimizer_made_outside_start_each_run_afresh():
+    model = make(torch.float32)
+    optimizer, before = torch.optim.AdamW(model.parameters()), model.head.weight.clone()
+
+    def train(beta):
+        optimizer.param_groups[0]["betas"] = (0.9, beta)
+        results = step(model)
+        optimizer.step()
+        return results | {"optimizer": optimizer}
+
+    assert check(lambda: train(0.999), lambda: train(0.999), raises=False).passed
+    result = check(lambda: train(0.999), lambda: train(0.99), raises=False)
+    assert (result.mathematics, result.module) == ("fail", None)
+    assert result.tensors["optimizer.head.weight.exp_avg_sq"]["status"] == "fail"
+    assert torch.equal(model.head.weight, before) and not optimizer.state
+
+
+def test_padded_positions_can_be_left_out():
+    def scores(padding):
+        return lambda: torch.where(VALID[..., None], make()(TOKENS), padding)
+
+    assert not check(scores(0), scores(1), raises=False)
+    assert check(scores(0), scores(1), attention_mask=VALID, raises=False)
+
+
+def test_compiled_code_is_said_to_be_covered_by_precision_alone():
+    candidate = lambda: step(torch.compile(make(), backend="eager"))  # noqa: E731
+    with pytest.warns(ParityWarning, match="only precision covers the compiler"):
+        assert answers(check(baseline, candidate)) == ("pass", "pass")
+
+
+# ---- Bugs ----
+
+
+def test_a_bug_below_the_noise_fails_with_its_module_and_line(tmp_path):
+    with pytest.raises(AssertionError, match=r"self\.attention\(self\.norm\(x\)\)"):
+        check(baseline, changed(wrong_epsilon))
+    result = check(baseline, changed(wrong_epsilon), raises=False)
+    assert (answers(result), result.module) == (("fail", "pass"), "blocks.1.norm")
+    result.write(json=tmp_path / "result.json")
+    assert json.loads((tmp_path / "result.json").read_text())["tests"][0]["status"] == "fail"
+
+
+def scale_hook(model):
+    model.blocks[0].down.register_forward_hook(lambda module, inputs, output: output * 1.001)
+
+
+def scale_gradient(model):
+    model.blocks[0].up.weight.register_hook(lambda grad: grad * 1.001)
+
+
+def replace_block(model):
+    model.blocks[1].attention = nn.Sequential(model.blocks[1].attention, nn.Tanh())
+    model.blocks[1].attention.fused = False
+
+
+@pytest.mark.parametrize(
+    ("change", "module"),
+    [
+        (scale_hook, "blocks.0.down"),
+        (scale_gradient, "blocks.0.up"),
+        (replace_block, "blocks.1.attention"),
+        (lambda m: break_backward(m.blocks[1].attention), "blocks.1.attention"),
+        (lambda m: (setattr(m.blocks[0].norm, "eps", 0), recomputed(m)), "blocks.0.norm"),
+        (lambda m: (wrong_epsilon(m), m.compile(backend="eager")), "blocks.1.norm"),
+        (lambda m: [p.register_hook(lambda g: g * 2) for p in m.parameters()], None),
+    ],
+)
+def test_the_faulty_module_is_named(change, module):
+    result = check(baseline, changed(change), raises=False)
+    assert (result.mathematics, result.module) == ("fail", module)
+
+
+def test_the_faulty_module_is_named_across_micro_batches():
+    def candidate():
+        break_backward((model := make()).blocks[0].act)
+        return accumulated(model)
+
+    assert check(baseline, candidate, raises=False).module == "blocks.0.act"
+
+
+def narrow_activation(model):
+    model.blocks[1].act.register_forward_hook(lambda module, inputs, y: y.bfloat16().to(y.dtype))
+
+
+def in_f32():
+    return step(make(torch.float32))
+
+
+def test_a_narrow_cast_fails_precision_alone():
+    result = check(in_f32, changed(narrow_activation, torch.float32), raises=False)
+    assert (answers(result), result.module) == (("pass", "fail"), "blocks.1.act")
+
+
+def test_a_policy_files_override_loosens_precision_on_its_hardware_only(tmp_path):
+    (policy := tmp_path / "policy.yaml").write_text(
+        "version: 1\noverrides:\n"
+        "  - {when: {gpu: Old}, fixed: {atol: 0.1}, reason: it rounds activations}\n"
+    )
+
+    def run(change, gpu):
+        candidate = changed(change, torch.float32)
+        return answers(check(in_f32, candidate, policy=policy, hardware={"gpu": gpu}, raises=False))
+
+    assert run(narrow_activation, "Old") == ("pass", "pass")
+    assert run(narrow_activation, "New") == ("pass", "fail")
+    assert run(wrong_epsilon, "Old") == ("fail", "pass")
+
+
+def test_a_candidates_settings_do_not_outlive_its_run():
+    def candidate():
+        torch.set_float32_matmul_precision("high")
+        return baseline()
+
+    check(baseline, candidate, raises=False)
+    assert torch.get_float32_matmul_precision() == "highest"
+
+
+# ---- What is not known ----
+
+
+@torch.library.custom_op("numparity_test::copy", mutates_args=())
+def custom_copy(x: torch.Tensor) -> torch.Tensor:
+    return x.clone()
+
+
+def through(function):
+    """Changes an activation's values, and leaves its gradient."""
+
+    def hook(module, inputs, y):
+        return y + (function(y.detach()).to(y.dtype) - y.detach())
+
+    return lambda model: model.blocks[0].act.register_forward_hook(hook)
+
+
+def needs_bf16(y):
+    assert y.dtype == torch.bfloat16
+    return y
+
+
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [
+        (lambda y: y.to(torch.float8_e4m3fn), "float8_e4m3fn"),
+        (custom_copy, "custom operation"),
+        (lambda y: torch.from_numpy(y.float().numpy().astype(np.float32)), "NumPy"),
+        (lambda y: torch.tensor(np.float32(y.tolist()).tolist()), "no more than rounding"),
+        (lambda y: y + 1e-4 * torch.rand_like(y), "different random numbers"),
+        (needs_bf16, "AssertionError"),
+    ],
+)
+def test_mathematics_is_unknown_with_its_reason(function, reason):
+    result = check(baseline, changed(through(function)), raises=False)
+    assert result.mathematics == "unknown" and reason in result.warnings[0]
+    assert result.precision != "unknown" and result.passed == (result.precision == "pass")
+
+
+def test_every_report_says_when_mathematics_is_unknown(tmp_path):
+    check(baseline, changed(through(custom_copy)), raises=False).write(json=tmp_path / "r.json")
+    assert "custom operation" in (tmp_path / "r.json").read_text()
+
+
+def test_draws_that_change_nothing_hide_no_bug():
+    result = check(baseline, changed(lambda m: (wrong_epsilon(m), torch.rand(3))), raises=False)
+    assert result.mathematics == "fail"
+
+
+def test_amplified_rounding_is_not_called_a_bug():
+    def chaotic(order):
+        x = torch.rand(64, 3)[:, order].mean(1)
+        for _ in range(30):
+            x = 4 * x * (1 - x)
+        return x
+
+    result = check(lambda: chaotic([0, 1, 2]), lambda: chaotic([2, 1, 0]), raises=False)
+    assert result.mathematics == "unknown" and "amplified" in result.warnings[0]
+
+
+def test_a_baseline_that_changes_from_call_to_call_has_no_verdict():
+    scales = iter(range(1, 100))
+    with pytest.raises(NoVerdict, match="each time it is called"):
+        check(lambda: torch.ones(8).sum() * next(scales), lambda: torch.tensor(3.0))
+
+
+@pytest.mark.parametrize(
+    ("candidate", "message"),
+    [(lambda: None, "returned no tensor"), (lambda: 1 / 0, "ZeroDivision")],
+)
+def test_a_candidate_without_results_has_no_verdict(candidate, message):
+    with pytest.raises(NoVerdict, match=f"the candidate failed: .*{message}"):
+        check(baseline, candidate, raises=False)
+
+
+def test_the_baselines_runs_are_kept_until_its_data_changes(capsys):
+    eps = [1e-5]
+
+    def noisy_baseline():
+        print("called")
+        model = make()
+        model.blocks[1].norm.eps = eps[0]
+        return step(model)
+
+    def run():
+        result = check(noisy_baseline, changed(lambda model: None), raises=False)
+        return result.mathematics, capsys.readouterr().out.count("called")
+
+    assert [run(), run()] == [("pass", 6), ("pass", 1)]
+    eps[0] = 1.00001e-5  # which changes no bit in bf16
+    assert run()[0] == "fail"
+
+
+def test_the_pytest_fixture_checks_and_reports(pytester):
+    pytester.makepyfile(
+        test_it="""
+from test_torch_check import baseline, changed, wrong_epsilon
+def test_right(parity): parity.check(baseline, changed(lambda model: None))
+def test_wrong(parity): parity.check(baseline, changed(wrong_epsilon))
+"""
+    )
+    plugin = (
+        [] if entry_points(group="pytest11", name="numparity") else ["-pnumparity.pytest_plugin"]
+    )
+    done = pytester.runpytest(*plugin, "--parity-json=out.json")
+    done.assert_outcomes(passed=1, failed=1)
+    done.stdout.fnmatch_lines(["*module: blocks.1.norm*"])
+    tests = json.loads((pytester.path / "out.json").read_text())["tests"]
+    assert [(test["name"], test["status"]) for test in tests] == [
+        ("test_it.py::test_right", "pass"),
+        ("test_it.py::test_wrong", "fail"),
+    ]
