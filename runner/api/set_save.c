@@ -2,20 +2,16 @@
 #include "runner/api/entry.h"
 #include "runner/api/set.h"
 
-#include <stdlib.h>
-
-/* safetensors has no place for them. */
-static bool drop_settings(struct run *run, parity_error *error)
+/* The writer takes a number's bytes as they lie, which holds for all but some views. */
+static void treat_scattered_numbers_as_tensors(struct run *run)
 {
-    size_t kept = 0;
     for (size_t i = 0; i < run->tensors.count; i++) {
-        if (run->tensors.items[i].kind == TENSOR_SETTING)
-            free(run->tensors.items[i].shards.items);
-        else
-            run->tensors.items[kept++] = run->tensors.items[i];
+        struct tensor *tensor = &run->tensors.items[i];
+        const struct shard *shard = tensor->shards.items;
+        if (tensor->kind == TENSOR_NUMBER && shard &&
+            (!shard->storage->bytes || shard->position || !shard_is_dense(tensor, shard)))
+            tensor->kind = TENSOR_PLAIN;
     }
-    run->tensors.count = kept;
-    return run_index_names(run, error);
 }
 
 static bool save(struct run *run, const char *path, const char *const *hardware,
@@ -26,7 +22,8 @@ static bool save(struct run *run, const char *path, const char *const *hardware,
     for (const char *const *fact = hardware; fact && *fact; fact++)
         if (!hardware_assign(&run->hardware, *fact, error))
             return false;
-    return drop_settings(run, error) && run_save(run, path, error);
+    treat_scattered_numbers_as_tensors(run);
+    return run_save(run, path, error);
 }
 
 parity_status parity_set_save(const parity_set *set, const char *path, const char *const *hardware,

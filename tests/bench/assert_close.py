@@ -15,10 +15,13 @@ FUNCTIONS: list[AssertClose] = [numparity.assert_close, torch.testing.assert_clo
 ROUNDS = 5
 
 
-def make_pair(elements: int, dtype: torch.dtype) -> tuple[torch.Tensor, torch.Tensor]:
-    """They differ by rounding, so neither function can take a short cut for equal values."""
-    expected = torch.randn(elements, generator=torch.Generator().manual_seed(0)).to(dtype)
-    return expected * (1 + torch.finfo(dtype).eps), expected
+def make_pair(elements: int, dtype: torch.dtype, tied: bool) -> tuple[torch.Tensor, torch.Tensor]:
+    """They differ by rounding. If `tied`, every element moves one way, so that very many tie for
+    the greatest difference. That is numparity's slowest pass."""
+    generator = torch.Generator().manual_seed(0)
+    exact = torch.randn(elements, generator=generator)
+    steps = 1 if tied else torch.rand(elements, generator=generator) - 0.5
+    return (exact + exact * steps * torch.finfo(dtype).eps).to(dtype), exact.to(dtype)
 
 
 def memory_figure(name: str) -> int:
@@ -53,6 +56,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--elements", type=int, nargs="+", default=[100, 2**26])
     parser.add_argument("--cpu-time", action="store_true", help="in place of the time that passes")
+    parser.add_argument("--tied", action="store_true", help="every element differs by one step")
     options = parser.parse_args()
     os.environ["NUMPARITY_THREADS"] = str(options.threads)
     torch.set_num_threads(options.threads)
@@ -62,7 +66,7 @@ def main() -> None:
     print(f"{'':26}{'numparity':>14}{'PyTorch':>14}{'ratio':>8}   extra memory")
     for elements in options.elements:
         for dtype in (torch.float32, torch.bfloat16):
-            pair = make_pair(elements, dtype)
+            pair = make_pair(elements, dtype, options.tied)
             memory = [f"{extra_memory(function, pair) / 2**20:.0f} MiB" for function in FUNCTIONS]
             ours, theirs = best_times(pair, max(1, min(1000, 10**6 // elements)), clock)
             print(

@@ -38,6 +38,20 @@ Test(set_files, a_saved_set_keeps_its_values_and_its_hardware)
     parity_set_destroy(opened);
 }
 
+Test(set_files, numbers_are_saved_by_their_strides)
+{
+    const float backwards[] = {4, 3, 2, 1};
+    const char *path = scratch_path("numbers.safetensors");
+    parity_set *set = parity_set_create("numbers");
+    parity_set_add_number(set, "w", F32(backwards + 3, .ndim = 1, .shape = {4}, .strides = {-1}),
+                          NULL);
+    cr_expect_eq(parity_set_save(set, path, NULL, &error), PARITY_OK);
+    parity_set *opened = parity_set_open(path, NULL, &error);
+    cr_expect_eq(status_against("w", WHOLE, opened, NULL), 0);
+    parity_set_destroy(opened);
+    parity_set_destroy(set);
+}
+
 Test(set_files, replicas_that_differ_are_not_saved)
 {
     parity_set *set = parity_set_create("replicas");
@@ -55,7 +69,7 @@ Test(set_files, an_opened_set_is_added_under_a_name_once)
     cr_expect_eq(status_against("run.w", WHOLE, set, NULL), 0);
     cr_expect_eq(status_against("run.w", WRONG, set, NULL), 1);
     cr_expect_eq(parity_set_add_opened(set, "run", opened, &error), PARITY_BAD_ARGUMENT);
-    expect_words(error.message, "run.w already");
+    expect_words(error.message, "run.by already");
     parity_set_destroy(set);
     parity_set_destroy(opened);
 }

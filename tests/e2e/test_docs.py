@@ -19,7 +19,11 @@ class Reader:
 
     def __init__(self, folder, build, prefix):
         self.folder, self.prefix = folder, prefix
-        self.env = {"PATH": f"{environment_of(prefix)['PATH']}:{build}/bin"}
+        self.env = {
+            "PATH": f"{environment_of(prefix)['PATH']}:{build}/bin",
+            "PYTHONPATH": str(ROOT / "bindings/python"),
+            "NUMPARITY_LIBRARY": str(build / "lib/libnumparity.so"),
+        }
         shutil.copytree(ROOT / "suites", folder / "suites")
         shutil.copytree(ROOT / "tests/data", folder / "tests/data")
         (folder / "build").mkdir()
@@ -57,7 +61,11 @@ class Reader:
         compile(source, "example.py", "exec")
         if python := os.environ.get("NUMPARITY_TORCH_PYTHON"):
             (self.folder / "example.py").write_text(source)
-            self.shell(f"{python} example.py")
+            if re.search(r"^def test_", source, re.M):
+                tests = f"{python} -m pytest -p numparity.pytest_plugin example.py"
+                self.shell(f"{tests} --parity-update-golden && {tests}")
+            else:
+                self.shell(f"{python} example.py")
 
     def console(self, block):
         """Exported variables last to the end of the page, and `cd` to the end of the block."""

@@ -4,6 +4,7 @@ import array
 import ctypes
 import json
 import math
+import re
 import signal
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from numparity import NoVerdict, Shard, Sharded, _library, compare
+from numparity import NoVerdict, Shard, Sharded, _library, assert_close, compare
 
 ROOT = Path(__file__).parents[3]
 X = torch.linspace(1, 2, 48).reshape(6, 8)
@@ -278,17 +279,17 @@ def test_a_result_keeps_no_array_alive():
     assert alive() is None and result.first == "a"
 
 
+def peak_memory():
+    return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+
 def test_nothing_is_copied():
-    grown = run_python("""
-import numparity, resource, torch
-a, b = torch.ones(4096, 4096, requires_grad=True), torch.ones(4096, 4096)
-numparity.assert_close(a[:64], b[:64])
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-numparity.assert_close(a, b)
-assert numparity.compare({"t": a.T}, {"t": b.numpy().T}, threads=2)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
-""")
-    assert int(grown) < 32 * 1024  # half of one tensor, in KiB
+    a, b = torch.ones(8192, 6144, requires_grad=True), torch.ones(8192, 6144)
+    Path("/proc/self/clear_refs").write_text("5")  # starts the peak afresh
+    before = peak_memory()
+    assert_close(a, b)
+    assert compare({"t": a.T}, {"t": b.numpy().T}, threads=2)
+    assert peak_memory() - before < b.nbytes / 2
 
 
 def test_another_thread_runs_meanwhile_and_ctrl_c_ends_the_call():

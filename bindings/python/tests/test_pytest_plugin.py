@@ -80,7 +80,9 @@ OUTCOMES = """
 def test_two(parity):
     parity.assert_close(X + 0, X)
     parity.assert_close(2 * X, X)
-def test_meant(parity): assert parity.compare(X, 2 * X).kind == "scale"
+@pytest.fixture
+def doubled(parity): return parity.compare(X, 2 * X)
+def test_meant(doubled): assert doubled.kind == "scale"
 @pytest.mark.xfail(reason="known")
 def test_known(parity): parity.assert_close(2 * X, X)
 def test_raises(parity):

@@ -101,8 +101,8 @@ PARITY_API parity_status parity_set_add_opened(parity_set *set, const char *name
                                                const parity_set *opened, parity_error *error);
 
 /* Writes a set atomically as one safetensors file, as a stored baseline is. Shards are joined,
- * replicas must agree, and settings are left out. `hardware` says what made the tensors, as in
- * parity_compare_options, and may be NULL. */
+ * and replicas must agree. `hardware` says what made the tensors, as in parity_compare_options, and
+ * may be NULL. */
 PARITY_API parity_status parity_set_save(const parity_set *set, const char *path,
                                          const char *const *hardware, parity_error *error);
 

@@ -106,8 +106,10 @@ def pytest_runtest_makereport(
     if call.excinfo and not item.config.getoption("fulltrace", False):
         _hide_own_frames(call.excinfo)
     report = (yield).get_result()
-    if "parity" in getattr(item, "fixturenames", ()):
-        fixture = item.stash.get(_FIXTURE, None)
+    fixture = item.stash.get(_FIXTURE, None)
+    if call.when == "setup" and report.passed:
+        return  # the test may yet look at what its fixtures have compared
+    if fixture or "parity" in getattr(item, "fixturenames", ()):
         as_json = any(item.config.getoption(f"--parity-{kind}") for kind in _REPORTS)
         add_comparisons(report, fixture._take_records() if fixture else [], as_json)
 
