@@ -46,7 +46,7 @@ bool report_is_of_kind(const char *path, const char *kind)
 bool report_may_replace(const char *path, const char *kind, parity_error *error)
 {
     struct stat old;
-    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+    if (file_is_stream(path) || stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
         return true;
     return report_is_of_kind(path, kind) ||
            fail(error, PARITY_BAD_ARGUMENT,

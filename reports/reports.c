@@ -54,3 +54,13 @@ bool reports_write(const struct report_paths *paths, const struct results *resul
     }
     return ok;
 }
+
+struct report_paths report_paths_for_drafts(const struct report_paths *paths)
+{
+    struct report_paths drafts = *paths;
+    const char **const each[] = {&drafts.junit, &drafts.json, &drafts.html, &drafts.markdown};
+    for (size_t i = 0; i < COUNT_OF(each); i++)
+        if (*each[i] && file_is_stream(*each[i]))
+            *each[i] = NULL;
+    return drafts;
+}

@@ -18,6 +18,9 @@ struct report_paths {
 bool reports_write(const struct report_paths *paths, const struct results *results,
                    parity_error *error);
 
+/* Where to write reports that later ones will replace: a stream gets only the last. */
+struct report_paths report_paths_for_drafts(const struct report_paths *paths);
+
 /* For "junit", "json", "html" or "markdown". Its context is the results. */
 file_writer *report_writer(const char *kind);
 

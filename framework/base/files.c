@@ -1,5 +1,6 @@
 #include "framework/base/files.h"
 
+#include "framework/base/array.h"
 #include "framework/base/clock.h"
 #include "framework/base/number.h"
 
@@ -78,12 +79,48 @@ bool folder_remove(const char *path)
     return lstat(path, &status) != 0 && errno == ENOENT;
 }
 
+/* The descriptor that a name such as /dev/stdout stands for, or -1. */
+static int descriptor_named(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    uint64_t number;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        if (strncmp(path, folders[i], strlen(folders[i])) == 0 &&
+            number_parse_count(path + strlen(folders[i]), &number) && number <= INT_MAX)
+            return (int)number;
+    if (strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    return strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
+}
+
+bool file_is_stream(const char *path)
+{
+    struct stat status;
+    return descriptor_named(path) >= 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+/* A descriptor may lead to a log, which opening its name would empty. */
+static FILE *open_stream(const char *path)
+{
+    int descriptor = descriptor_named(path);
+    if (descriptor < 0)
+        return fopen(path, "we");
+    if (descriptor == STDOUT_FILENO)
+        (void)fflush(stdout);
+    int copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+    if (!stream && copy >= 0)
+        (void)close(copy);
+    return stream;
+}
+
 void file_discard(const char *path)
 {
     char target[PATH_MAX];
     struct stat status;
-    if (realpath(path, target) && stat(target, &status) == 0 && S_ISREG(status.st_mode) &&
-        unlink(target) != 0)
+    if (!file_is_stream(path) && realpath(path, target) && stat(target, &status) == 0 &&
+        S_ISREG(status.st_mode) && unlink(target) != 0)
         (void)!truncate(target, 0);
 }
 
@@ -132,8 +169,8 @@ bool file_replace(const char *path, file_writer *writer, const void *context, pa
 {
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode))
-        return write_and_close(fopen(path, "we"), path, writer, context, error);
+    if (file_is_stream(path) || (exists && S_ISDIR(old.st_mode)))
+        return write_and_close(open_stream(path), path, writer, context, error);
 
     char target[PATH_MAX], folder[PATH_MAX], draft[PATH_MAX + 32];
     if (!(exists ? realpath(path, target) != NULL : copy_path(target, path)))

@@ -12,8 +12,12 @@ bool file_read(const char *path, size_t limit, struct text *text, parity_error *
 
 typedef bool file_writer(FILE *stream, const void *context, parity_error *error);
 
+/* A device, a pipe, or a descriptor such as /dev/stdout: what is written there cannot be replaced.
+ */
+bool file_is_stream(const char *path);
+
 /* Writes beside `path` and renames, so that a reader sees the old file or the whole new one.
- * Creates missing folders, follows a symbolic link and keeps the mode. A device or a pipe is
+ * Creates missing folders, follows a symbolic link and keeps the mode. A stream is
  * written directly. The writer need not check its own writes. */
 bool file_replace(const char *path, file_writer *writer, const void *context, parity_error *error);
 

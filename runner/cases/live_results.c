@@ -25,6 +25,12 @@ static void describe(const struct live_results *live, size_t index, struct test_
     result->has_seed = true;
 }
 
+static bool write_drafts(const struct live_results *live, parity_error *error)
+{
+    struct report_paths drafts = report_paths_for_drafts(&live->options->reporting.paths);
+    return reports_write(&drafts, &live->results, error);
+}
+
 bool live_results_open(struct live_results *live, const char *name, const struct plan *plan,
                        const struct run_options *options, parity_error *error)
 {
@@ -39,7 +45,7 @@ bool live_results_open(struct live_results *live, const char *name, const struct
         test_result_set_error(result, "not-run", "not run: the runner stopped before this case");
         describe(live, i, result);
     }
-    return reports_write(&options->reporting.paths, &live->results, error);
+    return write_drafts(live, error);
 }
 
 void live_results_mark_running(struct live_results *live, size_t index)
@@ -106,7 +112,7 @@ void live_results_tick(struct live_results *live)
         return;
     live->results.seconds = start - live->started;
     /* A failure may pass, as a full disk does; if not, the final write reports it. */
-    (void)reports_write(&live->options->reporting.paths, &live->results, NULL);
+    (void)write_drafts(live, NULL);
     live->changed = false;
     live->next_write = start + (1 + REST_PER_WRITE) * (clock_seconds() - start);
 }

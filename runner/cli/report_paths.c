@@ -128,7 +128,7 @@ static bool may_replace(const char *kind, const char *path, const struct command
 static bool is_device(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    return file_is_stream(path) || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
 /* A mistyped flag only marks an old report. It creates none, and its own error stands. */

@@ -70,7 +70,8 @@ bool reporting_mark_not_run(const struct reporting_options *options, const char 
                             parity_error *error)
 {
     (void)signal(SIGPIPE, SIG_IGN); /* the reports outlive a reader that has gone away */
-    return write_lone_error(&options->paths, name, "not-run",
+    struct report_paths drafts = report_paths_for_drafts(&options->paths);
+    return write_lone_error(&drafts, name, "not-run",
                             "numparity was stopped before it reached a verdict", error);
 }
 

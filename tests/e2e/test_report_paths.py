@@ -108,3 +108,17 @@ def test_a_green_report_does_not_outlive_a_failed_write(numparity, tmp_path, kin
         check=False,
     )
     assert (done.returncode, list(tmp_path.iterdir())) == (2, []), done.stderr
+
+
+@pytest.mark.parametrize("command", ["numparity", "e2e_stored"])
+@pytest.mark.parametrize("path", ["/dev/stdout", "/dev/fd/1", "fifo"])
+def test_a_stream_gets_one_report_and_a_log_keeps_its_lines(build, tmp_path, command, path):
+    words = ["compare", A, A] if command == "numparity" else ["--update-golden"]
+    script = """echo earlier >log; mkfifo fifo
+        if [ "$0" = fifo ]; then cat fifo >>log & fi
+        "$@" --markdown "$0" >>log && wait"""
+    line = ["sh", "-c", script, path, build / "bin" / command, *words]
+    subprocess.run(line, cwd=tmp_path, check=True, timeout=120)
+    log = (tmp_path / "log").read_text()
+    assert log.startswith("earlier\n") and "0 failed" in log
+    assert log.count("### ") == log.count("### Parity holds") == 1
