@@ -57,6 +57,19 @@ struct rule_change rule_change_between(const struct rule *older, const struct ru
     return change;
 }
 
+static double absolute_tolerance(const struct rule *rule)
+{
+    return rule->kind->tolerance ? rule->kind->tolerance(rule).atol : 0;
+}
+
+struct rule_change rule_change_for_zeros(const struct rule *older, const struct rule *newer)
+{
+    struct rule_change change = rule_change_between(older, newer);
+    if (change.needs_data && absolute_tolerance(newer) > absolute_tolerance(older))
+        change.looser_argument = "atol";
+    return change;
+}
+
 const char *rule_change_loosened(const struct rule_change *change)
 {
     for (size_t i = 0; i < RULE_OPTION_COUNT; i++)

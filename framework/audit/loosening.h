@@ -15,6 +15,9 @@ struct rule_change {
 /* Both rules are resolved for one tensor. */
 struct rule_change rule_change_between(const struct rule *older, const struct rule *newer);
 
+/* The same for resolved rules and a baseline of zeros, in which no planted fault shows. */
+struct rule_change rule_change_for_zeros(const struct rule *older, const struct rule *newer);
+
 /* The first option or argument that is looser, or NULL. */
 const char *rule_change_loosened(const struct rule_change *change);
 

@@ -1,6 +1,7 @@
 #include "runner/command/audit_page.h"
 
 #include "framework/audit/loosening.h"
+#include "framework/tensor/dtype.h"
 #include "reports/phrases.h"
 
 #include <math.h>
@@ -43,7 +44,13 @@ static struct rule_change change_of(const struct row *row, size_t index, size_t 
     struct rule older, newer;
     bool known = rule_from_applied(row->other->control->tensors.items[other].rule, &older) &&
                  rule_from_applied(row->audit->control->tensors.items[index].rule, &newer);
-    return known ? rule_change_between(&older, &newer) : (struct rule_change){0};
+    if (!known)
+        return (struct rule_change){0};
+    const struct tensor_result *tensor = &row->audit->control->tensors.items[index];
+    bool holds_zeros =
+        tensor->metrics && tensor->metrics->baseline_max == 0 && dtype_epsilon(tensor->dtype) > 0;
+    return holds_zeros ? rule_change_for_zeros(&older, &newer)
+                       : rule_change_between(&older, &newer);
 }
 
 static bool is_lost(const struct row *row, size_t fault, size_t index, size_t other)

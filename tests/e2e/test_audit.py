@@ -276,3 +276,13 @@ def test_a_fault_spares_masks(audit, fill, flags):
     assert re.search(r" 1 of 1", outcome.stdout) is None
     assert {"all zeros", "scaled by 2", "swapped shards", "bf16 precision"} <= missed(outcome)
     assert missed(audit("bitwise", *flags, tensors=tensors, status=0)) == set()
+
+
+def test_the_guard_sees_a_tolerance_for_a_tensor_of_zeros(audit):
+    tensors = {"w": WAVE, "bias": [0.0] * len(WAVE)}
+    strict, loose = (
+        "[{norm: {bound: 0.01}}]",
+        "[{norm: {bound: 0.01}}, {match: bias, fixed: {atol: 1}}]",
+    )
+    assert "`atol` is looser" in audit(loose, older=strict, tensors=tensors, status=1).stdout
+    audit(strict, older=loose, tensors=tensors, status=0)
