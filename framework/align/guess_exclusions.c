@@ -72,7 +72,7 @@ static bool has(const struct traits *traits, enum trait trait, const struct pair
 static bool is_excludable(const struct pairing *lone, const struct traits *other,
                           struct arena *arena)
 {
-    if (name_has_layout_numbers(lone->name) && strstr(lone->name, "rng"))
+    if (pairing_tensor(lone)->kind == TENSOR_RANK_STATE)
         return true;
     if (has(other, NUMBERED, lone, arena) || (name_is_state(lone->name) && other->has_state))
         return false;
