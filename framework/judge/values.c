@@ -1,6 +1,7 @@
 /* Judges the values of a pair: masks and non-finite elements first, integers exactly, and the rest
  * by the rule, without the large values that would hide it. */
 #include "framework/base/number.h"
+#include "framework/calibrate/evidence.h"
 #include "framework/judge/pair.h"
 #include "framework/judge/summary.h"
 #include "framework/measure/large_values.h"
@@ -90,7 +91,11 @@ static void judge_integers(const struct trial *trial, struct tensor_result *resu
 {
     const struct metrics *metrics = trial->metrics;
     result->detectable_scale = 0.5 / metrics->baseline_max;
-    if (!rule_decide(result, CRITERION_UNEQUAL_INTEGERS, (double)metrics->mismatched, 0))
+    if (rule_decide(result, CRITERION_UNEQUAL_INTEGERS, (double)metrics->mismatched, 0))
+        return;
+    if (trial->baseline->shape.ndim == 0)
+        result->message = "integers must be equal, but these differ";
+    else
         result->message = arena_format(
             trial->arena, "integers must be equal, but %s of %s differ, the first at %s",
             number_grouped(metrics->mismatched).text, number_grouped(metrics->elements).text,
@@ -135,7 +140,10 @@ static bool find_large_values(const struct trial *trial, const struct magnitude_
 {
     size_t parts = values_per_element(trial->baseline);
     *large = (struct large_values){LARGE_NONE};
-    if (trial->metrics->mask_mismatched || parts != values_per_element(trial->candidate) ||
+    /* Equal tensors pass anyway, unless a reference has the masks of a wider dtype. */
+    bool matters = trial->metrics->max_abs.value > 0 || (trial->evidence && trial->evidence->count);
+    if (!matters || trial->metrics->mask_mismatched ||
+        parts != values_per_element(trial->candidate) ||
         !large_values_suspected(trial->metrics, sample))
         return true;
     struct binades *binades = malloc(sizeof *binades);

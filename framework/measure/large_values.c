@@ -18,9 +18,18 @@ enum { EMPTY_BINADES = 3, FEWEST_OTHERS = 8 };
 /* Values are rare if there are this many others to each. So many peaks are few in any tensor. */
 enum { RARE = 256, FEW_PEAKS = 8 };
 
+/* A causal mask and a padding mask add up where both apply. */
+enum { MOST_ADDED_MASKS = 3 };
+
 bool large_values_may_be_fill(double largest)
 {
     return largest >= LEAST_NEGATIVE_FILL;
+}
+
+/* 999, 9999 and so on. */
+static bool is_all_nines(double value)
+{
+    return value >= LEAST_NEGATIVE_FILL && value < 1e9 && value + 1 == pow(10, round(log10(value)));
 }
 
 static void mark(uint64_t *binades, double value)
@@ -46,7 +55,7 @@ static size_t above_highest_gap(const uint64_t *binades, double largest, double 
 bool large_values_suspected(const struct metrics *metrics, const struct magnitude_sample *sample)
 {
     double largest = metrics->baseline_max, least = fabs(metrics->max_rel.baseline);
-    if (metrics->max_abs.value == 0 || !isfinite(largest))
+    if (largest == 0 || !isfinite(largest))
         return false;
     struct block_maxima seen = sample->maxima;
     size_t nonzero = 0, far_below = 0, near_largest = 0;
@@ -63,6 +72,8 @@ bool large_values_suspected(const struct metrics *metrics, const struct magnitud
     bool repeats = near_largest > 1 || seen.ties > 1 || seen.blocks == 1;
     if (largest >= LEAST_NEGATIVE_FILL && least * FILL_GAP <= largest &&
         (repeats || above >= binade_of(LEAST_NEGATIVE_FILL)))
+        return true;
+    if (repeats && is_all_nines(largest))
         return true;
     size_t below_gap = 0;
     for (size_t i = 0; i < SAMPLED && 4 * far_below > nonzero; i++)
@@ -99,23 +110,34 @@ static bool is_near_power_of_ten(const struct split *split, parity_dtype dtype)
 }
 
 /* A mask that was added to scores leaves values near one another, which rounding moves. */
+static bool is_one_value(const struct magnitude_range *large)
+{
+    return large->count > 1 && large->greatest <= large->least * (1 + 1 / FILL_GAP);
+}
+
+static bool stand_apart(const struct split *split)
+{
+    const struct magnitude_range *large = &split->large;
+    bool dominates = 3 * split->other_squares <= (double)large->count &&
+                     split->other_squares * FILL_GAP * FILL_GAP <= (double)split->others.count;
+    return split->gap >= FILL_GAP ||
+           (is_one_value(large) && (dominates || is_all_nines(large->least)) &&
+            split->gap >= GAP_BELOW_ONE_VALUE);
+}
+
 static bool is_fill(const struct split *split, parity_dtype dtype, bool is_complex)
 {
-    const struct magnitude_range *large = &split->large, *others = &split->others;
-    bool are_close = large->greatest <= large->least * (1 + 1 / FILL_GAP);
-    bool is_one_value = large->count > 1 && are_close;
-    bool dominates = 3 * split->other_squares <= (double)large->count &&
-                     split->other_squares * FILL_GAP * FILL_GAP <= (double)others->count;
-    if (split->gap < FILL_GAP && !(is_one_value && dominates && split->gap >= GAP_BELOW_ONE_VALUE))
+    const struct magnitude_range *large = &split->large;
+    if (!stand_apart(split))
         return false;
     if (large->least >= (is_complex ? LEAST_COMPLEX_FILL : LEAST_FILL) &&
         10 * large->differing <= large->count)
         return true;
-    if (is_complex || !are_close || large->greatest < LEAST_NEGATIVE_FILL ||
-        large->negative < large->count)
+    if (is_complex || large->greatest < LEAST_NEGATIVE_FILL || large->negative < large->count)
         return false;
-    return (is_one_value && RARE * large->count >= others->count) ||
-           (split->gap >= WIDE_GAP && is_near_power_of_ten(split, dtype));
+    return (is_one_value(large) && RARE * large->count >= split->others.count) ||
+           (split->gap >= WIDE_GAP && is_near_power_of_ten(split, dtype) &&
+            large->greatest <= (MOST_ADDED_MASKS + 0.5) * large->least);
 }
 
 static bool are_few_and_far(const struct split *split)

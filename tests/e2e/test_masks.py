@@ -201,3 +201,22 @@ def test_what_may_be_a_peak_gets_no_plain_pass_unless_the_rest_agrees(compare, r
     # Rounding of this one would have left far more than the rest holds.
     baseline[7] = wrong[7] = 3.7e14
     compare(baseline, wrong, *NORM, status=1)
+
+
+def test_masks_that_add_up_hide_nothing(compare, random):
+    scores, other = random.standard_normal((2, 64, 64))
+    mask = -1e4 * CAUSAL - 1e4 * (np.arange(64) >= 50)
+    compare(scores + mask, other + mask, *NORM, status=1)
+    compare(scores + mask, rounded(scores, random) + mask, *NORM, "--strict", status=0)
+
+
+@pytest.mark.parametrize("fill, level", [(-999, 290), (-9999, 1000), (99999, 50000)])
+def test_a_fill_of_nines_is_found_near_the_data(compare, random, fill, level):
+    field = level * (1 + 0.03 * random.standard_normal((64, 64)))
+    compare(*(np.where(CAUSAL, fill, x) for x in (field, 1.03 * field)), *NORM, status=1)
+
+
+def test_a_reference_may_be_masked_by_the_least_of_its_own_dtype(compare, random):
+    scores = random.standard_normal((64, 64))
+    baseline = np.where(CAUSAL, F32_MIN, scores)
+    compare(baseline, baseline, reference=np.where(CAUSAL, np.finfo("f8").min, scores), status=0)
