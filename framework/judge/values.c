@@ -139,7 +139,7 @@ static bool find_large_values(const struct trial *trial, const struct magnitude_
                               struct large_values *large, parity_error *error)
 {
     size_t parts = values_per_element(trial->baseline);
-    *large = (struct large_values){LARGE_NONE};
+    *large = (struct large_values){.role = LARGE_NONE};
     /* Equal tensors pass anyway, unless a reference has the masks of a wider dtype. */
     bool matters = trial->metrics->max_abs.value > 0 || (trial->evidence && trial->evidence->count);
     if (!matters || trial->metrics->mask_mismatched ||

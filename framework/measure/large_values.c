@@ -180,7 +180,7 @@ static double greatest_below(const struct binades *binades, size_t binade)
 struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
                                       bool is_complex)
 {
-    struct large_values found = {LARGE_NONE};
+    struct large_values found = {.role = LARGE_NONE};
     struct magnitude_range large = {0};
     for (size_t binade = BINADES - 1; binade > 0; binade--) {
         if (binades->items[binade].count == 0)
