@@ -20,7 +20,7 @@ static bool find_fill(const struct tensor *tensor, const struct metrics *metrics
     bool ok = binades ? cpu_statistics.binades(&pair, binades, error) : fail_no_memory(error);
     struct large_values large = {.role = LARGE_NONE};
     if (ok)
-        large = large_values_find(binades, info->component, info->kind == DTYPE_COMPLEX);
+        large = large_values_find(binades, info->component, info->kind == DTYPE_COMPLEX, 0);
     masks->beyond = large.role == LARGE_HIDE ? large.beyond : 0;
     free(binades);
     return ok;

@@ -150,7 +150,7 @@ static bool find_large_values(const struct trial *trial, const struct magnitude_
     bool ok = binades ? trial->statistics->binades(&trial->operands, binades, error)
                       : fail_no_memory(error);
     if (ok)
-        *large = large_values_find(binades, trial->dtype, parts == 2);
+        *large = large_values_find(binades, trial->dtype, parts == 2, trial->metrics->rel_norm);
     free(binades);
     return ok;
 }

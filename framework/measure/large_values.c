@@ -7,7 +7,9 @@
 /* The least fill values in use are -999, and 9999 or 1e4, which bf16 rounds to 9984. A spectrum's
  * peaks are that large too, and the rest of it may be pure rounding noise. */
 static const double LEAST_NEGATIVE_FILL = 992, LEAST_FILL = 9984, LEAST_COMPLEX_FILL = 1e9;
-static const double GREATEST_PEAK = 5e19;
+
+/* A transform is off by a few eps in the norm. A power spectrum has the squares of both. */
+static const double GREATEST_PEAK = 1e7, PEAKS_ERROR_IN_EPS = 8;
 
 /* Ratios between the least large magnitude and the greatest other one. */
 static const double WIDE_GAP = 32, FILL_GAP = 16, GAP_BELOW_ONE_VALUE = 1.5;
@@ -154,16 +156,18 @@ static bool are_too_exact(const struct split *split, parity_dtype dtype)
 
 /* The peaks of a spectrum often round alike on both sides. Their rounding errors, spread over all
  * elements, are then the rest; or the squares of those, in a power spectrum. */
-static bool may_be_peaks(const struct split *split, parity_dtype dtype)
+static bool may_be_peaks(const struct split *split, parity_dtype dtype, double rel_norm)
 {
     const struct magnitude_range *large = &split->large, *others = &split->others;
     double least_noise = dtype_epsilon(dtype) / 16384;
     if (large->negative + others->negative == 0)
         least_noise *= least_noise;
+    double error = PEAKS_ERROR_IN_EPS * dtype_epsilon(dtype);
     double rest = fmax(others->greatest, others->difference) / large->greatest;
     return (large->count <= FEW_PEAKS || RARE * large->count < others->count) &&
            dtype_epsilon(dtype) <= FLT_EPSILON && (rest == 0 || rest >= least_noise) &&
-           large->greatest < GREATEST_PEAK && !is_near_power_of_ten(split, dtype) &&
+           large->greatest < pow(GREATEST_PEAK, rest <= error * error ? 2 : 1) &&
+           rel_norm <= error && !is_near_power_of_ten(split, dtype) &&
            large->difference <= 16 * dtype_epsilon(dtype) * large->greatest &&
            !are_too_exact(split, dtype);
 }
@@ -178,7 +182,7 @@ static double greatest_below(const struct binades *binades, size_t binade)
 
 /* The lowest cut that hides others wins, since all above it do so too. */
 struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
-                                      bool is_complex)
+                                      bool is_complex, double rel_norm)
 {
     struct large_values found = {.role = LARGE_NONE};
     struct magnitude_range large = {0};
@@ -192,7 +196,7 @@ struct large_values large_values_find(const struct binades *binades, parity_dtyp
         struct split split = split_below(binades, binade, large);
         bool are_far = are_few_and_far(&split);
         bool like_fill = is_fill(&split, dtype, is_complex);
-        bool hide = (like_fill && !may_be_peaks(&split, dtype)) ||
+        bool hide = (like_fill && !may_be_peaks(&split, dtype, rel_norm)) ||
                     (are_far && are_too_exact(&split, dtype));
         if (hide || ((are_far || like_fill) && found.role == LARGE_NONE))
             found =

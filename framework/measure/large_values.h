@@ -24,8 +24,8 @@ bool large_values_may_be_fill(double largest);
 /* Whether it is worth reading the tensor again for its binades. */
 bool large_values_suspected(const struct metrics *metrics, const struct magnitude_sample *sample);
 
-/* `dtype` is the narrower of the pair's. */
+/* `dtype` is the narrower of the pair's, and `rel_norm` is of the whole pair. */
 struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
-                                      bool is_complex);
+                                      bool is_complex, double rel_norm);
 
 #endif

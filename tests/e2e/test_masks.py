@@ -57,7 +57,9 @@ def test_a_mask_that_was_added_hides_nothing(compare, random, fill):
 
 
 @pytest.mark.parametrize("size", [40, 3000, 300_000])
-@pytest.mark.parametrize("huge", [[1e6], [1e9, -3e12, 7e30], [1e20, 1e20, -9999, -9999]])
+@pytest.mark.parametrize(
+    "huge", [[1e6], [3.7e8], [2.2e5, -6.1e5], [1e9, -3e12, 7e30], [1e20, 1e20, -9999, -9999]]
+)
 def test_a_few_equal_huge_elements_hide_nothing(compare, random, size, huge):
     baseline = random.standard_normal(size)
     candidate = 1.1 * baseline
@@ -195,8 +197,9 @@ def test_peaks_that_round_alike_are_no_fill_values(compare, random, power):
 def test_what_may_be_a_peak_gets_no_plain_pass_unless_the_rest_agrees(compare, random):
     baseline = random.standard_normal(5000)
     wrong, right = 1.1 * baseline, rounded(baseline, random)
-    baseline[7] = wrong[7] = right[7] = 3.7e8
-    compare(baseline, wrong, *NORM, "--strict", status=1)
+    baseline, wrong, right = (1e-3 * values for values in (baseline, wrong, right))
+    baseline[7] = wrong[7] = right[7] = 3.7e5
+    assert compare(baseline, wrong, *NORM, status=0).tensor["weak"]
     compare(baseline, right, *NORM, "--strict", status=0)
     # Rounding of this one would have left far more than the rest holds.
     baseline[7] = wrong[7] = 3.7e14
