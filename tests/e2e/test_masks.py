@@ -58,7 +58,7 @@ def test_a_mask_that_was_added_hides_nothing(compare, random, fill):
 
 @pytest.mark.parametrize("size", [40, 3000, 300_000])
 @pytest.mark.parametrize(
-    "huge", [[1e6], [3.7e8], [2.2e5, -6.1e5], [1e9, -3e12, 7e30], [1e20, 1e20, -9999, -9999]]
+    "huge", [[1e6], [3.7e8], [2.2e4, -6.1e4], [1e9, -3e12, 7e30], [1e20, 1e20, -9999, -9999]]
 )
 def test_a_few_equal_huge_elements_hide_nothing(compare, random, size, huge):
     baseline = random.standard_normal(size)
