@@ -1,6 +1,7 @@
 #include "framework/measure/scan/block.h"
 
 #include "framework/measure/scan/energy.h"
+#include "framework/tensor/dtype.h"
 
 static void scale(struct block *block, double unit)
 {
@@ -21,6 +22,9 @@ void block_load(struct block *block, const struct stretch *stretch, size_t at, d
     block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
     block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
     for (size_t side = 0; side < 2; side++) {
+        size_t size = dtype_info(stretch->operands->items[side].tensor->dtype)->size / block->parts;
+        block->stored[side] = stretch->stored[side] + at * size;
+        block->stored_size[side] = SCAN_BLOCK * size;
         stretch_load(stretch, side, at, block->count, 1, NULL, block->values[side]);
         block->padded = pad_with_zeros(block->values[side], block->count);
     }

@@ -18,6 +18,8 @@ struct block {
     struct block_extremes extremes; /* `equal` leaves out the padding */
     size_t parts;                   /* values in an element */
     const unsigned char *presence;  /* of its elements; NULL if all are present */
+    const char *stored[2];
+    size_t stored_size[2]; /* of a whole block */
 };
 
 static inline size_t least_of(uint64_t a, size_t b)
@@ -33,6 +35,19 @@ static inline size_t stretch_values(const struct stretch *stretch)
 static inline enum presence block_presence(const struct block *block, size_t i)
 {
     return block->presence ? block->presence[i / block->parts] : PRESENT;
+}
+
+enum { FETCH_STEPS = 4 };
+
+/* Asks for a share of the block after next. Spread over a block's work, the wait for memory hides
+ * behind arithmetic; all at once, it does not. */
+static inline void block_fetch_ahead(const struct block *block, size_t step)
+{
+    for (size_t side = 0; side < 2; side++) {
+        size_t share = block->stored_size[side] / FETCH_STEPS;
+        for (size_t at = 0; at < share; at += 64)
+            __builtin_prefetch(block->stored[side] + (2 * FETCH_STEPS + step) * share + at, 0, 2);
+    }
 }
 
 /* The block that begins at the stretch's value `at`. */

@@ -86,16 +86,20 @@ static void add_block(const struct scan_pass *pass, struct scan_part *part,
 {
     const struct pair_scan *scan = pass->scan;
     struct scan_sums *sums = &part->sums;
+    block_fetch_ahead(block, 0);
     double dd = profile_sums_add(&part->profiles, part->table, &pass->table, block).dd;
     if (block->extremes.least[0] == 0 || block->extremes.least[1] == 0)
         dd = statistics_kernels()->distance_without_zeros(block->b, block->c, block->padded);
     sums->kept_dd += dd;
+    block_fetch_ahead(block, 1);
     extreme_sums_add(&sums->extremes, scan, block);
+    block_fetch_ahead(block, 2);
     for (size_t side = 0; side < 2; side++)
         side_sums_add(&sums->sides[side], block, side, scan->unit,
                       scan->elements / BIT_SAMPLES | 1);
     add_shifted(&sums->shifted, block);
     add_absent(sums, block);
+    block_fetch_ahead(block, 3);
     if (pass->map)
         heat_map_add(map_sums(pass, part), &pass->map->layout, block);
 }
