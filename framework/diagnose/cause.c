@@ -104,17 +104,30 @@ static void add_text(struct test_result *test, const char *key, const char *text
                     (struct figure){.key = key, .kind = FIGURE_TEXT, .text = text});
 }
 
-/* The median, if every diverging tensor is scaled and nearly all by about as much; else 0. */
+static size_t count_near(const struct run_diagnosis *run, double factor, bool scaled_only)
+{
+    size_t near = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        const struct tensor_result *result = &run->tensors[i];
+        if (run->roles[i] != ROLE_DIVERGING || !result->metrics)
+            continue;
+        double own = result->metrics->scale, error = result->metrics->rel_norm;
+        bool is_scaled =
+            has_kind(result, DIAGNOSIS_SCALE) || (!scaled_only && 0.9 * error <= fabs(own - 1));
+        near += is_scaled && fabs(own - factor) <= fmin(fabs(factor - 1) / 2, fabs(factor) / 16);
+    }
+    return near;
+}
+
+/* The median, if most diverging tensors are scaled by about as much; else 0. */
 static double shared_factor(struct run_diagnosis *run, size_t diverging)
 {
-    size_t count = 0, near = 0;
+    size_t count = 0;
     for (size_t i = 0; i < run->count; i++)
         if (run->roles[i] == ROLE_DIVERGING && has_kind(&run->tensors[i], DIAGNOSIS_SCALE))
             run->scratch[count++] = run->tensors[i].metrics->scale;
     double factor = median_of(run->scratch, count);
-    for (size_t i = 0; i < count; i++)
-        near += fabs(run->scratch[i] - factor) <= fmin(fabs(factor - 1) / 2, fabs(factor) / 16);
-    return count > 1 && 4 * near >= 3 * diverging ? factor : 0;
+    return count > 1 && 4 * count_near(run, factor, true) >= 3 * diverging ? factor : 0;
 }
 
 /* The scaled tensor that speaks best for the others. */
@@ -191,11 +204,15 @@ static void conclude_from_diverging(struct run_diagnosis *run, const struct tall
     const char *pattern = diverging_pattern(run, leader), *layers = diverging_layers(run, leader);
     struct text text = {0};
     append_diverging(&text, tally->diverging, pattern, layers);
+    size_t near = factor != 0 ? count_near(run, factor, false) : 0;
+    if (near && near < tally->diverging)
+        text_format(&text, " differ, and %zu of them", near);
     if (factor != 0)
         text_format(&text, " are %#.*g × the baseline", factor_digits(factor), factor);
     else
         text_append(&text, " differ");
     append_matching(&text, run, tally);
+
     if (factor == 0 && leader->diagnosis.text)
         text_format(&text, "\n%s %s: %s",
                     test->ordered                                 ? "First to diverge is"

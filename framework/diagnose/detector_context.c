@@ -62,6 +62,17 @@ bool rest_is_quiet(const struct detector_context *context, double dd)
            (relative(dd, total.dd) <= 0.2 && relative(dd, total.bb) <= 0.15);
 }
 
+const char *describe_rest(const struct detector_context *context, double dd)
+{
+    double rest = relative(dd, context->scan->profiles.total.bb);
+    /* A residual that is taken by subtraction resolves no less. */
+    bool is_noise =
+        rest <= context->noise.scatter || dd <= 1e-14 * context->scan->profiles.total.dd;
+    return is_noise
+               ? "the rest agrees"
+               : arena_format(context->arena, "that leaves %.2g of the norm unexplained", rest);
+}
+
 bool bin_is_hot(const struct detector_context *context, struct energy bin)
 {
     double rms = context->scan->rms;

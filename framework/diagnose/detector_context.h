@@ -4,7 +4,7 @@
 #define FRAMEWORK_DIAGNOSE_DETECTOR_CONTEXT_H
 
 #include "framework/base/text.h"
-#include "framework/diagnose/usual_noise.h"
+#include "framework/diagnose/tensor.h"
 #include "framework/diagnose/value_reader.h"
 #include "framework/measure/scan/pair_scan.h"
 #include "framework/measure/statistics.h"
@@ -19,7 +19,7 @@ struct detector_context {
     const struct metrics *metrics;
     const struct pair_scan *scan;
     struct usual_noise noise;
-    const struct hardware *hardware;
+    const struct diagnosis_input *input;
 
     struct tensor_result *result;
     struct arena *arena; /* the result's */
@@ -33,7 +33,9 @@ typedef bool detector(struct detector_context *context);
 detector detect_mask, detect_non_finite, detect_unreduced, detect_unequal_replicas, detect_flushed,
     detect_other_mask, detect_zeroed, detect_lost_bits, detect_scale, detect_shard_edge,
     detect_outlier, detect_shard_scale, detect_scaled_box, detect_transposed,
-    detect_permuted_slices, detect_moved_elements, detect_tf32, detect_rounding, detect_nothing;
+    detect_permuted_slices, detect_moved_elements, detect_scaled_scalar, detect_other_tensor,
+    detect_truncated, detect_negated, detect_tile_edges, detect_offset, detect_tf32,
+    detect_rounding, detect_nothing;
 
 /* Sets the diagnosis, and returns true. The hint may be NULL. */
 bool set_diagnosis(struct detector_context *context, enum diagnosis_kind kind, const char *hint,
@@ -62,6 +64,16 @@ void *context_calloc(struct detector_context *context, size_t count, size_t size
 
 /* Whether `dd`, left over by an explanation, is noise or a small part of the whole difference. */
 bool rest_is_quiet(const struct detector_context *context, double dd);
+
+/* Ends a sentence truthfully about such a `dd`: "the rest agrees". */
+const char *describe_rest(const struct detector_context *context, double dd);
+
+/* The first text if the candidate is known to come from several ranks. */
+static inline const char *by_ranks(const struct detector_context *context, const char *with,
+                                   const char *without)
+{
+    return context->input->ranks.count > 1 ? with : without;
+}
 
 /* Whether a bin differs by far more than noise, both for its own size and for the tensor's. */
 bool bin_is_hot(const struct detector_context *context, struct energy bin);

@@ -1,6 +1,7 @@
 #include "framework/diagnose/diagnose.h"
 
 #include "framework/diagnose/run_diagnosis.h"
+#include "framework/measure/scan/ranking.h"
 #include "framework/results/picture.h"
 
 #include <stdlib.h>
@@ -62,10 +63,33 @@ static void conclude(const struct diagnosis_input *input)
     free(run.scratch);
 }
 
+static int compare_norms(const void *a, const void *b)
+{
+    const struct tensor_result *first = *(const struct tensor_result *const *)a,
+                               *second = *(const struct tensor_result *const *)b;
+    int order = compare_doubles(&first->metrics->baseline_norm, &second->metrics->baseline_norm);
+    return order ? order : (first > second) - (first < second);
+}
+
+/* Without memory the list stays empty. */
+static void list_by_norm(struct diagnosis_input *input)
+{
+    const struct test_result *test = input->test;
+    if (!(input->by_norm = calloc(test->tensors.count + 1, sizeof(struct tensor_result *))))
+        return;
+    for (size_t i = 0; i < test->tensors.count; i++)
+        if (test->tensors.items[i].metrics && test->tensors.items[i].metrics->baseline_norm > 0)
+            input->by_norm[input->by_norm_count++] = &test->tensors.items[i];
+    qsort(input->by_norm, input->by_norm_count, sizeof(struct tensor_result *), compare_norms);
+}
+
 void diagnose_test(const struct run *baseline, const struct run *candidate,
                    struct progress progress, struct test_result *test)
 {
-    struct diagnosis_input input = {baseline, candidate, test, working_dtype(test), progress};
+    struct diagnosis_input input = {baseline, candidate,
+                                    test,     working_dtype(test),
+                                    progress, .ranks = ranks_of(&test->hardware, candidate)};
+    list_by_norm(&input);
     size_t drawn = 0;
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct tensor_result *result = &test->tensors.items[i];
@@ -78,6 +102,7 @@ void diagnose_test(const struct run *baseline, const struct run *candidate,
         drawn += result->picture != NULL;
     }
     conclude(&input);
+    free(input.by_norm);
 }
 
 void diagnose_joined(struct test_result *test)
@@ -91,5 +116,7 @@ void diagnose_joined(struct test_result *test)
             result->diagnosis =
                 (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
     }
-    conclude(&(struct diagnosis_input){.test = test, .working_dtype = working_dtype(test)});
+    conclude(&(struct diagnosis_input){.test = test,
+                                       .working_dtype = working_dtype(test),
+                                       .ranks = ranks_of(&test->hardware, NULL)});
 }

@@ -1,5 +1,5 @@
-/* Says why a comparison failed. It reads only failing tensors, in bounded memory, and changes no
- * verdict. Where the evidence does not single out a cause, the kind is `unexplained`. */
+/* Says why a comparison failed. It reads failing tensors and few others, in bounded memory, and
+ * changes no verdict. Where the evidence does not single out a cause, the kind is `unexplained`. */
 #ifndef FRAMEWORK_DIAGNOSE_DIAGNOSE_H
 #define FRAMEWORK_DIAGNOSE_DIAGNOSE_H
 

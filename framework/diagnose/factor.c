@@ -1,25 +1,6 @@
 #include "framework/diagnose/factor.h"
 
-#include "framework/base/number.h"
-
 #include <math.h>
-
-/* The mesh axis of that size; else "ranks" if there are so many; else NULL. */
-static const char *group_of(double size, const struct hardware *hardware)
-{
-    static const char *const keys[] = {"dp", "tp", "cp", "ep", "pp", "ranks"};
-    const char *found = NULL;
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *value = hardware_get(hardware, keys[i]);
-        double number;
-        if (!value || !number_parse(value, &number) || number != size)
-            continue;
-        if (found && i + 1 < COUNT_OF(keys))
-            return "a mesh axis";
-        found = found ? found : keys[i];
-    }
-    return found;
-}
 
 /* The whole number from 2 up that `value` is, if the doubt leaves only one and makes that telling.
  */
@@ -32,25 +13,25 @@ static double whole(double value, double doubt)
                                                                                            : 0;
 }
 
-static struct factor_meaning multiple(double n, const struct hardware *hardware,
+static struct factor_meaning multiple(double n, const struct known_ranks *ranks,
                                       struct arena *arena)
 {
-    const char *group = group_of(n, hardware);
+    const char *group = ranks_group_of(ranks, n);
     if (group)
         return (struct factor_meaning){
             arena_format(arena, "the number of ranks (%s = %.0f)", group, n),
             arena_format(arena, "Likely: a sum where a mean over %.0f ranks belongs.", n)};
     return (struct factor_meaning){
         arena_format(arena, "%.0f", n),
-        arena_format(
-            arena, "Likely: a sum where a mean over %.0f ranks or micro-batches belongs, or %s.", n,
-            n >= 128 ? "a loss scale that was not undone" : "a term that each of them adds")};
+        arena_format(arena, "Likely: a sum of %.0f terms where their mean belongs, or %s.", n,
+                     n >= 128 ? "a loss scale that was not undone"
+                              : "a term that is added that often")};
 }
 
-static struct factor_meaning fraction(double n, const struct hardware *hardware,
+static struct factor_meaning fraction(double n, const struct known_ranks *ranks,
                                       struct arena *arena)
 {
-    const char *group = group_of(n, hardware);
+    const char *group = ranks_group_of(ranks, n);
     return (struct factor_meaning){
         group ? arena_format(arena, "1 / the number of ranks (%s = %.0f)", group, n)
               : arena_format(arena, "1/%.0f", n),
@@ -58,7 +39,7 @@ static struct factor_meaning fraction(double n, const struct hardware *hardware,
                      n)};
 }
 
-struct factor_meaning factor_meaning(double factor, double doubt, const struct hardware *hardware,
+struct factor_meaning factor_meaning(double factor, double doubt, const struct known_ranks *ranks,
                                      struct arena *arena)
 {
     if (fabs(factor + 1) <= doubt)
@@ -67,14 +48,14 @@ struct factor_meaning factor_meaning(double factor, double doubt, const struct h
         return (struct factor_meaning){0};
     double size = factor > 1 ? factor : 1 / factor, n = whole(size, doubt * size);
     if (n > 0)
-        return factor > 1 ? multiple(n, hardware, arena) : fraction(n, hardware, arena);
+        return factor > 1 ? multiple(n, ranks, arena) : fraction(n, ranks, arena);
     n = whole(size * size, 2 * doubt * size * size);
-    if (n > 0 && group_of(n, hardware))
+    if (n > 0 && ranks_group_of(ranks, n))
         return (struct factor_meaning){
             arena_format(arena, "%ssqrt(%.0f)", factor > 1 ? "" : "1/", n),
             "Likely: a norm or a scale that uses the size of a shard, not of the whole."};
     n = whole(size / (size - 1), doubt * size / ((size - 1) * (size - 1)));
-    if (n == 0 || (n > 16 && !group_of(n, hardware) && exp2(round(log2(n))) != n))
+    if (n == 0 || (n > 16 && !ranks_group_of(ranks, n) && exp2(round(log2(n))) != n))
         return (struct factor_meaning){0};
     return (struct factor_meaning){
         arena_format(arena, "%s for n = %.0f", factor > 1 ? "n/(n-1)" : "(n-1)/n", n),

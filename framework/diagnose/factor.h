@@ -3,7 +3,7 @@
 #define FRAMEWORK_DIAGNOSE_FACTOR_H
 
 #include "framework/base/arena.h"
-#include "framework/hardware/hardware.h"
+#include "framework/diagnose/ranks.h"
 
 /* Both are NULL if the factor equals nothing in particular. */
 struct factor_meaning {
@@ -12,7 +12,7 @@ struct factor_meaning {
 };
 
 /* `doubt` is the relative uncertainty of the factor. */
-struct factor_meaning factor_meaning(double factor, double doubt, const struct hardware *hardware,
+struct factor_meaning factor_meaning(double factor, double doubt, const struct known_ranks *ranks,
                                      struct arena *arena);
 
 /* Enough significant digits to show how it differs from 1. */

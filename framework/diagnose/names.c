@@ -40,44 +40,38 @@ static size_t count_matching(const struct run_diagnosis *run)
     return matching;
 }
 
-/* How many matching tensors the pattern leaves out; 0 if it leaves out a diverging tensor. */
-static size_t matching_left_out(const struct run_diagnosis *run, const char *pattern)
+/* Whether it fits every diverging tensor, and so with `exactly` no matching one. */
+static bool fits_diverging(const struct run_diagnosis *run, const char *pattern, bool exactly)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        if (run->roles[i] == ROLE_IGNORED || pattern_matches(pattern, run->tensors[i].name))
-            continue;
-        if (run->roles[i] == ROLE_DIVERGING)
-            return 0;
-        count++;
+    for (size_t i = 0; pattern && i < run->count; i++) {
+        bool must = run->roles[i] == ROLE_DIVERGING,
+             must_not = exactly && run->roles[i] == ROLE_MATCHING;
+        if ((must || must_not) && pattern_matches(pattern, run->tensors[i].name) != must)
+            return false;
     }
-    return count;
+    return pattern;
 }
 
 const char *diverging_pattern(const struct run_diagnosis *run, const struct tensor_result *leader)
 {
     struct word words[MOST_WORDS];
-    size_t count = split_words(leader->name, words), shared = 0, most = 0;
+    size_t count = count_matching(run) ? split_words(leader->name, words) : 0, shared = 0;
     struct arena *arena = &run->input->test->arena;
-    const char *best = NULL, *singles[MOST_WORDS];
+    const char *singles[MOST_WORDS];
     for (size_t i = 0; i < count; i++) {
         const char *pattern = arena_format(arena, "*%.*s*", words[i].length, words[i].start);
-        size_t left_out = pattern ? matching_left_out(run, pattern) : 0;
-        if (left_out)
+        if (fits_diverging(run, pattern, true))
+            return pattern;
+        if (fits_diverging(run, pattern, false))
             singles[shared++] = pattern;
-        best = left_out > most ? pattern : best;
-        most = left_out > most ? left_out : most;
     }
-    /* A second word must earn its place. */
-    most += most / 16 + 1;
     for (size_t second = 1; second < shared; second++)
         for (size_t first = 0; first < second; first++) {
             const char *pattern = arena_format(arena, "%s%s", singles[first], singles[second] + 1);
-            size_t left_out = pattern ? matching_left_out(run, pattern) : 0;
-            best = left_out > most ? pattern : best;
-            most = left_out > most ? left_out : most;
+            if (fits_diverging(run, pattern, true))
+                return pattern;
         }
-    return best && 2 * matching_left_out(run, best) >= count_matching(run) ? best : NULL;
+    return NULL;
 }
 
 /* A name around its first number that stands alone. */
@@ -144,7 +138,7 @@ static const char *describe_layers(const struct run_diagnosis *run, const struct
         text_append(&text, " ");
     }
     if (diverging.least == diverging.most)
-        text_format(&text, "only in layer %ld", diverging.least);
+        text_format(&text, "in no layer but %ld", diverging.least);
     else if (to_end)
         text_format(&text, "from layer %ld on", diverging.least);
     else if (from_start)
@@ -186,7 +180,7 @@ const char *matching_names(const struct run_diagnosis *run)
         families[count++] = family;
     }
     for (size_t i = 0; i < run->count; i++)
-        for (size_t k = 0; k < count && run->roles[i] == ROLE_DIVERGING; k++)
+        for (size_t k = 0; k < count && run->roles[i] != ROLE_MATCHING; k++)
             if (same_family(families[k], family_of(run->tensors[i].name)))
                 return NULL;
     struct text text = {0};

@@ -141,7 +141,7 @@ const char *place_range(const struct detector_context *context, const struct pro
                 from == to && profile->width > 1 ? "within " : "");
     append_indices(&text, from < to ? split.edges[from] : first, from < to ? split.edges[to] : end);
     if (from < to) {
-        text_append(&text, to - from > 1 ? " (shards " : " (shard ");
+        text_format(&text, " (%s%s ", split.recorded ? "shard" : "part", to - from > 1 ? "s" : "");
         append_indices(&text, from, to);
         text_format(&text, " of %zu", split.shards);
         int rank = split.recorded && to - from == 1

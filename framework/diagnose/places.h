@@ -32,7 +32,8 @@ bool split_through(const struct detector_context *context, const struct profile 
 const char *place_noun(const struct detector_context *context, const struct profile *profile,
                        bool plural);
 
-/* "rows 32-63 (shard 1 of 4, rank 1)", for the indices from `first` up to `end`. */
+/* "rows 32-63 (shard 1 of 4, rank 1)", for the indices from `first` up to `end`. Where no
+ * shards were recorded, it says "part". */
 const char *place_range(const struct detector_context *context, const struct profile *profile,
                         uint64_t first, uint64_t end);
 

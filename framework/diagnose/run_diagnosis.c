@@ -132,7 +132,7 @@ static void adopt_factor(struct run_diagnosis *run, double factor)
             shared.text = arena_format(
                 &test->arena, "The candidate is %#.*g × the baseline, as in other tensors.",
                 factor_digits(factor), factor);
-            shared.hint = factor_meaning(factor, doubt, &test->hardware, &test->arena).hint;
+            shared.hint = factor_meaning(factor, doubt, &run->input->ranks, &test->arena).hint;
             figures_add(&shared.evidence, &test->arena,
                         (struct figure){.key = "factor", .number = factor});
         }

@@ -35,8 +35,8 @@ void revise_diagnoses(struct run_diagnosis *run);
 /* Sets the test's diagnosis, and returns the tensor that it rests on. */
 struct tensor_result *conclude_test(struct run_diagnosis *run);
 
-/* A pattern such as "*norm*weight*" that fits every diverging tensor and leaves out most matching
- * tensors; or NULL. */
+/* A pattern such as "*norm*weight*" that fits every diverging tensor and no matching one; or NULL.
+ */
 const char *diverging_pattern(const struct run_diagnosis *run, const struct tensor_result *leader);
 
 /* "from layer 2 on", "in layers.*.output up to layer 1"; or NULL. */

@@ -16,8 +16,11 @@ static const struct {
     {detect_unreduced, true},       {detect_unequal_replicas, true},
     {detect_flushed, false},        {detect_other_mask, false},
     {detect_zeroed, false},         {detect_scale, false},
-    {detect_lost_bits, false},      {detect_shard_edge, false},
-    {detect_shard_scale, false},    {detect_scaled_box, false},
+    {detect_scaled_scalar, false},  {detect_other_tensor, false},
+    {detect_lost_bits, false},      {detect_truncated, false},
+    {detect_negated, false},        {detect_shard_edge, false},
+    {detect_tile_edges, false},     {detect_shard_scale, false},
+    {detect_scaled_box, false},     {detect_offset, false},
     {detect_transposed, false},     {detect_permuted_slices, false},
     {detect_moved_elements, false}, {detect_outlier, false},
     {detect_tf32, false},           {detect_rounding, false},
@@ -50,14 +53,15 @@ struct usual_noise tensor_noise(const struct diagnosis_input *input,
     return usual_noise_of(dtype);
 }
 
-/* Both sides may have been widened for storage. */
+/* Both sides may have been widened for storage, as under autocast. The candidate may have added up
+ * a few such values after that, which lengthens most of them by a few bits. */
 static struct usual_noise noise_of_values(const struct pair_scan *scan, struct usual_noise stored)
 {
     static const parity_dtype usual[] = {PARITY_F32, PARITY_F16, PARITY_BF16};
     for (size_t i = 0; i < COUNT_OF(usual) && stored.epsilon > 0; i++) {
         int bits = dtype_info(usual[i])->fraction_bits;
         if (side_bits(&scan->baseline, 1) == bits && side_bits(&scan->baseline, 0.75) == bits &&
-            side_bits(&scan->candidate, 1) <= bits)
+            side_bits(&scan->candidate, 0.5) <= bits + 6)
             return usual_noise_of(narrower(stored.dtype, usual[i]));
     }
     return stored;
@@ -117,7 +121,8 @@ static void run_detectors(struct detector_context *context)
 }
 
 /* NULL unless the shapes differ in one dimension alone. */
-static const char *hint_at_length(const struct shape *b, const struct shape *c, struct arena *arena)
+static const char *hint_at_length(const struct shape *b, const struct shape *c, double ranks,
+                                  struct arena *arena)
 {
     int dim = 0, differing = 0;
     for (int d = 0; d < b->ndim && b->ndim == c->ndim; d++)
@@ -126,14 +131,16 @@ static const char *hint_at_length(const struct shape *b, const struct shape *c, 
     if (differing != 1 || b->dims[dim] == 0 || c->dims[dim] == 0)
         return NULL;
     uint64_t whole = b->dims[dim], part = c->dims[dim];
-    if (whole % part == 0)
+    uint64_t times = whole % part == 0 ? whole / part : part % whole == 0 ? part / whole : 0;
+    bool fits_ranks = times && ranks > 1 && fmod(ranks, (double)times) == 0;
+    if (times && part < whole)
         return arena_format(arena,
-                            "Likely: one of %" PRIu64 " shards along dimension %d, never gathered.",
-                            whole / part, dim);
-    if (part % whole == 0)
+                            "Likely: one of %" PRIu64 " %s along dimension %d, never gathered.",
+                            times, fits_ranks ? "shards" : "parts", dim);
+    if (times)
         return arena_format(
-            arena, "Likely: %" PRIu64 " replicas joined along dimension %d as if they were shards.",
-            part / whole, dim);
+            arena, "Likely: %" PRIu64 " %s joined along dimension %d as if they were parts.", times,
+            fits_ranks ? "replicas" : "copies", dim);
     return arena_format(
         arena, "Likely: padding, or a remainder that was dropped, along dimension %d.", dim);
 }
@@ -254,12 +261,12 @@ void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *
         .pair = {.count = 2, .masks = masks_of(result), .progress = input->progress},
         .statistics = &cpu_statistics,
         .noise = tensor_noise(input, result),
-        .hardware = &input->test->hardware,
+        .input = input,
         .result = result,
         .arena = &input->test->arena};
     if (result->candidate_shape && !result->diagnosis.hint)
-        result->diagnosis.hint =
-            hint_at_length(&result->shape, result->candidate_shape, context.arena);
+        result->diagnosis.hint = hint_at_length(&result->shape, result->candidate_shape,
+                                                input->ranks.count, context.arena);
     /* A weak pass that --strict fails has no difference to explain. */
     if (!result->weak && (result->metrics || result->candidate_shape) && can_be_paired(&context))
         examine(&context, draws);

@@ -3,6 +3,7 @@
 #define FRAMEWORK_DIAGNOSE_TENSOR_H
 
 #include "framework/base/progress.h"
+#include "framework/diagnose/ranks.h"
 #include "framework/diagnose/usual_noise.h"
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
@@ -12,6 +13,9 @@ struct diagnosis_input {
     struct test_result *test;
     parity_dtype working_dtype; /* that much of the run was computed in; may be none */
     struct progress progress;
+    struct known_ranks ranks;
+    const struct tensor_result **by_norm; /* those that were compared, by the baseline's norm */
+    size_t by_norm_count;
 };
 
 /* By the narrowest of the tensor's dtypes, the run's, and one that its rule names. */

@@ -26,4 +26,16 @@ static inline struct usual_noise usual_noise_of(parity_dtype dtype)
                                 fmax(1.25 * epsilon, fmin(sqrt(epsilon), 0.004))};
 }
 
+/* A pattern that is smaller than this share of the norm may be rounding's own. */
+static inline double noise_least_effect(struct usual_noise noise)
+{
+    return fmin(noise.scatter, 2 * noise.bias);
+}
+
+/* Values that went through other sums on the way still match this closely. */
+static inline double noise_match_limit(struct usual_noise noise)
+{
+    return 3 * noise.scatter + 1e-3;
+}
+
 #endif

@@ -56,10 +56,13 @@ typedef bool peaks_statistic(const struct operands *runs, const struct differenc
                              parity_error *error);
 
 /* For the diagnosis. Their structs are in scan/. */
+struct directions;
 struct heat_map;
+struct profile;
 struct region;
 struct region_sums;
 struct replica_sums;
+struct slice_sums;
 struct snippets;
 
 /* Fills in `map` too, unless it is NULL. Returns NULL on failure. */
@@ -69,6 +72,13 @@ typedef bool region_statistic(const struct operands *pair, double unit, const st
                               struct region_sums *sums, parity_error *error);
 typedef bool search_statistic(const struct operands *baseline, double unit,
                               struct snippets *snippets, parity_error *error);
+typedef bool directions_statistic(const struct operands *pair, parity_dtype format,
+                                  struct directions *counts, parity_error *error);
+
+/* Adds to sums[i] for each index i of a profile whose bins are single indices. */
+typedef bool slices_statistic(const struct operands *pair, double unit,
+                              const struct profile *profile, struct slice_sums *sums,
+                              parity_error *error);
 
 /* Whether the two hold the same values in any order. */
 typedef bool same_values_statistic(const struct operands *pair, bool *are_same,
@@ -90,6 +100,8 @@ struct statistics {
     peaks_statistic *peaks;
     scan_statistic *scan;
     region_statistic *region;
+    directions_statistic *directions;
+    slices_statistic *slices;
     search_statistic *search;
     same_values_statistic *same_values;
     replicas_statistic *replicas;
@@ -107,6 +119,8 @@ differences_statistic cpu_differences;
 peaks_statistic cpu_peaks;
 scan_statistic cpu_scan;
 region_statistic cpu_region;
+directions_statistic cpu_directions;
+slices_statistic cpu_slices;
 search_statistic cpu_search;
 same_values_statistic cpu_same_values;
 replicas_statistic cpu_replicas;

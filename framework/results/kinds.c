@@ -21,6 +21,10 @@ static const char *const kinds[DIAGNOSIS_KIND_COUNT] = {
     [DIAGNOSIS_TRANSPOSED] = "transposed",
     [DIAGNOSIS_PERMUTED] = "permuted",
     [DIAGNOSIS_OUTLIER] = "outlier",
+    [DIAGNOSIS_OFFSET] = "offset",
+    [DIAGNOSIS_NEGATED] = "negated",
+    [DIAGNOSIS_TRUNCATED] = "truncated",
+    [DIAGNOSIS_OTHER_TENSOR] = "other-tensor",
     [DIAGNOSIS_SHIFTED] = "shifted",
     [DIAGNOSIS_TEMPERATURE] = "temperature",
 };

@@ -13,12 +13,15 @@ struct compare_options {
     struct judging_options judging;
     struct reporting_options reporting;
     struct calibration_options calibration;
+    bool ordered;
     const char *shard, *test;
     struct strings test_policies;
     char **argv;
 };
 
 static const struct flag compare_flags[] = {
+    {"ordered", NULL, FLAG_SWITCH, offsetof(struct compare_options, ordered),
+     "the baseline is in execution order; name the first to diverge", 0},
     {"shard", "K/N", FLAG_TEXT, offsetof(struct compare_options, shard),
      "judge this job's share; `numparity report` joins them", 0},
     {"test", "ID", FLAG_TEXT, offsetof(struct compare_options, test),
@@ -34,6 +37,7 @@ static uint64_t hash_rules(const struct compare_options *options, const struct j
     for (size_t i = 0; i < options->test_policies.count; i++)
         hash = hash_string(hash, options->test_policies.items[i]);
     hash = hash_string(hash, options->calibration.compute);
+    hash = options->ordered ? hash_string(hash, "ordered") : hash;
     return hash_number(hash, options->calibration.reference != NULL);
 }
 
@@ -74,6 +78,8 @@ static bool judge_files(const struct compare_options *options, struct judging *j
                                         .is_case = options->test != NULL,
                                         .part = part->count ? part : NULL,
                                         .progress = progress_line_start(&line, stderr)};
+    if (baseline)
+        baseline->ordered |= options->ordered;
     bool ok = candidate &&
               calibration_open(&options->calibration, inputs, judging->policy, &evidence, error) &&
               compare_runs(&comparison, test, error);

@@ -81,7 +81,7 @@ static void score_plant(const struct plant *plant)
             char what[64];
             (void)snprintf(what, sizeof what, "%zu x %zu %s", sizes[s].rows, sizes[s].columns,
                            parity_dtype_name(dtype));
-            if (plant_suits(plant, sizes[s].rows, dtype))
+            if (plant_suits(plant, sizes[s].rows, sizes[s].columns, dtype))
                 record(plant_and_judge(plant, sizes[s].rows, sizes[s].columns, dtype, stream++),
                        what, plant->kind, &score,
                        plant->kind                      ? &with_kind

@@ -65,7 +65,9 @@ static struct test_result *grow_and_judge(const struct plant *plant, const struc
                                           void *c)
 {
     memcpy(bed->values, bed->truth, bed->count * sizeof(double));
-    add_noise(bed, b);
+    elements_store(b, bed->dtype, bed->values, bed->count);
+    if (plant->when != NO_NOISE)
+        add_noise(bed, b);
     memcpy(bed->values, bed->truth, bed->count * sizeof(double));
     if (plant->when == AFTER_NOISE)
         add_noise(bed, c);

@@ -146,6 +146,49 @@ static void halo_missing(const struct bed *bed)
         bed->values[i] = bed->values[i + 1 - size] + copysign(0.02, -bed->values[i]);
 }
 
+/* Each of 2 x 4 tiles reads wrong neighbours in its last row and column. */
+static void tile_halos_stale(const struct bed *bed)
+{
+    size_t height = bed->rows / 2, width = bed->columns / 4;
+    for (size_t i = 0; i < bed->count; i++)
+        if ((i / bed->columns + 1) % height == 0 || (i + 1) % width == 0)
+            bed->values[i] +=
+                0.01 * copysign(1 + seeded_uniform(bed->random), seeded_normal(bed->random));
+}
+
+static void bias_added(const struct bed *bed)
+{
+    for (size_t column = 0; column < bed->columns; column++) {
+        double bias = 0.002 * seeded_normal(bed->random);
+        for (size_t i = column; i < bed->count; i += bed->columns)
+            bed->values[i] += bias;
+    }
+}
+
+static void rows_negated(const struct bed *bed)
+{
+    for (size_t row = 1; row < bed->rows; row += 1 + seeded_below(bed->random, 4))
+        scale_range(bed, row * bed->columns, (row + 1) * bed->columns, -1);
+}
+
+static void column_negated(const struct bed *bed)
+{
+    scale_columns(bed, 5, 6, -1);
+}
+
+static void truncated(const struct bed *bed)
+{
+    for (size_t i = 0; i < bed->count; i++) {
+        double step = ldexp(dtype_epsilon(bed->dtype), ilogb(bed->values[i]));
+        bed->values[i] = trunc(bed->values[i] / step) * step;
+    }
+}
+
+static void nearly_one(const struct bed *bed)
+{
+    scale_range(bed, 0, bed->count, 1 - 0.35 * dtype_epsilon(bed->dtype));
+}
+
 static void sign_flipped(const struct bed *bed)
 {
     bed->values[some_element(bed)] *= -1;
@@ -194,6 +237,7 @@ static void underflow(const struct bed *bed)
 const struct plant plants[] = {
     {"rounding alone", NULL, nothing, BEFORE_NOISE, ANY_TENSOR},
     {"a rounded factor in each row", NULL, row_factors, BEFORE_NOISE, ANY_TENSOR},
+    {"a factor within a step of 1", NULL, nearly_one, NO_NOISE, ANY_TENSOR},
     {"unrelated values", NULL, unrelated, BEFORE_NOISE, ANY_TENSOR},
     {"one term of 8 lost", NULL, lost_term, BEFORE_NOISE, ANY_TENSOR},
     {"times 8", "scale", times_eight, BEFORE_NOISE, ANY_TENSOR},
@@ -210,6 +254,11 @@ const struct plant plants[] = {
     {"shifted by 3", "permuted", shifted, BEFORE_NOISE, ANY_TENSOR},
     {"transposed", "transposed", transposed, BEFORE_NOISE, MATRICES},
     {"no halo", "shard-edge", halo_missing, BEFORE_NOISE, ANY_TENSOR},
+    {"stale halos of tiles", "shard-edge", tile_halos_stale, BEFORE_NOISE, MATRICES},
+    {"a bias added", "offset", bias_added, BEFORE_NOISE, MATRICES},
+    {"some rows negated", "negated", rows_negated, BEFORE_NOISE, MATRICES},
+    {"a column negated", "negated", column_negated, BEFORE_NOISE, MATRICES},
+    {"truncated", "truncated", truncated, NO_NOISE, LARGE_TENSORS},
     {"a sign flipped", "outlier", sign_flipped, AFTER_NOISE, ANY_TENSOR},
     {"an exponent bit flipped", "outlier", exponent_flipped, AFTER_NOISE, ANY_TENSOR},
     {"one NaN", "non-finite", one_nan, AFTER_NOISE, ANY_TENSOR},
@@ -228,8 +277,10 @@ const struct plant *plant_named(const char *name)
     return plant;
 }
 
-bool plant_suits(const struct plant *plant, size_t rows, parity_dtype dtype)
+bool plant_suits(const struct plant *plant, size_t rows, size_t columns, parity_dtype dtype)
 {
+    if (plant->where == LARGE_TENSORS)
+        return rows * columns >= 4096;
     return plant->where == ANY_TENSOR ||
            (rows > 1 && (plant->where == MATRICES || dtype == PARITY_F32));
 }

@@ -19,19 +19,19 @@ struct plant {
     const char *name;
     const char *kind; /* NULL: any that names no defect */
     void (*grow)(const struct bed *bed);
-    enum { BEFORE_NOISE, AFTER_NOISE } when;
-    enum { ANY_TENSOR, MATRICES, F32_MATRICES } where;
+    enum { BEFORE_NOISE, AFTER_NOISE, NO_NOISE } when;
+    enum { ANY_TENSOR, MATRICES, F32_MATRICES, LARGE_TENSORS } where;
 };
 
 /* The first few are no faults. */
-enum { HONEST_PLANTS = 2 };
+enum { HONEST_PLANTS = 3 };
 extern const struct plant plants[];
 extern const size_t plant_count;
 
 const struct plant *plant_named(const char *name);
 
 /* One row makes a vector. */
-bool plant_suits(const struct plant *plant, size_t rows, parity_dtype dtype);
+bool plant_suits(const struct plant *plant, size_t rows, size_t columns, parity_dtype dtype);
 
 /* The caller frees the result. NULL without memory. */
 struct test_result *plant_and_judge(const struct plant *plant, size_t rows, size_t columns,

@@ -9,7 +9,7 @@
 static void expect_kind(const struct plant *plant, size_t rows, size_t columns, parity_dtype dtype,
                         uint64_t stream)
 {
-    if (!plant_suits(plant, rows, dtype))
+    if (!plant_suits(plant, rows, columns, dtype))
         return;
     struct test_result *test = plant_and_judge(plant, rows, columns, dtype, stream);
     cr_assert(test && test->status == VERDICT_FAIL, "%s", plant->name);
@@ -60,13 +60,17 @@ Test(plants, the_evidence_says_how_much_and_where)
         {"times 8", "equals", "8", 0},
         {"times 8", "factor", NULL, 8},
         {"times 7/8", "equals", "(n-1)/n for n = 8", 0},
-        {"a shard doubled", "where", "rows 16-31 (shard 1 of 4)", 0},
+        {"a shard doubled", "where", "rows 16-31 (part 1 of 4)", 0},
         {"a factor for each column shard", "dimension", NULL, 1},
         {"a row lost", "where", "row 63", 0},
         {"a column lost", "where", "column 95", 0},
         {"a tile lost", "where", "1,536 elements from [0, 48] to [31, 95]", 0},
-        {"two shards swapped", "permutation", "4 shards in the order 0, 2, 1, 3", 0},
+        {"two shards swapped", "permutation", "4 parts in the order 0, 2, 1, 3", 0},
         {"no halo", "shards", NULL, 4},
+        {"stale halos of tiles", "tiles", "2 × 4", 0},
+        {"a bias added", "dimension", NULL, 1},
+        {"a column negated", "where", "column 5", 0},
+        {"truncated", "direction", "nearer to zero", 0},
         {"a sign flipped", "bit", NULL, 15},
         {"an exponent bit flipped", "bit", NULL, 14},
         {"cast down and up", "bits", NULL, 3},

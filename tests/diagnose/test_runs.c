@@ -2,66 +2,13 @@
 #include "framework/diagnose/diagnose.h"
 #include "framework/results/picture.h"
 #include "framework/tensor/dtype.h"
-#include "tests/diagnose/plants.h"
+#include "tests/diagnose/made_up.h"
 
 #include <criterion/criterion.h>
 #include <math.h>
 #include <string.h>
 
-enum { COUNT = 1024 };
-
-static struct run *runs[2];
-static struct test_result *test;
-static double b[COUNT], c[COUNT];
-
-static void start(void)
-{
-    struct seeded random = seeded_start(1);
-    for (size_t i = 0; i < COUNT; i++)
-        b[i] = c[i] = seeded_normal(&random);
-    for (size_t side = 0; side < 2; side++)
-        cr_assert((runs[side] = run_create("made up", NULL)));
-}
-
-static void finish(void)
-{
-    test_result_free(test);
-    run_free(runs[0]);
-    run_free(runs[1]);
-}
-
 TestSuite(runs, .init = start, .fini = finish);
-
-static void add_side(size_t side, const char *name, parity_dtype dtype, struct shape shape,
-                     const void *data)
-{
-    const void *copy =
-        arena_copy(&runs[side]->arena, data, shape_elements(&shape), parity_dtype_size(dtype));
-    cr_assert(copy && run_add_buffer(runs[side], name, dtype, &shape, copy, NULL));
-}
-
-static void add(const char *name, size_t count)
-{
-    add_side(0, name, PARITY_F64, (struct shape){1, {count}}, b);
-    add_side(1, name, PARITY_F64, (struct shape){1, {count}}, c);
-}
-
-static void add_scaled(const char *name, size_t count, double factor)
-{
-    for (size_t i = 0; i < count; i++)
-        c[i] = b[i] * factor;
-    add(name, count);
-}
-
-static void expect(const char *kind, const char *words)
-{
-    cr_assert(run_finish(runs[0], NULL) && run_finish(runs[1], NULL));
-    cr_assert((test = judge_runs(runs[0], runs[1], "bitwise: {}")) && test->status == VERDICT_FAIL);
-    const struct diagnosis *found = &test->diagnosis;
-    cr_expect(strcmp(diagnosis_name(found), kind) == 0 &&
-                  (strstr(found->text, words) || (found->hint && strstr(found->hint, words))),
-              "%s: %s", diagnosis_name(found), found->text);
-}
 
 Test(runs, a_few_elements_are_too_few_to_tell)
 {
@@ -140,7 +87,7 @@ Test(runs, a_copied_shard_is_no_permutation)
     memcpy(c + COUNT / 2, b, sizeof b / 2);
     add_side(0, "x", PARITY_F64, (struct shape){2, {32, 32}}, b);
     add_side(1, "x", PARITY_F64, (struct shape){2, {32, 32}}, c);
-    expect("unexplained", "in rows 16-31 (shard 1 of 2) alone");
+    expect("unexplained", "in rows 16-31 (part 1 of 2) alone");
 }
 
 Test(runs, a_shuffle_is_known_by_its_values)
@@ -258,7 +205,7 @@ Test(runs, a_shard_in_place_of_the_whole_is_a_shape)
 {
     add_side(0, "x", PARITY_F64, (struct shape){2, {16, 64}}, b);
     add_side(1, "x", PARITY_F64, (struct shape){2, {16, 16}}, c);
-    expect("shape", "one of 4 shards along dimension 1");
+    expect("shape", "one of 4 parts along dimension 1");
 }
 
 Test(runs, a_missing_tensor_comes_before_any_value)

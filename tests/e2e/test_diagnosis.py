@@ -99,3 +99,15 @@ def test_cancellation_is_not_a_narrower_format(numparity, tmp_path):
     ]
     (case,) = numparity.reported("compare", *pair, "--rule=bitwise", status=1).tests.values()
     assert case["diagnosis"]["kind"] == "rounding"
+
+
+def test_ordered_names_the_first_to_diverge_and_not_the_largest(numparity, tmp_path):
+    gauss = random.Random(1).gauss
+    errors = {"embed": 0, "attention": 0.01, "mlp": 0.1}
+    exact = {name: [gauss(0, 1) for _ in range(500)] for name in errors}
+    wrong = {name: [x + gauss(0, errors[name]) for x in exact[name]] for name in errors}
+    pair = [save(tmp_path / "b.safetensors", exact), save(tmp_path / "c.safetensors", wrong)]
+    (case,) = numparity.reported("compare", *pair, status=1).tests.values()
+    assert case["diagnosis"]["tensor"] == "mlp"
+    (case,) = numparity.reported("compare", *pair, "--ordered", status=1).tests.values()
+    assert case["diagnosis"]["first_to_diverge"] == "attention"

@@ -29,20 +29,23 @@ static void take_snippet(const struct detector_context *context, struct value_re
     const struct pair_scan *scan = context->scan;
     struct snippet snippet = {.index = index < scan->elements - SNIPPET ? index
                                                                         : scan->elements - SNIPPET};
-    double baseline[SNIPPET], variation = 0, least = INFINITY, in_place = 0;
+    double baseline[SNIPPET], steps[SNIPPET], variation = 0, in_place = 0;
     read_snippet(scan, &readers[0], snippet.index, baseline);
     read_snippet(scan, &readers[1], snippet.index, snippet.values);
     for (size_t i = 0; i < SNIPPET; i++) {
-        double step = energy_of(snippet.values[i], snippet.values[(i + 1) % SNIPPET]).dd;
-        variation += step / 2;
-        least = fmin(least, step);
+        steps[i] = energy_of(snippet.values[i], snippet.values[(i + 1) % SNIPPET]).dd;
+        variation += steps[i] / 2;
         in_place += energy_of(baseline[i], snippet.values[i]).dd;
     }
     double closeness =
         fmin(2 * context->noise.scatter + 1e-3, 0.5 * pow((double)scan->elements, -1.0 / SNIPPET));
-    snippet.nearest = closeness * closeness * variation;
-    if (least == 0 || !isfinite(variation))
+    if (!isfinite(variation))
         return;
+    qsort(steps, SNIPPET, sizeof *steps, compare_doubles);
+    if (steps[0] == 0)
+        return;
+    /* Or else any other large value would match one that dwarfs its neighbours. */
+    snippet.nearest = closeness * closeness * fmin(variation, 4 * SNIPPET * steps[SNIPPET / 2]);
     search->varied++;
     if (in_place > variation / 4)
         search->snippets.items[search->snippets.count++] = snippet;
@@ -124,7 +127,8 @@ static bool sort_alike(struct detector_context *context)
         dd += energy_of(b[i], c[i]).dd;
     free(b);
     free(c);
-    return dd <= 0.15 * total.dd / total.count;
+    return dd <= 0.15 * total.dd / total.count &&
+           relative(dd, total.bb) <= noise_match_limit(context->noise);
 }
 
 /* The same values have the same sums, which spares most pairs the pass. */
@@ -147,12 +151,19 @@ bool detect_moved_elements(struct detector_context *context)
     search_baseline(context, &search);
     const char *moves = describe_moves(context, &search);
     bool widespread = context->metrics->differing >= context->metrics->elements / 16;
-    if (!moves && !(widespread && (have_same_values(context) || sort_alike(context))))
+    bool has_all = (moves || widespread) && (have_same_values(context) || sort_alike(context));
+    if (!moves && !has_all)
         return false;
-    set_diagnosis(context, DIAGNOSIS_PERMUTED,
-                  "Likely: a wrong offset or order when shards of a flat buffer were put together.",
-                  "The candidate has the baseline's elements in another order%s%s.",
-                  moves ? ": " : "", moves ? moves : "");
+    set_diagnosis(
+        context, DIAGNOSIS_PERMUTED,
+        arena_format(
+            context->arena,
+            "Likely: a wrong offset or order when the %s of a flat buffer were put together.",
+            by_ranks(context, "shards", "parts")),
+        "The candidate has %s%s%s.",
+        has_all ? "the baseline's elements in another order"
+                : "some of the baseline's elements in other places",
+        moves ? ": " : "", moves ? moves : "");
     add_evidence_text(context, "permutation", moves);
     return true;
 }

@@ -79,11 +79,11 @@ bool detect_outlier(struct detector_context *context)
         bit == NO_BIT
             ? "Likely: a stray write, a race, or an index that is out of range."
             : "Likely: a fault in memory or in transit, or a stray write. See whether it repeats.",
-        "%s %s is %.*g where the baseline has %.*g%s. The rest agrees.",
+        "%s %s is %.*g where the baseline has %.*g%s; %s.",
         count == 1 ? "One element stands out:"
                    : arena_format(context->arena, "%zu elements stand out; the worst:", count),
         place_element(context, worst->index), digits, worst->candidate, digits, worst->baseline,
-        describe_bit(context, bit));
+        describe_bit(context, bit), describe_rest(context, dd_without_spikes(context, count)));
     add_evidence(context, "count", (double)count);
     add_evidence(context, "index", (double)worst->index);
     add_evidence_text(context, "size",

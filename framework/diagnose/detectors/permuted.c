@@ -16,6 +16,7 @@ struct matching {
     const struct profile *profile;
     struct slice *slices;
     size_t moved, matched, unmatched;
+    double marks_dd, marks_cc; /* of the matched slices */
 };
 
 /* The first elements of distinct lines along the dimension: through the probes, then beside them.
@@ -25,13 +26,11 @@ static size_t choose_marks(const struct detector_context *context, const struct 
 {
     struct extreme probes[PROBES];
     size_t probe_count = hot_probes(context, probes), count = 0;
-    uint64_t stride = profile->stride, lines = context->scan->elements / profile->length;
+    uint64_t lines = context->scan->elements / profile->length;
     for (size_t turn = 0; turn < probe_count * MARKS && count < MARKS; turn++) {
         uint64_t index = probes[turn * 37 % probe_count].index;
-        uint64_t line =
-            (index / stride / profile->length * stride + index % stride + turn / probe_count) %
-            lines;
-        marks[count] = line / stride * stride * profile->length + line % stride;
+        marks[count] =
+            line_start(profile, (line_through(profile, index) + turn / probe_count) % lines);
         size_t same = 0;
         while (marks[same] != marks[count])
             same++;
@@ -93,6 +92,8 @@ static size_t match_slice(struct matching *matching, struct slice *slice, size_t
     *(best ? &matching->matched : &matching->unmatched) += 1;
     if (best) {
         best->taken = true;
+        matching->marks_dd += nearest;
+        matching->marks_cc += size;
         slice->source = (size_t)(best - matching->slices);
     }
     return steps;
@@ -109,6 +110,19 @@ static bool match_slices(struct matching *matching, double noise)
             return false;
     }
     return matching->matched >= 2 && matching->matched >= 7 * matching->unmatched;
+}
+
+/* The best match may still be a poor one, and the marks are only a few of a slice's elements. */
+static bool matches_are_close(const struct matching *matching, struct usual_noise noise)
+{
+    const struct energy *bins = matching->profile->bins;
+    struct energy norms = {0};
+    for (size_t i = 0; i < matching->profile->bin_count; i++)
+        if (matching->slices[i].source != i)
+            energy_add(&norms,
+                       energy_of(sqrt(bins[matching->slices[i].source].bb), sqrt(bins[i].cc)));
+    return relative(matching->marks_dd, matching->marks_cc) <= noise_match_limit(noise) &&
+           relative(norms.dd, norms.bb) <= noise_match_limit(noise) / 2;
 }
 
 /* Nearly all: slices that look alike may have been matched crosswise. */
@@ -130,7 +144,10 @@ static const char *describe_shards(const struct detector_context *context,
         if (!mostly(agreeing, length) || length - agreeing >= matching->matched / 2)
             continue;
         struct text text = {0};
-        text_format(&text, "%zu shards in the order", shards);
+        text_format(&text, "%zu %s in the order", shards,
+                    split_recorded(context->candidate, matching->profile->dim).shards == shards
+                        ? "shards"
+                        : "parts");
         for (size_t k = 0; k < shards; k++)
             text_format(&text, "%s %zu", k ? "," : "",
                         matching->slices[k * size + size / 2].source / size);
@@ -161,8 +178,8 @@ static const char *describe_moves(const struct detector_context *context,
         if (matching->slices[i].source != i)
             text_format(&text, "%s%zu holds %zu", shown++ ? ", " : "", i,
                         matching->slices[i].source);
-    if (shown < matching->moved && shown == MOST_SHOWN / 2)
-        text_format(&text, " and %zu more have moved", matching->moved - shown);
+    if (shown < matching->matched && shown == MOST_SHOWN / 2)
+        text_format(&text, " and %zu more have moved", matching->matched - shown);
     return text_move_to_arena(&text, context->arena);
 }
 
@@ -172,10 +189,16 @@ static bool conclude_permuted(struct detector_context *context, const struct mat
     order = order ? order : describe_shift(context, matching);
     order = order ? order : describe_moves(context, matching);
     set_diagnosis(context, DIAGNOSIS_PERMUTED,
-                  "Likely: shards gathered in the wrong order, or interleaved where they should "
-                  "be in blocks.",
-                  "The candidate has the baseline's %s in another order: %s.",
-                  place_noun(context, matching->profile, true), order);
+                  arena_format(context->arena,
+                               "Likely: %s gathered in the wrong order, or interleaved where they "
+                               "should be in blocks.",
+                               by_ranks(context, "shards", "parts")),
+                  "The candidate has the baseline's %s in another order: %s.%s",
+                  place_noun(context, matching->profile, true), order,
+                  matching->matched < matching->moved
+                      ? arena_format(context->arena, " No source was found for %zu of them.",
+                                     matching->moved - matching->matched)
+                      : "");
     add_evidence_text(context, "permutation", order);
     place_note_dimension(context, matching->profile);
     return true;
@@ -191,8 +214,9 @@ static bool detect_along(struct detector_context *context, const struct profile 
         !(matching.slices = context_calloc(context, profile->bin_count, sizeof(struct slice))))
         return false;
     read_marks(context, &matching, marks, count);
-    bool found =
-        match_slices(&matching, context->noise.scatter) && conclude_permuted(context, &matching);
+    bool found = match_slices(&matching, context->noise.scatter) &&
+                 matches_are_close(&matching, context->noise) &&
+                 conclude_permuted(context, &matching);
     free(matching.slices);
     return found;
 }

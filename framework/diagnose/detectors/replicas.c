@@ -49,11 +49,14 @@ bool detect_unreduced(struct detector_context *context)
     set_diagnosis(
         context, DIAGNOSIS_UNREDUCED,
         "Likely: a missing all-reduce over the ranks that hold this tensor.",
-        "The %zu replicas differ, and %s.", replicas,
+        "The %zu replicas differ, and %s%s.", replicas,
         parts == 1 ? "their mean is the baseline"
         : parts == replicas
             ? "add up to the baseline"
-            : arena_format(context->arena, "add up to the baseline in groups of %zu", parts));
+            : arena_format(context->arena, "add up to the baseline in groups of %zu", parts),
+        scatter > fmax(context->noise.scatter, 1e-7)
+            ? arena_format(context->arena, ", give or take %.2g of its norm", scatter)
+            : "");
     add_evidence(context, "replicas", (double)replicas);
     add_evidence_text(context, "reduction", parts == 1 ? "mean" : "sum");
     add_evidence(context, "residual", scatter);

@@ -3,6 +3,15 @@
 #include "framework/diagnose/places.h"
 #include "framework/rules/rule.h"
 
+/* The dd of the bins that are not hot. */
+static double dd_beside_hot(const struct detector_context *context, const struct profile *profile)
+{
+    double rest = 0;
+    for (const struct energy *bin = profile->bins; bin < profile->bins + profile->bin_count; bin++)
+        rest += bin_is_hot(context, *bin) ? 0 : bin->dd;
+    return rest;
+}
+
 static const struct profile *narrowest_hot_profile(const struct detector_context *context)
 {
     const struct profiles *profiles = &context->scan->profiles;
@@ -10,17 +19,15 @@ static const struct profile *narrowest_hot_profile(const struct detector_context
     double least_share = 0.6;
     for (const struct profile *profile = profiles->items;
          profile < profiles->items + profiles->count; profile++) {
-        double hot = 0, rest = 0;
+        double hot = 0;
         for (const struct energy *bin = profile->bins; bin < profile->bins + profile->bin_count;
-             bin++) {
-            bool is_hot = bin_is_hot(context, *bin);
-            hot += is_hot ? bin->count : 0;
-            rest += is_hot ? 0 : bin->dd;
-        }
+             bin++)
+            hot += bin_is_hot(context, *bin) ? bin->count : 0;
         double share = hot / profiles->total.count;
         bool whole_slices = profile->bins[0].count >= 8 && (profile->dim != FLATTENED || !best);
         if (whole_slices && share > 0 && share < least_share &&
-            relative(rest, profiles->total.bb) <= context->noise.scatter) {
+            relative(dd_beside_hot(context, profile), profiles->total.bb) <=
+                context->noise.scatter) {
             best = profile;
             least_share = share;
         }
@@ -42,25 +49,36 @@ bool detect_rounding(struct detector_context *context)
         return set_diagnosis(
             context, DIAGNOSIS_ROUNDING, NULL,
             "The values are equal; only the signs of zeros or the bits of NaNs differ.");
-    set_diagnosis(context, DIAGNOSIS_ROUNDING,
-                  "Likely: sums in another order. A bug this small would look the same; the "
-                  "`calibrated` rule can tell.",
-                  "The difference looks like rounding: %.2g of the norm, %.2g × the epsilon of "
-                  "%s, with no pattern.",
-                  error, error / noise.epsilon, parity_dtype_name(noise.dtype));
+    struct energy total = scan->profiles.total;
+    bool leans = scan_effective_count(scan) >= 16 && energy_fitted(total) > total.dd / 4;
+    set_diagnosis(
+        context, DIAGNOSIS_ROUNDING,
+        arena_format(
+            context->arena,
+            "Likely: %s. A bug this small would look the same; the `calibrated` rule can tell.",
+            leans ? "a shared factor that was rounded differently, or another rounding mode"
+                  : "sums in another order"),
+        "The difference looks like rounding: %.2g of the norm, %.2g × the epsilon of %s, %s.",
+        error, error / noise.epsilon, parity_dtype_name(noise.dtype),
+        !leans         ? "with no pattern"
+        : total.db < 0 ? "and leans towards zero"
+                       : "and leans away from zero");
     add_evidence(context, "epsilons", error / noise.epsilon);
     add_evidence_text(context, "dtype", parity_dtype_name(noise.dtype));
     return true;
 }
 
-/* An observation that falls short of a cause. */
-static const char *remark(const struct detector_context *context, const char *where)
+/* An observation that falls short of a cause. `rest` is the dd outside `where`. */
+static const char *remark(const struct detector_context *context, const char *where, double rest)
 {
     const struct pair_scan *scan = context->scan;
     struct energy total = scan->profiles.total;
     double factor = 1 + energy_bias(total), offset = scan->d_sum / scan_present(scan);
-    if (where)
+    if (where && rest == 0)
         return arena_format(context->arena, ", in %s alone", where);
+    if (where)
+        return arena_format(context->arena, ", mostly in %s; elsewhere it is %.2g", where,
+                            relative(rest, total.bb));
     if (scan_present(scan) < 16)
         return "; too few elements to tell why";
     if (total.bb == 0)
@@ -80,16 +98,18 @@ bool detect_nothing(struct detector_context *context)
 {
     const struct metrics *metrics = context->metrics;
     const struct profile *profile = narrowest_hot_profile(context);
-    const char *where = profile ? place_bins(context, profile, bin_is_hot) : NULL;
+    double rest = profile ? dd_beside_hot(context, profile) : 0;
+    bool is_local = profile && 4 * rest <= context->scan->profiles.total.dd;
+    const char *where = is_local ? place_bins(context, profile, bin_is_hot) : NULL;
     if (metrics->differing == 0 && context->result->message)
         return set_diagnosis(context, DIAGNOSIS_UNEXPLAINED, NULL, "%s", context->result->message);
     if (context->noise.epsilon == 0 || !isfinite(metrics->rel_norm))
         set_diagnosis(context, DIAGNOSIS_UNEXPLAINED, NULL, "%s of %s elements differ%s.",
                       number_grouped(metrics->differing).text,
-                      number_grouped(metrics->elements).text, remark(context, where));
+                      number_grouped(metrics->elements).text, remark(context, where, rest));
     else
         set_diagnosis(context, DIAGNOSIS_UNEXPLAINED, NULL, "The difference is %.2g of the norm%s.",
-                      metrics->rel_norm, remark(context, where));
+                      metrics->rel_norm, remark(context, where, rest));
     add_evidence_text(context, "where", where);
     return true;
 }

@@ -21,7 +21,7 @@ static struct factor_meaning meaning_of(const struct detector_context *context,
     /* Rounding errors are correlated, so they do not average out as 1 / sqrt(count). */
     double doubt =
         scatter_of(energy) * (0.5 + 3 / sqrt(energy.count)) + context->noise.epsilon / 4 + 1e-12;
-    return factor_meaning(1 + energy_bias(energy), doubt, context->hardware, context->arena);
+    return factor_meaning(1 + energy_bias(energy), doubt, &context->input->ranks, context->arena);
 }
 
 /* On constant data a factor cannot be told from an offset, or from a sum that stopped growing. */
@@ -51,8 +51,11 @@ bool detect_scale(struct detector_context *context)
         return false;
     double factor =
         fabs(context->metrics->scale) < 0.5 ? context->metrics->scale : 1 + energy_bias(total);
-    set_diagnosis(context, DIAGNOSIS_SCALE, meaning.hint, "The candidate is %#.*g × the baseline.",
-                  factor_digits(factor), factor);
+    set_diagnosis(context, DIAGNOSIS_SCALE, meaning.hint,
+                  "The candidate is %#.*g × the baseline%s.", factor_digits(factor), factor,
+                  scatter > fmax(context->noise.scatter, 1e-7)
+                      ? arena_format(context->arena, ", give or take %.2g of its norm", scatter)
+                      : "");
     add_evidence(context, "factor", factor);
     add_evidence_text(context, "equals", meaning.equals);
     add_evidence(context, "residual", scatter);
@@ -84,6 +87,9 @@ static bool is_scaled(const struct detector_context *context, const struct profi
     bool narrow = bins < 4 || bins < profile->bin_count / 64 ||
                   (energy.count < 4 * row && bins < profile->bin_count / 16);
     double least = 1.5 * fmax(context->noise.bias, narrow ? context->noise.scatter : 0);
+    /* A slice of small values that all come from one sum shares that sum's error. */
+    if (narrow && !bin_is_hot(context, energy))
+        return false;
     return fabs(energy_bias(energy)) > least && energy.count >= 16 &&
            clarity_of(energy) >= (energy.count >= 256 && !narrow ? 3 : 5) && energy.cc > 0 &&
            !rests_on_one(context, profile, segment) &&
@@ -109,7 +115,8 @@ static const char *place_of(const struct detector_context *context, const struct
 }
 
 static bool conclude_shard_scale(struct detector_context *context, const struct profile *profile,
-                                 const struct segment *const *scaled, size_t count, bool all)
+                                 const struct segment *const *scaled, size_t count,
+                                 const char *rest)
 {
     enum { MOST_SHOWN = 3 };
     struct text text = {0};
@@ -120,11 +127,14 @@ static bool conclude_shard_scale(struct detector_context *context, const struct 
     }
     if (count > MOST_SHOWN)
         text_format(&text, " and other factors in %zu more stretches", count - MOST_SHOWN);
-    set_diagnosis(
-        context, DIAGNOSIS_SHARD_SCALE,
-        "Likely: ranks scale their shards by a local count or norm, or one adds its part twice.",
-        "The candidate is %s%s.", text_move_to_arena(&text, context->arena),
-        all ? "" : "; the rest agrees");
+    set_diagnosis(context, DIAGNOSIS_SHARD_SCALE,
+                  by_ranks(context,
+                           "Likely: ranks scale their shards by a local count or norm, or one adds "
+                           "its part twice.",
+                           "Likely: parts that are scaled by their own count or norm, or one that "
+                           "is added twice."),
+                  "The candidate is %s%s%s.", text_move_to_arena(&text, context->arena),
+                  rest ? "; " : "", rest ? rest : "");
     add_evidence(context, "factor", 1 + energy_bias(scaled[0]->energy));
     add_evidence_text(context, "equals", meaning_of(context, scaled[0]->energy).equals);
     add_evidence_text(context, "where", place_of(context, profile, scaled[0]));
@@ -170,7 +180,10 @@ bool detect_shard_scale(struct detector_context *context)
         double rest = fit_segments(context, profile, &segments, scaled, &count);
         if (count > 0 && rest < least_rest) {
             least_rest = rest / 2;
-            found = conclude_shard_scale(context, profile, scaled, count, count == segments.count);
+            bool is_complete = count == segments.count &&
+                               relative(rest, total.bb) <= fmax(context->noise.scatter, 1e-7);
+            found = conclude_shard_scale(context, profile, scaled, count,
+                                         is_complete ? NULL : describe_rest(context, rest));
         }
     }
     return found;

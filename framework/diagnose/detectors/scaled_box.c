@@ -50,9 +50,11 @@ bool detect_scaled_box(struct detector_context *context)
                     place_range(context, box.axes[k].profile, ranges[k].first, ranges[k].end));
     const char *where = text_move_to_arena(&text, context->arena);
     set_diagnosis(context, DIAGNOSIS_SHARD_SCALE,
-                  "Likely: one rank scales its shard differently, or adds its part twice.",
-                  "The candidate is %#.*g × the baseline in %s; the rest agrees.",
-                  factor_digits(factor), factor, where);
+                  by_ranks(context,
+                           "Likely: one rank scales its shard differently, or adds its part twice.",
+                           "Likely: one tile that is scaled differently, or added twice."),
+                  "The candidate is %#.*g × the baseline in %s; %s.", factor_digits(factor), factor,
+                  where, describe_rest(context, sums.outside.dd));
     add_evidence(context, "factor", factor);
     add_evidence_text(context, "where", where);
     return true;

@@ -1,7 +1,7 @@
-/* Two dimensions swapped, tested at the elements that differ most. */
+/* Two dimensions swapped, tested at the elements that differ most and then at many others. */
 #include "framework/diagnose/detector_context.h"
 
-enum { FEWEST_PROBES = 8 };
+enum { FEWEST_PROBES = 8, SAMPLES = 1024 };
 
 struct swap {
     int first, second;
@@ -39,6 +39,22 @@ static bool matches(struct detector_context *context, struct swap swap,
     }
     close_reader(context, &baseline);
     return misses <= most_misses;
+}
+
+static bool holds_throughout(struct detector_context *context, struct swap swap)
+{
+    const struct pair_scan *scan = context->scan;
+    struct value_reader baseline = open_baseline(context), candidate = open_candidate(context);
+    struct energy sum = {0};
+    for (uint64_t i = 0; i < scan->elements; i += scan->elements / SAMPLES | 1) {
+        double b = read_value(&baseline, source_of(&scan->shape, swap, i));
+        energy_add(&sum,
+                   energy_of(scan_scaled(scan, b), scan_scaled(scan, read_value(&candidate, i))));
+    }
+    close_reader(context, &baseline);
+    close_reader(context, &candidate);
+    return relative(sum.dd, fmax(sum.bb, sum.count * scan->rms * scan->rms)) <=
+           noise_match_limit(context->noise);
 }
 
 static bool conclude_transposed(struct detector_context *context, struct swap swap)
@@ -87,7 +103,8 @@ bool detect_transposed(struct detector_context *context)
          second--)
         for (int turn = 2 * second - 1; turn >= 0; turn--) {
             struct swap swap = {turn / 2, second, turn % 2 == 0};
-            if (is_possible(context, swap) && matches(context, swap, probes, count))
+            if (is_possible(context, swap) && matches(context, swap, probes, count) &&
+                holds_throughout(context, swap))
                 return conclude_transposed(context, swap);
         }
     return false;

@@ -151,9 +151,11 @@ bool detect_zeroed(struct detector_context *context)
     if (energy == 0 || scan->baseline.lost.run_energy > energy / 4 ||
         !rest_is_quiet(context, rest) || relative(energy, 8 * rest / total.count) < 3)
         return false;
-    conclude_zeroed(context, best ? place_bins(context, best, is_lost) : describe_runs(context),
-                    lost->count,
-                    "Likely: a shard, or the remainder of an uneven split, that no rank wrote.");
+    conclude_zeroed(
+        context, best ? place_bins(context, best, is_lost) : describe_runs(context), lost->count,
+        by_ranks(context,
+                 "Likely: a shard, or the remainder of an uneven split, that no rank wrote.",
+                 "Likely: a part, or the remainder of an uneven split, that was never written."));
     if (best)
         place_note_dimension(context, best);
     return true;

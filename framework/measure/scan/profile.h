@@ -34,6 +34,18 @@ static inline uint64_t bin_start(const struct profile *profile, size_t bin)
     return bin < profile->bin_count ? bin * profile->width : profile->length;
 }
 
+/* A line is the elements that differ only in their index along the dimension. */
+static inline uint64_t line_through(const struct profile *profile, uint64_t element)
+{
+    return element / profile->stride / profile->length * profile->stride +
+           element % profile->stride;
+}
+
+static inline uint64_t line_start(const struct profile *profile, uint64_t line)
+{
+    return line / profile->stride * profile->stride * profile->length + line % profile->stride;
+}
+
 struct energy profile_sum(const struct profile *profile, size_t first_bin, size_t end_bin);
 
 #endif

@@ -12,7 +12,7 @@ struct index_range {
 struct region {
     struct region_axis {
         const struct profile *profile;
-        const struct index_range *ranges; /* rising, and apart */
+        const struct index_range *ranges; /* rising, without overlap */
         size_t count;
     } axes[PARITY_MAX_DIMS];
     size_t count;

@@ -1,0 +1,183 @@
+/* What a diagnosis says is true of the data. */
+#include "tests/diagnose/made_up.h"
+
+#include <criterion/criterion.h>
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+TestSuite(claims, .init = start, .fini = finish);
+TestSuite(masks, .init = start, .fini = finish);
+
+static void add_matrix(const char *name)
+{
+    add_side(0, name, PARITY_F64, (struct shape){2, {32, 32}}, b);
+    add_side(1, name, PARITY_F64, (struct shape){2, {32, 32}}, c);
+}
+
+static void expect_no(const char *words)
+{
+    const struct diagnosis *found = &test->diagnosis;
+    cr_expect(!strstr(found->text, words) && !(found->hint && strstr(found->hint, words)), "%s %s",
+              found->text, found->hint);
+}
+
+static void add_causal(double fill)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        if (i % 32 > i / 32)
+            b[i] = c[i] = fill;
+    add_matrix("scores");
+}
+
+Test(masks, fill_values_do_not_hide_a_factor)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = 2 * b[i];
+    add_causal(-FLT_MAX);
+    expect("scale", "2.000 ×");
+}
+
+Test(masks, a_stated_mask_is_left_out_of_the_sums_and_the_picture)
+{
+    rule = "{bitwise: {}, mask: 7}";
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = b[i] + 0.5;
+    add_causal(7);
+    expect("unexplained", "offset of 0.5");
+    const struct picture *picture = test->tensors.items[0].picture;
+    uint64_t counted = 0;
+    for (size_t i = 0; i < picture->histogram.count; i++)
+        counted += picture->histogram.items[i].count;
+    cr_expect_eq(counted, 32 * 33 / 2);
+}
+
+Test(masks, a_transpose_is_found_between_masked_elements)
+{
+    rule = "{bitwise: {}, mask: nan}";
+    for (size_t i = 0; i < COUNT; i++)
+        b[i] = i / 32 > 27 || i % 32 > 27 ? NAN : b[i];
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = b[i % 32 * 32 + i / 32];
+    add_matrix("scores");
+    expect("transposed", "transposed");
+}
+
+Test(masks, one_that_only_one_side_has_is_named)
+{
+    rule = "{bitwise: {}, mask: 7}";
+    c[33] = 7;
+    b[33] = 7.0000001;
+    add_causal(7);
+    expect("mask", "1 of 1,024 elements is masked on one side alone. The first, [1, 1], is 7 where "
+                   "the baseline has 7.0000001.");
+}
+
+Test(masks, a_candidate_of_zeros_is_zeroed)
+{
+    rule = "{bitwise: {}, mask: -1e9}";
+    b[5] = -1e9;
+    add_scaled("scores", COUNT, 0);
+    expect("zeroed", "every element,");
+}
+
+Test(claims, a_tensor_that_holds_another_is_named)
+{
+    add("layers.0.w", 512);
+    add_side(0, "layers.1.w", PARITY_F64, (struct shape){1, {512}}, b + 512);
+    add_side(1, "layers.1.w", PARITY_F64, (struct shape){1, {512}}, b);
+    expect("other-tensor", "equals the baseline's layers.0.w.");
+}
+
+Test(claims, one_that_holds_only_most_of_another_is_not)
+{
+    add("layers.0.w", 512);
+    c[100] = -c[100];
+    add_side(0, "layers.1.w", PARITY_F64, (struct shape){1, {512}}, b + 512);
+    add_side(1, "layers.1.w", PARITY_F64, (struct shape){1, {512}}, c);
+    expect("unexplained", "unrelated");
+}
+
+Test(claims, a_scalar_is_off_by_the_number_of_ranks)
+{
+    cr_assert(hardware_set(&runs[1]->hardware, "ranks", "6", NULL));
+    b[0] = 3;
+    add_scaled("loss", 1, 6);
+    expect("scale", "a mean over 6 ranks");
+}
+
+Test(claims, a_run_without_ranks_is_told_of_none)
+{
+    add_scaled("loss", 1, 9);
+    expect("scale", "9.000 ×");
+    expect_no("rank");
+}
+
+Test(claims, a_counter_that_is_one_ahead_is_not_doubled)
+{
+    b[0] = 1;
+    add_scaled("step", 1, 2);
+    expect("unexplained", "too few");
+}
+
+Test(claims, a_run_without_shards_is_told_of_none)
+{
+    for (size_t i = 0; i < COUNT / 4; i++)
+        c[i] *= 2;
+    add_matrix("w");
+    expect("shard-scale", "rows 0-7 (part 0 of 4); the rest agrees");
+    expect_no("shard");
+    expect_no("rank");
+}
+
+Test(claims, the_rest_is_not_said_to_agree_if_it_does_not)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = i < COUNT / 4 ? 2 * b[i] : b[i] + 0.01 * b[i * 389 % COUNT];
+    add_matrix("w");
+    expect("shard-scale", "of the norm unexplained");
+}
+
+Test(claims, a_difference_that_is_everywhere_is_not_in_one_place_alone)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] += b[i * 389 % COUNT] * (i / 32 == 9 ? 1 : 1e-13);
+    add_matrix("w");
+    expect("unexplained", "mostly in row 9; elsewhere");
+}
+
+Test(claims, rows_that_only_resemble_others_are_not_permuted)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = b[(i + 32) % COUNT] + 0.05 * b[i * 389 % COUNT];
+    add_matrix("w");
+    expect("unexplained", "unrelated");
+}
+
+Test(claims, one_error_in_rows_that_are_all_alike_is_no_bias)
+{
+    for (size_t i = 0; i < COUNT; i++) {
+        b[i] = b[i % 32];
+        c[i] = b[i] * (1 + 0.01 * sin((double)(i % 32)));
+    }
+    add_matrix("y");
+    cr_assert(run_finish(runs[0], NULL) && run_finish(runs[1], NULL) &&
+              (test = judge_runs(runs[0], runs[1], rule)));
+    cr_expect_neq(test->diagnosis.kind, DIAGNOSIS_OFFSET);
+}
+
+Test(claims, a_pattern_of_names_covers_no_tensor_that_matches)
+{
+    static const char *const names[] = {"a.grad", "b.grad", "c.grad", "x", "y", "z"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_scaled(names[i], COUNT, i < 2 ? 2 : 1);
+    expect("scale", "2 tensors are 2.000 ×");
+}
+
+Test(claims, a_factor_is_claimed_only_for_the_tensors_that_have_it)
+{
+    static const char *const names[] = {"a", "b", "c", "d"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_scaled(names[i], COUNT, i < 3 ? 2 : 5);
+    expect("scale", "4 tensors differ, and 3 of them are 2.000 ×");
+}
