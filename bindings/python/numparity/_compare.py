@@ -8,6 +8,7 @@ from typing import Any
 
 from ._call import call, require_verdict
 from ._dtypes import dtype_code
+from ._errors import BadType
 from ._library import OPTIONS_SIZE, Options, encode, lib
 from ._result import Result, StrPath
 from ._sets import is_path, set_of
@@ -42,6 +43,8 @@ def _fact(value: object) -> str:
 
 
 def facts(hardware: Mapping[str, object]) -> Any:
+    if not isinstance(hardware, Mapping):
+        raise BadType(f"hardware takes a dict, such as {{'gpu': 'A100'}}; not {hardware!r}")
     return texts([f"{key}={_fact(value)}" for key, value in hardware.items()])
 
 

@@ -15,11 +15,11 @@ class NoVerdict(Exception):
 
 
 class BadType(NoVerdict, TypeError):
-    """Where PyTorch's assert_close raises a TypeError."""
+    """An argument has the wrong type. PyTorch's assert_close raises a TypeError too."""
 
 
 class BadValue(NoVerdict, ValueError):
-    """Where PyTorch's assert_close raises a ValueError."""
+    """An argument has a wrong value. PyTorch's assert_close raises a ValueError too."""
 
 
 class ParityWarning(UserWarning):

@@ -181,7 +181,9 @@ class Pairing:
             _differ("strides", strides[0], strides[1], keys)
 
     def _check_tensors(self, actual: Any, expected: Any, keys: Keys) -> None:
-        if not (actual.is_nested and expected.is_nested) and actual.shape != expected.shape:
+        if actual.is_nested != expected.is_nested:
+            _differ("values of is_nested", actual.is_nested, expected.is_nested, keys)
+        if not actual.is_nested and actual.shape != expected.shape:
             _differ("shapes", list(actual.shape), list(expected.shape), keys)
         if actual.is_quantized or expected.is_quantized:
             schemes = [t.qscheme() if t.is_quantized else "none" for t in (actual, expected)]

@@ -60,7 +60,9 @@ def _names_tensors(value: object) -> bool:
 
 
 def _is_setting(value: object) -> bool:
-    return isinstance(value, str | int | None) or is_instance(value, "torch", "dtype")
+    return isinstance(value, str | int | None) or any(
+        is_instance(value, "torch", kind) for kind in ("dtype", "device")
+    )
 
 
 class Set:

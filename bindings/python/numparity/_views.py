@@ -73,8 +73,8 @@ def _plain_tensor(torch: Any, tensor: Any) -> Any:
         return tensor.dequantize()
     if tensor.layout is not torch.strided:
         return tensor.detach().to_dense()
-    if tensor.is_meta or (not tensor.untyped_storage().nbytes() and tensor.numel()):
-        raise NoVerdict("it has no values: it is a meta tensor, or its storage was freed")
+    if tensor.is_meta or (not tensor.untyped_storage().data_ptr() and tensor.numel()):
+        raise NoVerdict("it has no values: it is a meta or lazy tensor, or its storage was freed")
     return tensor.resolve_conj().resolve_neg() if tensor.is_conj() or tensor.is_neg() else tensor
 
 
