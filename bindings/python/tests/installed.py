@@ -1,8 +1,10 @@
 """ci/wheel runs these outside the checkout, where only numparity and pytest are installed."""
 
 import array
+import ctypes
 import os
 import re
+import signal
 import subprocess
 import sys
 from importlib.metadata import version
@@ -10,6 +12,8 @@ from pathlib import Path
 
 import numparity
 import pytest
+from numparity._library import DTYPES
+from numparity._views import view_of_memory
 
 PACKAGE = Path(numparity.__file__).parent
 VALUES = array.array("f", range(1, 100))
@@ -37,6 +41,21 @@ def test_the_command_reads_what_the_package_writes(tmp_path):
     command = [Path(sys.prefix, "bin/numparity"), "report", "r.json", "--junit", "r.xml"]
     assert subprocess.run(command, cwd=tmp_path).returncode == 1
     assert "<failure" in (tmp_path / "r.xml").read_text()
+
+
+def test_a_signal_ends_the_call():
+    """How Python delivers it changes between versions."""
+    value = ctypes.c_float(1)
+    endless = view_of_memory(value, ctypes.addressof(value), DTYPES["f32"], [2**42], [0])
+    side = numparity._sets.Set("endless")
+    side.add_view("x", endless)
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            numparity.compare(side, side, threads=1)
+    finally:
+        signal.signal(signal.SIGALRM, before)
 
 
 def linked_libraries():

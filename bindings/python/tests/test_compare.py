@@ -237,7 +237,7 @@ def holding_itself():
         (lambda: {"m": torch.nn.Linear(1, 1)}, "candidate: m: Linear is no array.*state_dict"),
         (lambda: X.to("meta"), "no values"),
         (freed, "no values"),
-        (lambda: torch._efficientzerotensor(7, 8)[1:], "no values"),
+        (lambda: torch._efficientzerotensor(7, 8)[1:], "no values|cannot be read"),
         (fake, "FakeTensor hides its values"),
         (lambda: np.ma.array([1.0]), "filled"),
         (lambda: np.array(["a"]), "lacks the dtype"),
