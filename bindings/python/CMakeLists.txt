@@ -1,5 +1,5 @@
 # In a wheel, the library and the command lie within the package. A wheel can hold no links.
-if(SKBUILD)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
   set_property(TARGET numparity PROPERTY VERSION)
   set_property(TARGET numparity PROPERTY SOVERSION)
   install(TARGETS numparity numparity_command

@@ -11,7 +11,8 @@ from ._compare import facts
 from ._errors import BadValue, warn
 from ._integers import widened
 from ._library import OPTIONS_SIZE, Options, View, encode, lib
-from ._pairs import Mismatch, Pair, Pairing, names_of
+from ._pairing import Pairing
+from ._pairs import Mismatch, Pair, names_of
 from ._result import Result, StrPath
 from ._sets import Set
 
