@@ -12,9 +12,14 @@ import torch
 import torch.nn.functional as F
 from numparity import NoVerdict, ParityWarning
 from numparity.torch import check, lifted, trace
+from numparity.torch._jobs import Job
+from numparity.torch._precision import evidence
+from numparity.torch._settings import current_settings
+from numparity.torch._sides import baseline_side
 from small_model import TOKENS, VALID, baseline, break_backward, fuse, loss_of, make, step
 from torch import nn
 from torch.distributed.algorithms._checkpoint.checkpoint_wrapper import checkpoint_wrapper
+from torch.nn.attention.flex_attention import flex_attention
 
 pytest_plugins = ["pytester"]
 torch.set_num_threads(1)
@@ -170,6 +175,20 @@ def test_a_model_and_optimizer_made_outside_start_each_run_afresh():
     assert torch.equal(model.head.weight, before) and not optimizer.state
 
 
+def test_the_reference_starts_from_the_weights_as_they_were_rounded():
+    def loaded():
+        model = nn.Linear(8, 8, dtype=torch.bfloat16)
+        model.load_state_dict(nn.Linear(8, 8).state_dict())
+        return {"y": model(torch.randn(4, 8).bfloat16()).tanh(), "model": model}
+
+    side = baseline_side(loaded, Job(current_settings(), 0), None)
+    plain, precise = (each.values.items for each in (side.outcomes()[0], evidence(side)[1]))
+    assert torch.equal(
+        precise["model.weight"].shard.data, plain["model.weight"].shard.data.double()
+    )
+    assert 0 < (precise["y"].shard.data - plain["y"].shard.data).abs().max() < 2**-7
+
+
 def test_padded_positions_can_be_left_out():
     def scores(padding):
         return lambda: torch.where(VALID[..., None], make()(TOKENS), padding)
@@ -308,6 +327,15 @@ def test_mathematics_is_unknown_with_its_reason(function, reason):
     result = check(baseline, changed(through(function)), raises=False)
     assert result.mathematics == "unknown" and reason in result.warnings[0]
     assert result.precision != "unknown" and result.passed == (result.precision == "pass")
+
+
+@pytest.mark.filterwarnings("ignore:flex_attention")
+def test_a_baseline_with_flex_attention_is_judged_by_precision():
+    q = torch.randn(1, 1, 8, 16, generator=torch.Generator().manual_seed(0))
+    attentions = flex_attention, F.scaled_dot_product_attention
+    result = check(*(lambda f=f: f(q, q, q).tanh() for f in attentions), raises=False)
+    assert answers(result) == ("unknown", "pass")
+    assert "flex_attention may round inside" in result.warnings[0]
 
 
 def test_every_report_says_when_mathematics_is_unknown(tmp_path):

@@ -129,6 +129,10 @@ def wrong():
     return ddp(model)
 
 found = [run(lambda: ddp(make())).passed, run(wrong).module]
+torch.manual_seed(0)
+earlier = DistributedDataParallel(make())
+result = run(lambda: data_parallel_step(earlier))
+found += [result.precision, "distributed beforehand" in result.warnings[0]]
 try:
     run(lambda: {"x": 1 / (1 - dist.get_rank())})
 except NoVerdict as error:
@@ -145,5 +149,6 @@ def test_under_torchrun_every_rank_gets_the_verdict(tmp_path):
     subprocess.run(
         [*torchrun, "--local-addr=127.0.0.1", script, tmp_path], env=environment, check=True
     )
-    expected = [True, "blocks.0.norm", "rank 1 failed: ZeroDivisionError: division by zero"]
+    expected = [True, "blocks.0.norm", "pass", True]
+    expected.append("rank 1 failed: ZeroDivisionError: division by zero")
     assert [(tmp_path / rank).read_text() for rank in "01"] == [str(expected)] * 2

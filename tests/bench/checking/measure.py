@@ -69,7 +69,8 @@ def all_plans(share: float) -> Iterator[Plan]:
         bugs = IMPRECISE if model != "resnet18" else ["tf32", "loss_in_bf16"]
         plans += [replace(base, fused=True, bug=bug) for bug in bugs]
         chosen = [p for p in plans if p != base and random.Random(repr(p)).random() < share]
-        yield from sorted(chosen, key=lambda plan: plan.workload)
+        # The first must differ from the baseline in its bits, or no evidence is made for it.
+        yield from sorted(chosen, key=lambda plan: (plan.workload, not plan.fused))
 
 
 def measure(plan: Plan, is_first: bool) -> dict[str, Any]:

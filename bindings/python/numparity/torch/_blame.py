@@ -63,7 +63,7 @@ class _Traces:
         else:
             noise, reference = evidence(self.baseline, traced=True)
             runs = [self._of_baseline(each, slots) for each in noise]
-            precise = reference and self._of_baseline(reference, slots)
+            precise = self._of_baseline(reference, slots) if reference else None
             options = {"compute": noise[0].compute, "policy": "calibrated: {replicas: each}"}
             result = compare_calibrated(ours, theirs, runs, precise, **options)
         return {(i, slot): result.tensors.get(f"{i} {slot}", {}) for i, slot in slots}

@@ -15,6 +15,8 @@ from torch.nn import Module
 from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler
 
+from ._values import is_dtensor
+
 Function = Callable[[], Any]
 _STATEFUL = (Module, Optimizer, LRScheduler)
 _CONTAINERS = (dict, list, set)
@@ -99,7 +101,11 @@ def restored(objects: list[Any]) -> Iterator[None]:
         for value in objects:
             if type(value) in (Tensor, torch.nn.Parameter) and not value.is_inference():
                 _keep_tensor(value, undo)
+            elif is_dtensor(value) and value.is_leaf:
+                undo.callback(setattr, value, "grad", value.grad)
+                _keep_tensor(value._local_tensor, undo)
             elif isinstance(value, _STATEFUL):
+                undo.callback(setattr, value, "__class__", type(value))  # FSDP2 changes it
                 _keep_container(vars(value), undo)
             elif isinstance(value, torch.Generator):
                 undo.callback(value.set_state, value.get_state())

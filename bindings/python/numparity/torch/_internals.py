@@ -11,6 +11,7 @@ NEEDED = (
     "torch:_C.DispatchKey.CompositeImplicitAutograd",
     "torch:_C._current_graph_task_id",
     "torch:ops.aten.add.Tensor._op_dk",
+    "torch:_ops.HigherOrderOperator",
     "torch:_utils._rebuild_tensor",
     "torch:compiler.set_stance",
     "torch._dynamo.eval_frame:_callback_from_stance",

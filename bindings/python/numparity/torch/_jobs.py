@@ -4,9 +4,9 @@ import io
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import torch
-from torch import Tensor
 
 from .._errors import NoVerdict
 from ._closure import Function, reachable, restored
@@ -17,6 +17,14 @@ from ._perturb import Perturbation
 from ._settings import Settings, starting_from
 from ._trace import Call, Recorder
 from ._values import Values, values_of
+from ._weights import Weights
+
+
+class Dtypes(NamedTuple):
+    """Of the values that a run starts from."""
+
+    draws: tuple[torch.dtype, ...] = ()
+    weights: tuple[torch.dtype, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,8 +36,7 @@ class Job:
     perturbation: int | None = None  # its seed
     step: float | None = None  # of the perturbation
     reseed_from: int | None = None  # the first draw that is to give other values
-    # Makes a lifted run start from the plain run's values: it draws in these dtypes.
-    plain_draws: tuple[torch.dtype, ...] | None = None
+    starts_from: Dtypes | None = None  # makes a lifted run start from a plain run's values
 
 
 @dataclass
@@ -37,7 +44,7 @@ class Outcome:
     values: Values
     lifting: Lifting = field(default_factory=Lifting)
     draws: list[Draw] = field(default_factory=list)
-    draw_dtypes: tuple[torch.dtype, ...] = ()
+    dtypes: Dtypes = Dtypes()
     compute: torch.dtype | None = None  # known in a perturbed run
     calls: list[Call] = field(default_factory=list)
 
@@ -61,8 +68,9 @@ Runner = Callable[[Job], list[Outcome]]  # gives each rank's outcome, or raises 
 def execute(function: Function, job: Job) -> Outcome:
     objects = reachable(function)
     perturbation = Perturbation(job.perturbation or 0, job.step)
-    draws, lifting = Draws(job.plain_draws or (), job.reseed_from), Lifting()
-    recorder = Recorder(with_inputs=True)
+    start = job.starts_from or Dtypes()
+    draws, weights = Draws(start.draws, job.reseed_from), Weights(start.weights)
+    recorder, lifting = Recorder(with_inputs=True), Lifting()
     with ExitStack() as stack:
         stack.enter_context(restored(objects))
         stack.enter_context(starting_from(job.settings, job.seed))
@@ -72,15 +80,15 @@ def execute(function: Function, job: Job) -> Outcome:
             stack.enter_context(perturbation)
         if job.perturbation is not None or job.lifted:
             stack.enter_context(draws)
+            stack.enter_context(weights.watching())
         if job.lifted:
-            trained = [each for each in objects if isinstance(each, Tensor) and each.requires_grad]
-            lifting = stack.enter_context(lift(trained, rounds_inputs=job.plain_draws is not None))
+            lifting = stack.enter_context(lift(objects, rounds_inputs=job.starts_from is not None))
         if job.traced:
             stack.enter_context(recorder.recording())
         returned = function()
         values, calls = values_of(returned), recorder.named_calls(returned)
-    drawn = list(draws.distinct), tuple(draws.dtypes)
-    return Outcome(values, lifting, *drawn, perturbation.compute, calls)
+    dtypes = Dtypes(tuple(draws.dtypes), tuple(weights.dtypes))
+    return Outcome(values, lifting, list(draws.distinct), dtypes, perturbation.compute, calls)
 
 
 def summary(error: BaseException) -> str:

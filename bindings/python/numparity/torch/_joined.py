@@ -24,7 +24,9 @@ class RanksLost(NoVerdict):
 
 
 def is_launched() -> bool:
-    return dist.is_initialized() or dist.is_torchelastic_launched()
+    return bool(
+        dist.is_torchelastic_launched() or (dist.is_initialized() and dist.get_world_size() > 1)
+    )
 
 
 @functools.lru_cache(maxsize=1)

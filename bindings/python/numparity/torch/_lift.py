@@ -1,6 +1,6 @@
 """Runs unchanged PyTorch code in f64, and says what stayed narrow."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,12 +8,15 @@ from unittest.mock import patch
 
 import torch
 from torch import Tensor
-from torch.nn import Module, Parameter
+from torch.nn import Module
+from torch.nn.parallel import DistributedDataParallel
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils import _python_dispatch, _pytree
 
+from .._errors import NoVerdict
 from ._internals import require_internals
 from ._operations import OperationMode, eagerly, is_inexact, tensors_in
+from ._values import is_dtensor
 from ._widen import WIDE, Widened, wide
 
 aten = torch.ops.aten
@@ -82,6 +85,9 @@ class _WideOperations(OperationMode):
             self.report._leak(f"{op} returned {dtype}")
         return result
 
+    def note_opaque(self, name: str) -> None:
+        self.report._leak(f"{name} may round inside")
+
     def _reinterpret(self, tensor: Tensor, dtype: torch.dtype) -> Any:
         if tensor.dtype == wide(dtype):
             return aten.alias(tensor)
@@ -92,12 +98,12 @@ class _WideOperations(OperationMode):
     def _round_input(self, op: Any, args: Any, kwargs: Any) -> Any:
         self.has_computed |= is_inexact(op)
         casts = op is aten._to_copy.default and kwargs.get("dtype") in WIDE
-        if casts and (isinstance(args[0], Parameter) or not self.has_computed):
+        if casts and not self.has_computed:
             return (args[0].to(kwargs["dtype"]), *args[1:])
         return args
 
 
-class _WideArguments(torch.overrides.TorchFunctionMode):
+class _WideArguments(torch.overrides.TorchFunctionMode):  # type: ignore[misc,unused-ignore]
     """Does what must come before autograd and the dispatcher see a call."""
 
     def __init__(self, widened: Widened, operations: _WideOperations) -> None:
@@ -129,10 +135,33 @@ def _loading_as_stored() -> AbstractContextManager[Any]:
     return patch.object(torch._utils, "_rebuild_tensor", as_stored)
 
 
+def _refuse_if_distributed(value: Any) -> None:
+    """DDP would no longer reduce the gradients, neither in the block nor after it."""
+    if isinstance(value, DistributedDataParallel):
+        with torch._C.DisableTorchFunction():
+            is_narrow = _narrow(value.parameters())
+    else:
+        is_narrow = is_dtensor(value) and value.requires_grad and _narrow([value])
+    if is_narrow:
+        raise NoVerdict("a model was distributed beforehand; apply DDP or FSDP2 in the lifted code")
+
+
+def _refusing_earlier_ddp() -> AbstractContextManager[Any]:
+    forward = DistributedDataParallel.forward
+
+    def checked(module: Module, /, *args: Any, **kwargs: Any) -> Any:
+        _refuse_if_distributed(module)
+        return forward(module, *args, **kwargs)
+
+    return patch.object(DistributedDataParallel, "forward", checked)
+
+
 @contextmanager
-def lift(tensors: Iterable[Tensor], *, rounds_inputs: bool = False) -> Iterator[Lifting]:
-    """With `rounds_inputs`, casts of weights and inputs still round, as a reference needs."""
+def lift(built: Sequence[Any], *, rounds_inputs: bool = False) -> Iterator[Lifting]:
+    """With `rounds_inputs`, casts still round until the arithmetic starts, as a reference needs."""
     require_internals()
+    for each in built:
+        _refuse_if_distributed(each)
     report, widened = Lifting(), Widened()
     operations = _WideOperations(report, rounds_inputs)
 
@@ -142,8 +171,10 @@ def lift(tensors: Iterable[Tensor], *, rounds_inputs: bool = False) -> Iterator[
 
     with ExitStack() as stack:
         stack.callback(restore)
-        for tensor in tensors:
-            widened.add(tensor)
+        for each in built:  # an autograd.Function takes its arguments unseen
+            if isinstance(each, Tensor) and each.requires_grad:
+                widened.add(each)
+        stack.enter_context(_refusing_earlier_ddp())
         stack.enter_context(register_optimizer_step_pre_hook(widened.keep_state))
         compiled = stack.enter_context(eagerly())
         stack.callback(torch.set_default_dtype, torch.get_default_dtype())
@@ -159,11 +190,12 @@ def lift(tensors: Iterable[Tensor], *, rounds_inputs: bool = False) -> Iterator[
 def lifted(*built: Module | Tensor) -> AbstractContextManager[Lifting]:
     """Runs a block with every floating-point operation of this thread in f64.
 
-    A tensor made earlier is widened when the block first uses it, or at once if it is in `built`.
-    Afterwards it is as it was, with its gradient, so read the results inside the block.
+    A tensor made earlier is widened when the block first uses it. Afterwards it is as it was, with
+    its gradient, so read the results inside the block. Give as `built` the models and tensors made
+    earlier if a custom autograd.Function may be the first to use them.
     Wrap a model in DDP or FSDP2 inside the block too.
 
     Raises NoVerdict if this PyTorch lacks an interface that lifting needs.
     """
-    groups = ([e] if isinstance(e, Tensor) else [*e.parameters(), *e.buffers()] for e in built)
-    return lift([tensor for group in groups for tensor in group])
+    groups = ([e] if isinstance(e, Tensor) else [*e.modules(), *e.parameters()] for e in built)
+    return lift([each for group in groups for each in group])

@@ -3,6 +3,7 @@
 The library judges each comparison. This file chooses the runs and the limits.
 """
 
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -47,7 +48,14 @@ def _rule(name: str, floor: float, size: float) -> dict[str, Any]:
 def compare_lifted(baseline: Run, candidate: Run, options: Options, *floors: Any) -> Result:
     """`floors` are rules for single tensors."""
     rules = [{"norm": {"bound": LIMIT}, "replicas": "each"}, *floors]
-    return judge(baseline, candidate, rule=[rules], ordered=False, cast=True, **options)
+    return judge(
+        baseline,
+        candidate,
+        rule=json.dumps(rules, ensure_ascii=False),
+        ordered=False,
+        cast=True,
+        **options,
+    )
 
 
 class _Comparison:
@@ -126,7 +134,7 @@ def _roughness(side: Side) -> Iterator[tuple[str, float]]:
 def _passed(result: Result) -> Answer:
     if not result.passed:
         return Answer("unknown", str(result))
-    return Answer("pass", f"in f64, all {len(result.tensors)} tensors agree", result)
+    return Answer("pass", "the results agree in f64", result)
 
 
 def _answer(baseline: Side, candidate: Side, options: Options) -> Answer:

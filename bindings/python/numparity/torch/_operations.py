@@ -35,13 +35,21 @@ def tensors_in(values: Iterable[Any]) -> Iterator[Tensor]:
             yield from tensors_in(value)
 
 
-class OperationMode(TorchDispatchMode):
+class OperationMode(TorchDispatchMode):  # type: ignore[misc,unused-ignore]
     """Calls `run` for each operation, and sees the same ones in inference mode as outside it."""
+
+    supports_higher_order_operators = True
 
     def run(self, op: Any, args: Any, kwargs: Any) -> Any:
         raise NotImplementedError
 
+    def note_opaque(self, name: str) -> None:
+        """Of an operation that takes functions, such as flex_attention. It runs as it is."""
+
     def __torch_dispatch__(self, op: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if isinstance(op, torch._ops.HigherOrderOperator):
+            self.note_opaque(op.name())
+            return op(*args, **(kwargs or {}))
         composite = torch._C.DispatchKey.CompositeImplicitAutograd
         with torch._C.DisableTorchFunction():
             if torch.is_inference_mode_enabled() and op.has_kernel_for_dispatch_key(composite):

@@ -24,7 +24,7 @@ def evidence(baseline: Side, **changes: Any) -> tuple[list[Outcome], Outcome | N
     """The perturbed runs, and a reference that starts from the same values if there can be one."""
     noise = [baseline.outcomes(perturbation=k, **changes)[0] for k in range(1, _NOISE_RUNS + 1)]
     try:
-        (precise,) = baseline.outcomes(lifted=True, plain_draws=noise[0].draw_dtypes, **changes)
+        (precise,) = baseline.outcomes(lifted=True, starts_from=noise[0].dtypes, **changes)
     except RunFailed:
         return noise, None
     return noise, precise
@@ -69,7 +69,7 @@ def check_precision(
     try:
         noise, reference = evidence(baseline)
         runs = [baseline.joined([each]) for each in noise]
-        precise = reference and baseline.joined([reference])
+        precise = baseline.joined([reference]) if reference else None
         result = compare_calibrated(
             ours, theirs, runs, precise, compute=noise[0].compute, **options
         )

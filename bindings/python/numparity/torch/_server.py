@@ -92,7 +92,9 @@ def _serve_launch(caller: Connection, launch: Launch) -> None:
         for rank in range(launch.ranks):
             own = recv_handle(caller)
             arguments = (launch, rank, [own, *outputs], [caller.fileno()])
-            process = multiprocessing.get_context("fork").Process(target=_run_rank, args=arguments)
+            process: Any = multiprocessing.get_context("fork").Process(
+                None, _run_rank, args=arguments
+            )
             process.start()
             processes.append(process)
             os.close(own)

@@ -42,7 +42,7 @@ class Side:
 def _is_part(shard: Shard, whole: Tensor) -> bool:
     box = zip(shard.offset or (), shard.data.shape, strict=False)
     fits = tuple(shard.shape or shard.data.shape) == whole.shape and shard.data.dtype == whole.dtype
-    return fits and torch.equal(whole[tuple(slice(at, at + n) for at, n in box)], shard.data)
+    return bool(fits and torch.equal(whole[tuple(slice(at, at + n) for at, n in box)], shard.data))
 
 
 def repeats(baseline: Run, other: Run) -> bool:

@@ -67,7 +67,8 @@ class Recorder:
     """With inputs, it stops at the first update: new weights are an input that it cannot see."""
 
     def __init__(self, *, with_inputs: bool, only: Module | None = None) -> None:
-        self._with_inputs, self._only = with_inputs, only and set(only.modules())
+        self._with_inputs = with_inputs
+        self._only = None if only is None else set(only.modules())
         self._depth = self._outermost = self._started = 0
         self._stopped = False
         self._versions: dict[Module, list[tuple[Tensor, int]]] = {}  # of each outermost module
