@@ -375,12 +375,16 @@ def test_a_candidate_without_results_has_no_verdict(candidate, message):
 
 
 def test_the_baselines_runs_are_kept_until_its_data_changes(capsys):
-    eps = [1e-5]
+    class Settings:
+        def __init__(self):
+            self.eps = 1e-5
+
+    settings = Settings()
 
     def noisy_baseline():
         print("called")
         model = make()
-        model.blocks[1].norm.eps = eps[0]
+        model.blocks[1].norm.eps = settings.eps
         return step(model)
 
     def run():
@@ -388,7 +392,7 @@ def test_the_baselines_runs_are_kept_until_its_data_changes(capsys):
         return result.mathematics, capsys.readouterr().out.count("called")
 
     assert [run(), run()] == [("pass", 6), ("pass", 1)]
-    eps[0] = 1.00001e-5  # which changes no bit in bf16
+    settings.eps = 1.00001e-5  # which changes no bit in bf16
     assert run()[0] == "fail"
 
 

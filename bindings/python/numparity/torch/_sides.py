@@ -56,6 +56,7 @@ def repeats(baseline: Run, other: Run) -> bool:
 
 def _fingerprint(function: Function, plain: Job) -> bytes | None:
     try:
+        pickled(function)  # the first time adds __slotnames__ to the user's classes
         return hashlib.sha256(pickled(function) + repr(plain).encode()).digest()
     except Exception:  # what cannot be pickled is not kept
         return None
