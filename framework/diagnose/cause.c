@@ -4,98 +4,12 @@
 #include "framework/base/text.h"
 #include "framework/diagnose/diagnose.h"
 #include "framework/diagnose/factor.h"
+#include "framework/diagnose/tally.h"
 
 #include <string.h>
 
-enum { MOST_KINDS = 32 };
-
 static const char CALIBRATE[] =
     "The `calibrated` rule measures the noise of this very computation.";
-
-struct tally {
-    struct kind_count {
-        size_t count;
-        struct tensor_result *largest;
-    } kinds[MOST_KINDS];
-    size_t kind_count, diverging, failing, rounding, matching, borderline;
-    struct tensor_result *first, *largest; /* of the diverging */
-};
-
-static double size_of(const struct tensor_result *result)
-{
-    return result->metrics && !result->metrics->non_finite_mismatched ? result->metrics->rel_norm
-                                                                      : INFINITY;
-}
-
-static struct tensor_result *larger(struct tensor_result *a, struct tensor_result *b)
-{
-    return a && size_of(a) >= size_of(b) ? a : b;
-}
-
-static void count_diverging(struct tally *tally, struct tensor_result *result)
-{
-    size_t k = 0;
-    while (k < tally->kind_count && k + 1 < MOST_KINDS &&
-           tally->kinds[k].largest->diagnosis.kind != result->diagnosis.kind)
-        k++;
-    tally->kind_count += k == tally->kind_count;
-    tally->kinds[k].count++;
-    tally->kinds[k].largest = larger(tally->kinds[k].largest, result);
-    tally->first = tally->diverging++ ? tally->first : result;
-    tally->largest = larger(tally->largest, result);
-}
-
-static struct tally count_kinds(const struct run_diagnosis *run)
-{
-    struct tally tally = {0};
-    for (size_t i = 0; i < run->count; i++) {
-        tally.failing += run->tensors[i].status == VERDICT_FAIL;
-        tally.rounding += has_kind(&run->tensors[i], DIAGNOSIS_ROUNDING);
-        tally.matching += run->roles[i] == ROLE_MATCHING;
-        tally.borderline += run->roles[i] == ROLE_DIVERGING && is_borderline(run, &run->tensors[i]);
-        if (run->roles[i] == ROLE_DIVERGING)
-            count_diverging(&tally, &run->tensors[i]);
-    }
-    return tally;
-}
-
-/* These are facts that need no majority. */
-static bool is_certain(const struct tensor_result *result)
-{
-    return !result->metrics || has_kind(result, DIAGNOSIS_NON_FINITE) ||
-           has_kind(result, DIAGNOSIS_UNREDUCED);
-}
-
-static bool dwarfs_the_others(const struct tally *tally)
-{
-    for (const struct kind_count *kind = tally->kinds; kind < tally->kinds + tally->kind_count;
-         kind++)
-        if (kind->largest != tally->largest &&
-            size_of(kind->largest) > size_of(tally->largest) / 10)
-            return false;
-    return true;
-}
-
-/* Without an execution order, a defect is the cause if half of the diverging show it, or if it
- * dwarfs all other differences. */
-static struct tensor_result *choose_leader(const struct tally *tally, bool ordered)
-{
-    if (ordered)
-        return tally->first;
-    struct tensor_result *leader = NULL, *unexplained = NULL;
-    for (const struct kind_count *kind = tally->kinds; kind < tally->kinds + tally->kind_count;
-         kind++) {
-        if (is_certain(kind->largest))
-            return kind->largest;
-        if (!diagnosis_is_bug(kind->largest->diagnosis.kind))
-            unexplained = kind->largest;
-        else if (2 * kind->count >= tally->diverging)
-            leader = larger(leader, kind->largest);
-    }
-    if (leader)
-        return leader;
-    return unexplained && !dwarfs_the_others(tally) ? unexplained : tally->largest;
-}
 
 static void add_text(struct test_result *test, const char *key, const char *text)
 {
@@ -212,7 +126,6 @@ static void conclude_from_diverging(struct run_diagnosis *run, const struct tall
     else
         text_append(&text, " differ");
     append_matching(&text, run, tally);
-
     if (factor == 0 && leader->diagnosis.text)
         text_format(&text, "\n%s %s: %s",
                     test->ordered                                 ? "First to diverge is"
@@ -249,7 +162,7 @@ static void conclude_from_rounding(struct run_diagnosis *run, const struct tally
     else if (tally->failing > 1)
         test->diagnosis.text = arena_format(
             &test->arena, "%zu tensors differ as rounding would, by up to %.2g of the norm%s.",
-            tally->rounding, size_of(leader),
+            tally->rounding, difference_size(leader),
             tally->failing > tally->rounding
                 ? arena_format(&test->arena, "; %zu more hold little but noise",
                                tally->failing - tally->rounding)
@@ -290,7 +203,7 @@ struct tensor_result *conclude_test(struct run_diagnosis *run)
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count;
          result++) {
         first = first || result->status != VERDICT_FAIL ? first : result;
-        leader = has_kind(result, DIAGNOSIS_ROUNDING) ? larger(leader, result) : leader;
+        leader = has_kind(result, DIAGNOSIS_ROUNDING) ? larger_difference(leader, result) : leader;
     }
     if (!first)
         return NULL;

@@ -37,7 +37,8 @@ static bool is_telling(const struct split *split, const struct reach *reach, siz
            struck = (double)(reach->inner_edges + reach->outer_edges);
     double share =
         (double)(reach->before + reach->after) * shards / (double)split->edges[split->shards];
-    if (2 * hot < (reach->before + reach->after) * reach->inner_edges)
+    if (2 * hot < (reach->before + reach->after) * reach->inner_edges ||
+        (hot == 1 && reach->before + reach->after > 1))
         return false;
     if (split->recorded)
         return reach->inner_edges > 0 && share <= 0.5 &&

@@ -2,9 +2,9 @@
 
 #include "framework/diagnose/detector_context.h"
 #include "framework/diagnose/picture.h"
+#include "framework/diagnose/shapes.h"
 #include "framework/rules/rule.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* The first to account for a failure names it, so the more particular come first. */
@@ -27,46 +27,6 @@ static const struct {
     {detect_nothing, false},
 };
 
-static parity_dtype narrower(parity_dtype a, parity_dtype b)
-{
-    return dtype_info(dtype_epsilon(b) > dtype_epsilon(a) ? b : a)->component;
-}
-
-static parity_dtype dtype_of_rule(const struct applied_rule *rule, const char *key)
-{
-    const struct figure *figure = rule ? figures_find(&rule->parameters, key) : NULL;
-    parity_dtype dtype;
-    return figure && figure->kind == FIGURE_TEXT && dtype_parse(figure->text, &dtype, NULL)
-               ? dtype
-               : PARITY_NO_DTYPE;
-}
-
-struct usual_noise tensor_noise(const struct diagnosis_input *input,
-                                const struct tensor_result *result)
-{
-    parity_dtype dtype = narrower(result->dtype, result->candidate_dtype);
-    if (dtype_epsilon(dtype) > 0) {
-        dtype = narrower(dtype, input->working_dtype);
-        dtype = narrower(dtype, dtype_of_rule(result->rule, "dtype"));
-        dtype = narrower(dtype, dtype_of_rule(result->rule, "compute"));
-    }
-    return usual_noise_of(dtype);
-}
-
-/* Both sides may have been widened for storage, as under autocast. The candidate may have added up
- * a few such values after that, which lengthens most of them by a few bits. */
-static struct usual_noise noise_of_values(const struct pair_scan *scan, struct usual_noise stored)
-{
-    static const parity_dtype usual[] = {PARITY_F32, PARITY_F16, PARITY_BF16};
-    for (size_t i = 0; i < COUNT_OF(usual) && stored.epsilon > 0; i++) {
-        int bits = dtype_info(usual[i])->fraction_bits;
-        if (side_bits(&scan->baseline, 1) == bits && side_bits(&scan->baseline, 0.75) == bits &&
-            side_bits(&scan->candidate, 0.5) <= bits + 6)
-            return usual_noise_of(narrower(stored.dtype, usual[i]));
-    }
-    return stored;
-}
-
 static bool is_farther(const struct metrics *a, const struct metrics *b)
 {
     if (a->mask_mismatched != b->mask_mismatched)
@@ -80,7 +40,6 @@ static bool is_farther(const struct metrics *a, const struct metrics *b)
 static bool choose_replica(struct detector_context *context, struct metrics *farthest)
 {
     const struct tensor_result *result = context->result;
-
     context->replicas_differ = result->criterion == CRITERION_REPLICAS_DIFFERING;
     if (result->metrics && context->candidate->replicas == 1) {
         *farthest = *result->metrics;
@@ -118,40 +77,6 @@ static void run_detectors(struct detector_context *context)
         arena_format(context->arena, "The replicas differ; replica %zu is farthest off. %s",
                      context->replica, diagnosis->text);
     add_evidence(context, "replica", (double)context->replica);
-}
-
-/* NULL unless the shapes differ in one dimension alone. */
-static const char *hint_at_length(const struct shape *b, const struct shape *c, double ranks,
-                                  struct arena *arena)
-{
-    int dim = 0, differing = 0;
-    for (int d = 0; d < b->ndim && b->ndim == c->ndim; d++)
-        if (b->dims[d] != c->dims[d] && differing++ == 0)
-            dim = d;
-    if (differing != 1 || b->dims[dim] == 0 || c->dims[dim] == 0)
-        return NULL;
-    uint64_t whole = b->dims[dim], part = c->dims[dim];
-    uint64_t times = whole % part == 0 ? whole / part : part % whole == 0 ? part / whole : 0;
-    bool fits_ranks = times && ranks > 1 && fmod(ranks, (double)times) == 0;
-    if (times && part < whole)
-        return arena_format(arena,
-                            "Likely: one of %" PRIu64 " %s along dimension %d, never gathered.",
-                            times, fits_ranks ? "shards" : "parts", dim);
-    if (times)
-        return arena_format(
-            arena, "Likely: %" PRIu64 " %s joined along dimension %d as if they were parts.", times,
-            fits_ranks ? "replicas" : "copies", dim);
-    return arena_format(
-        arena, "Likely: padding, or a remainder that was dropped, along dimension %d.", dim);
-}
-
-static void examine_shapes(struct detector_context *context)
-{
-    if (context->metrics->rel_norm <= context->noise.scatter &&
-        !context->metrics->non_finite_mismatched && !context->metrics->mask_mismatched)
-        context->result->diagnosis.hint = "The elements agree in order: one side was reshaped.";
-    else
-        detect_transposed(context);
 }
 
 static bool can_be_paired(const struct detector_context *context)

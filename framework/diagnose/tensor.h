@@ -5,6 +5,7 @@
 #include "framework/base/progress.h"
 #include "framework/diagnose/ranks.h"
 #include "framework/diagnose/usual_noise.h"
+#include "framework/measure/scan/pair_scan.h"
 #include "framework/results/results.h"
 #include "framework/tensor/run.h"
 
@@ -21,6 +22,9 @@ struct diagnosis_input {
 /* By the narrowest of the tensor's dtypes, the run's, and one that its rule names. */
 struct usual_noise tensor_noise(const struct diagnosis_input *input,
                                 const struct tensor_result *result);
+
+/* Narrower still, if the values show that they come from a narrower dtype. */
+struct usual_noise noise_of_values(const struct pair_scan *scan, struct usual_noise stored);
 
 /* With `draws`, the same pass makes its picture. */
 void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *result, bool draws);

@@ -1,4 +1,4 @@
-/* The kinds of diagnosis and the criteria of rules. To add one, add its row to kinds.c. */
+/* The kinds of diagnosis and the criteria of rules. Each has its stored name in kinds.c. */
 #ifndef FRAMEWORK_RESULTS_KINDS_H
 #define FRAMEWORK_RESULTS_KINDS_H
 

@@ -1,0 +1,36 @@
+#include "framework/diagnose/shapes.h"
+
+#include <inttypes.h>
+
+const char *hint_at_length(const struct shape *b, const struct shape *c, double ranks,
+                           struct arena *arena)
+{
+    int dim = 0, differing = 0;
+    for (int d = 0; d < b->ndim && b->ndim == c->ndim; d++)
+        if (b->dims[d] != c->dims[d] && differing++ == 0)
+            dim = d;
+    if (differing != 1 || b->dims[dim] == 0 || c->dims[dim] == 0)
+        return NULL;
+    uint64_t whole = b->dims[dim], part = c->dims[dim];
+    uint64_t times = whole % part == 0 ? whole / part : part % whole == 0 ? part / whole : 0;
+    bool fits_ranks = times && ranks > 1 && fmod(ranks, (double)times) == 0;
+    if (times && part < whole)
+        return arena_format(arena,
+                            "Likely: one of %" PRIu64 " %s along dimension %d, never gathered.",
+                            times, fits_ranks ? "shards" : "parts", dim);
+    if (times)
+        return arena_format(
+            arena, "Likely: %" PRIu64 " %s joined along dimension %d as if they were parts.", times,
+            fits_ranks ? "replicas" : "copies", dim);
+    return arena_format(
+        arena, "Likely: padding, or a remainder that was dropped, along dimension %d.", dim);
+}
+
+void examine_shapes(struct detector_context *context)
+{
+    if (context->metrics->rel_norm <= context->noise.scatter &&
+        !context->metrics->non_finite_mismatched && !context->metrics->mask_mismatched)
+        context->result->diagnosis.hint = "The elements agree in order: one side was reshaped.";
+    else
+        detect_transposed(context);
+}
