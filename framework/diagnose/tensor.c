@@ -141,7 +141,7 @@ static void examine_scan(struct detector_context *context, const struct heat_map
 
 static void examine(struct detector_context *context, bool draws)
 {
-    struct metrics metrics;
+    struct metrics metrics = {0};
     if (!succeeded(context, choose_replica(context, &metrics)))
         return;
     const struct operand items[] = {{context->baseline, 0}, {context->candidate, context->replica}};

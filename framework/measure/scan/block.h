@@ -46,7 +46,8 @@ static inline void block_fetch_ahead(const struct block *block, size_t step)
     for (size_t side = 0; side < 2; side++) {
         size_t share = block->stored_size[side] / FETCH_STEPS;
         for (size_t at = 0; at < share; at += 64)
-            __builtin_prefetch(block->stored[side] + (2 * FETCH_STEPS + step) * share + at, 0, 2);
+            __builtin_prefetch(
+                block->stored[side] + 2 * block->stored_size[side] + step * share + at, 0, 2);
     }
 }
 
