@@ -94,7 +94,7 @@ def test_ranks_start_again_after_a_lifted_run_fails():
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (lambda: 1 / 0, "^rank 1 failed: ZeroDivisionError"),
+        (lambda: 1 / 0, r"(?s)^rank 1 failed: ZeroDivisionError.*test_torch_ranks\.py.*1 / 0"),
         (lambda: os._exit(0), "^rank 1 exited with status 0"),
         (lambda: os.kill(os.getpid(), signal.SIGKILL), "^rank 1 was ended by signal 9"),
         (lambda: time.sleep(600), "^rank 1 did not finish in 4 s"),

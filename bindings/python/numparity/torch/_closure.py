@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import io
+import marshal
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator, Mapping
@@ -116,6 +118,13 @@ def pickled(function: Function) -> bytes:
     """With what it uses of its own module, which another process may be unable to import."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            # cloudpickle would drop the file's name. Version 2 always gives the same bytes.
+            if isinstance(value, CodeType):
+                return marshal.loads, (marshal.dumps(value, 2),)
+            return super().reducer_override(value)
+
     inner: Any = function
     while isinstance(inner, functools.partial):
         inner = inner.func
@@ -125,4 +134,5 @@ def pickled(function: Function) -> bytes:
         if module and _is_users(module.__name__) and module.__name__ not in registered:
             cloudpickle.register_pickle_by_value(module)
             undo.callback(cloudpickle.unregister_pickle_by_value, module)
-        return bytes(cloudpickle.dumps(function))
+        Pickler(stream := io.BytesIO()).dump(function)
+    return stream.getvalue()
