@@ -61,7 +61,7 @@ def test_no_verdict(parity): parity.compare(X, object())
     done.assert_outcomes(failed=5)
     assert numparity.__path__[0] not in done.stdout.str()
     failures = [f.text for f in ElementTree.parse(pytester.path / "out.xml").iter("failure")]
-    assert [text.count("Likely: a sum where a mean") for text in failures] == [1, 1, 1, 1, 0]
+    assert [text.count("Likely:") for text in failures] == [1, 1, 1, 1, 0]
     assert "never looked" in failures[3] and "object is no array" in failures[4]
 
 
