@@ -266,6 +266,11 @@ def test_a_narrow_cast_fails_precision_alone():
     assert (answers(result), result.module) == (("pass", "fail"), "blocks.1.act")
 
 
+def test_an_overflow_fails_precision_alone():
+    result = check(baseline, changed(through(lambda y: (y * 1e6).half() / 1e6)), raises=False)
+    assert answers(result) == ("pass", "fail")
+
+
 def test_a_policy_files_override_loosens_precision_on_its_hardware_only(tmp_path):
     (policy := tmp_path / "policy.yaml").write_text(
         "version: 1\noverrides:\n"

@@ -76,6 +76,10 @@ def check_precision(
     except RunFailed as error:
         return Answer("unknown", f"when perturbed, {summary(error)}")
     if not has_verdict(result):
+        # NaN leaves no noise to measure, but fails under any limit.
+        gross = judge(ours, theirs, rule="norm: {bound: 1e30}", cast=True, ordered=False, **options)
+        if has_verdict(gross) and not gross.passed:
+            return Answer("fail", "the results differ in a way that no noise explains", gross)
         return Answer("unknown", "the baseline's rounding noise could not be measured", result)
     if result.passed:
         return Answer("pass", "the difference is like the baseline's own rounding noise", result)
