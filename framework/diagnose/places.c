@@ -177,7 +177,8 @@ const char *place_bins(const struct detector_context *context, const struct prof
         append_indices(&text, firsts[i], ends[i]);
     }
     if (ranges > MOST_RANGES)
-        text_format(&text, " and %zu more", ranges - MOST_RANGES);
+        text_format(&text, " and %zu more %s", ranges - MOST_RANGES,
+                    ranges - MOST_RANGES > 1 ? "ranges" : "range");
     return text_move_to_arena(&text, context->arena);
 }
 

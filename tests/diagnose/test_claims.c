@@ -73,6 +73,22 @@ Test(masks, one_that_only_one_side_has_is_named)
                    "the baseline has 7.0000001.");
 }
 
+Test(masks, a_fill_value_that_one_side_lacks_is_named_under_any_rule)
+{
+    for (size_t i = 0; i < COUNT; i += 33)
+        c[i] = -1e9;
+    add_causal(-1e9);
+    expect("mask", "32 of 1,024 elements are far larger than the rest on one side alone");
+}
+
+Test(claims, a_slight_error_in_each_column_may_be_that_of_its_mean)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] += 1e-9 * b[i % 32];
+    add_matrix("centred");
+    expect("unexplained", "is added to every row");
+}
+
 Test(masks, a_candidate_of_zeros_is_zeroed)
 {
     rule = "{bitwise: {}, mask: -1e9}";

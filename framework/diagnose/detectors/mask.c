@@ -1,6 +1,7 @@
 /* Places without data that only one side has. */
 #include "framework/base/number.h"
 #include "framework/diagnose/places.h"
+#include "framework/measure/large_values.h"
 
 /* Masked elements included. */
 static bool candidate_is_zero(struct detector_context *context)
@@ -22,14 +23,26 @@ static double unmasked_value(struct detector_context *context, size_t side, uint
     return value;
 }
 
-bool detect_mask(struct detector_context *context)
+/* A rule for single elements leaves fill values in its metrics if one side lacks some of them. The
+ * greatest difference is then such a value, which many other pairs share and the rest are far
+ * below. */
+static bool find_fill_values(struct detector_context *context, struct metrics *without)
 {
-    const struct metrics *metrics = context->metrics;
-    if (metrics->mask_mismatched == 0)
-        return false;
-    if (candidate_is_zero(context))
-        return conclude_all_zero(context,
-                                 metrics->mask_mismatched + context->scan->candidate.lost.count);
+    const struct extreme *worst = &context->metrics->max_abs;
+    double fill = fmax(fabs(worst->baseline), fabs(worst->candidate));
+    struct operands pair = context->pair;
+    pair.masks.beyond = fill / 2;
+    pair.finite_only = false;
+    return context->noise.epsilon > 0 && context->pair.masks.beyond == 0 &&
+           large_values_may_be_fill(fill) && worst->value > 0.9 * fill &&
+           succeeded(context, context->statistics->pair(&pair, (struct allowance){0}, without, NULL,
+                                                        &context->error)) &&
+           without->mask_mismatched && without->masked >= 16 + without->elements / 256 &&
+           without->baseline_max > 0 && without->baseline_max < fill / 16;
+}
+
+static bool conclude_mask(struct detector_context *context, const struct metrics *metrics)
+{
     uint64_t first = metrics->first_mask_mismatch * values_per_element(context->baseline);
     double b = unmasked_value(context, 0, first), c = unmasked_value(context, 1, first);
     int digits = number_digits_apart(b, c);
@@ -47,4 +60,17 @@ bool detect_mask(struct detector_context *context)
     add_evidence(context, "count", (double)metrics->mask_mismatched);
     add_evidence(context, "index", (double)metrics->first_mask_mismatch);
     return true;
+}
+
+bool detect_mask(struct detector_context *context)
+{
+    const struct metrics *metrics = context->metrics;
+    struct metrics without;
+    if (metrics->mask_mismatched == 0)
+        return !metrics->non_finite_mismatched && find_fill_values(context, &without) &&
+               conclude_mask(context, &without);
+    if (candidate_is_zero(context))
+        return conclude_all_zero(context,
+                                 metrics->mask_mismatched + context->scan->candidate.lost.count);
+    return conclude_mask(context, metrics);
 }

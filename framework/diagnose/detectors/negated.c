@@ -36,9 +36,9 @@ static bool detect_along(struct detector_context *context, const struct profile 
     set_diagnosis(context, DIAGNOSIS_NEGATED,
                   "Likely: vectors whose sign is arbitrary, as from an SVD, QR or eigensolver; or "
                   "else a wrong sign in part of the work.",
-                  "The candidate has the opposite sign in %s of %s %s (%s); %s.",
+                  "The candidate has the opposite sign in %s, which is %s of %s; %s.", where,
                   number_grouped(negated).text, number_grouped(profile->length).text,
-                  place_noun(context, profile, true), where, describe_rest(context, rest));
+                  describe_rest(context, rest));
     add_evidence(context, "count", (double)negated);
     add_evidence_text(context, "where", where);
     place_note_dimension(context, profile);

@@ -59,15 +59,21 @@ static bool detect_along(struct detector_context *context, const struct profile 
         variation <= 1e-9 * total.bb || variation * total.dd < 16 * rest * total.bb)
         return false;
     double size = sqrt(means.dd / scan_present(scan)) / scan->unit;
-    set_diagnosis(
-        context, DIAGNOSIS_OFFSET,
-        by_ranks(context, "Likely: a bias that every rank adds before the sum, or that none adds.",
-                 "Likely: a bias that is added more than once, or not at all."),
-        "One vector, with a root mean square of %.3g, is added %s; %s.", size,
-        profile->stride == 1    ? "to every row"
-        : scan->shape.ndim == 2 ? "to every column"
-                                : arena_format(context->arena, "along dimension %d", profile->dim),
-        describe_rest(context, rest));
+    /* A large mean that is subtracted leaves its rounding error in a whole slice. */
+    bool is_slight = context->metrics->rel_norm <= 2 * context->noise.bias;
+    const char *hint =
+        is_slight
+            ? "Rounding can do this where a large mean is subtracted."
+            : by_ranks(context,
+                       "Likely: a bias that every rank adds before the sum, or that none adds.",
+                       "Likely: a bias that is added more than once, or not at all.");
+    set_diagnosis(context, is_slight ? DIAGNOSIS_UNEXPLAINED : DIAGNOSIS_OFFSET, hint,
+                  "One vector, with a root mean square of %.3g, is added %s; %s.", size,
+                  profile->stride == 1 ? "to every row"
+                  : scan->shape.ndim == 2
+                      ? "to every column"
+                      : arena_format(context->arena, "along dimension %d", profile->dim),
+                  describe_rest(context, rest));
     add_evidence(context, "rms", size);
     place_note_dimension(context, profile);
     return true;

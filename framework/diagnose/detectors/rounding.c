@@ -50,7 +50,7 @@ bool detect_rounding(struct detector_context *context)
             context, DIAGNOSIS_ROUNDING, NULL,
             "The values are equal; only the signs of zeros or the bits of NaNs differ.");
     struct energy total = scan->profiles.total;
-    bool leans = scan_effective_count(scan) >= 16 && energy_fitted(total) > total.dd / 4;
+    bool leans = energy_fitted(total) > total.dd * fmax(1.0 / 16, 8 / scan_effective_count(scan));
     set_diagnosis(
         context, DIAGNOSIS_ROUNDING,
         arena_format(
