@@ -9,12 +9,27 @@
 /* A large tensor is drawn before it is known which ones get a picture, to spare it a pass. */
 enum { DRAWN_AT_ONCE = 1 << 20, MOST_DRAWN_AT_ONCE = 4 * PICTURES_PER_TEST };
 
+static const struct diagnosis NO_MEMORY = {.kind = DIAGNOSIS_UNEXPLAINED,
+                                           .text = "No diagnosis: out of memory"};
+
+/* Its own, or a narrower one that its diagnosis has found the values to come from. */
+static parity_dtype computed_in(const struct tensor_result *result)
+{
+    const struct figure *found = figures_find(&result->diagnosis.evidence, "dtype");
+    parity_dtype dtype;
+    bool is_named = result->rule && (figures_find(&result->rule->parameters, "dtype") ||
+                                     figures_find(&result->rule->parameters, "compute"));
+    return !is_named && found && found->text && dtype_parse(found->text, &dtype, NULL)
+               ? dtype
+               : result->candidate_dtype;
+}
+
 /* A run in bf16 or f16 often stores its loss and optimizer state in f32. */
 static parity_dtype working_dtype(const struct test_result *test)
 {
     size_t floats = 0, bf16 = 0, f16 = 0;
     for (size_t i = 0; i < test->tensors.count; i++) {
-        parity_dtype dtype = test->tensors.items[i].candidate_dtype;
+        parity_dtype dtype = computed_in(&test->tensors.items[i]);
         floats += dtype_epsilon(dtype) > 0;
         bf16 += dtype == PARITY_BF16;
         f16 += dtype == PARITY_F16;
@@ -56,8 +71,7 @@ static void conclude(const struct diagnosis_input *input)
         if (input->baseline)
             draw_foremost(&run, leader);
     } else {
-        test->diagnosis = (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED,
-                                             .text = "No diagnosis: out of memory"};
+        test->diagnosis = NO_MEMORY;
     }
     free(run.roles);
     free(run.scratch);
@@ -83,25 +97,47 @@ static void list_by_norm(struct diagnosis_input *input)
     qsort(input->by_norm, input->by_norm_count, sizeof(struct tensor_result *), compare_norms);
 }
 
+/* Leaves in `open` the tensors that a wider noise might explain. */
+static void diagnose_tensors(const struct diagnosis_input *input, bool *open)
+{
+    size_t drawn = 0;
+    for (size_t i = 0; i < input->test->tensors.count; i++) {
+        struct tensor_result *result = &input->test->tensors.items[i];
+        if (open[i])
+            tensor_diagnose(input, result,
+                            result->metrics && result->metrics->elements >= DRAWN_AT_ONCE &&
+                                !result->picture && drawn < MOST_DRAWN_AT_ONCE);
+        open[i] = open[i] && result->metrics && result->diagnosis.kind != DIAGNOSIS_ROUNDING;
+        drawn += result->picture != NULL;
+    }
+}
+
 void diagnose_test(const struct run *baseline, const struct run *candidate,
                    struct progress progress, struct test_result *test)
 {
     struct diagnosis_input input = {baseline, candidate,
                                     test,     working_dtype(test),
                                     progress, .ranks = ranks_of(&test->hardware, candidate)};
+    bool *open = calloc(test->tensors.count + 1, sizeof *open);
+    if (!open) {
+        test->diagnosis = NO_MEMORY;
+        return;
+    }
     list_by_norm(&input);
-    size_t drawn = 0;
+    /* A rule may have named the cause of what it measured. */
     for (size_t i = 0; i < test->tensors.count; i++) {
-        struct tensor_result *result = &test->tensors.items[i];
-        /* A rule may have named the cause of what it measured. */
-        if (result->status != VERDICT_FAIL || (result->metrics && result->diagnosis.kind))
-            continue;
-        tensor_diagnose(&input, result,
-                        result->metrics && result->metrics->elements >= DRAWN_AT_ONCE &&
-                            drawn < MOST_DRAWN_AT_ONCE);
-        drawn += result->picture != NULL;
+        const struct tensor_result *result = &test->tensors.items[i];
+        open[i] = result->status == VERDICT_FAIL && !(result->metrics && result->diagnosis.kind);
+    }
+    diagnose_tensors(&input, open);
+    /* Under autocast, only the values show that a run which stores f32 computes in less. */
+    parity_dtype found = working_dtype(test);
+    if (!input.working_dtype && found) {
+        input.working_dtype = found;
+        diagnose_tensors(&input, open);
     }
     conclude(&input);
+    free(open);
     free(input.by_norm);
 }
 

@@ -170,13 +170,15 @@ static bool is_ordinary_outlier(const struct tensor_result *result)
     return size && size->text && strcmp(size->text, "ordinary") == 0;
 }
 
-/* As a weight does when the sign of its update changes. */
-static bool jumps_slightly(const struct tensor_result *result)
+/* As a weight does when the sign of its update changes. In a narrow dtype, one sum that cancels can
+ * be off by as much as its own size. */
+static bool jumps_slightly(const struct run_diagnosis *run, const struct tensor_result *result)
 {
     const struct metrics *metrics = result->metrics;
     return metrics && !figures_find(&result->diagnosis.evidence, "bit") &&
-           4 * metrics->max_abs.value <
-               fmax(fabs(metrics->max_abs.baseline), rms_of(result, metrics->baseline_norm));
+           (tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16) ||
+            4 * metrics->max_abs.value <
+                fmax(fabs(metrics->max_abs.baseline), rms_of(result, metrics->baseline_norm)));
 }
 
 static bool differs_beside_outliers(const struct tensor_result *result)
@@ -199,7 +201,7 @@ static void retract_tipped_outliers(struct run_diagnosis *run)
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (is_ordinary_outlier(result) &&
             (outliers > 1 || (dtype_epsilon(result->dtype) == 0 && differing > 1) ||
-             (jumps_slightly(result) && (differing > 1 || differs_beside_outliers(result))))) {
+             (jumps_slightly(run, result) && (differing > 1 || differs_beside_outliers(result))))) {
             result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
             result->diagnosis.hint =
                 "Rounding can do this at a threshold: a sign, a ReLU, an argmax.";

@@ -114,7 +114,7 @@ static void add_shifted_norm(const struct detector_context *context)
                          ? rel_norm
                          : relative(context->scan->shifted_dd, context->scan->profiles.total.bb);
     if (result->criterion == CRITERION_REL_NORM && result->measured > result->limit &&
-        context->metrics->elements > 1)
+        context->metrics->elements > 1 && !figures_find(&result->details, "shifted_norm"))
         figures_add(&result->details, context->arena,
                     (struct figure){.key = "shifted_norm", .number = shifted});
 }

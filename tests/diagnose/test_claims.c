@@ -1,4 +1,5 @@
 /* What a diagnosis says is true of the data. */
+#include "framework/tensor/element.h"
 #include "tests/diagnose/made_up.h"
 
 #include <criterion/criterion.h>
@@ -180,6 +181,44 @@ Test(claims, one_error_in_rows_that_are_all_alike_is_no_bias)
     cr_assert(run_finish(runs[0], NULL) && run_finish(runs[1], NULL) &&
               (test = judge_runs(runs[0], runs[1], rule)));
     cr_expect_neq(test->diagnosis.kind, DIAGNOSIS_OFFSET);
+}
+
+static void add_widened(const char *name, double factor, double jitter)
+{
+    float narrow[2][COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        narrow[0][i] = (float)element_round(b[i], PARITY_BF16);
+        narrow[1][i] =
+            (float)(factor * element_round(b[i] + jitter * b[i * 389 % COUNT], PARITY_BF16));
+    }
+    for (size_t side = 0; side < 2; side++)
+        add_side(side, name, PARITY_F32, (struct shape){1, {COUNT}}, narrow[side]);
+}
+
+Test(claims, under_autocast_a_full_tensor_has_the_noise_of_the_short_ones)
+{
+    float sums[2][COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        sums[0][i] = sums[1][i] = (float)b[i];
+    sums[1][100] = (float)(b[100] + 0x1p-9);
+    for (size_t side = 0; side < 2; side++)
+        add_side(side, "bias.grad", PARITY_F32, (struct shape){1, {COUNT}}, sums[side]);
+    add_widened("weight.grad", 1, 0.002);
+    expect("rounding", "2 tensors differ as rounding would");
+}
+
+Test(claims, a_factor_on_short_values_is_no_lost_precision)
+{
+    add_widened("weight.grad", 1.03, 0.002);
+    expect("unexplained", "the best factor, 1.030");
+}
+
+Test(claims, one_row_that_is_only_roughly_scaled_is_no_shard)
+{
+    for (size_t i = 64; i < 96; i++)
+        c[i] *= 1.015 + 1e-4 * b[i + 32];
+    add_matrix("second_moment");
+    expect("unexplained", "in row 2 alone");
 }
 
 Test(claims, a_pattern_of_names_covers_no_tensor_that_matches)

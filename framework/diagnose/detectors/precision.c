@@ -37,7 +37,7 @@ static int bits_from_error(double error)
 static bool may_be_exact(const struct pair_scan *scan, double error, int bits)
 {
     double mean_share = scan->b_sum * scan->b_sum / scan_present(scan) / scan->profiles.total.bb;
-    return error < ldexp(1, -bits) / 256 || mean_share > 1 - 1e-9;
+    return error < ldexp(1, -bits) / 16 || mean_share > 1 - 1e-9;
 }
 
 /* A difference of large numbers is a multiple of their step, whatever its own size, so up to half
@@ -62,7 +62,8 @@ static bool detect_short_side(struct detector_context *context, const struct sid
     if (most < 0 || others <= 0 || others < most / 2 || error == 0 || error > 0.2 ||
         isinf(side->least) || side->lost.in_runs || may_be_exact(context->scan, error, most))
         return false;
-    if (full >= 23 && shows_cancellation(side))
+    /* Lost bits shift no value by more than a step. */
+    if ((full >= 23 && shows_cancellation(side)) || fabs(energy_bias(total)) > ldexp(1, -usual))
         return false;
     /* Cancellation of many sizes also leaves the small values fewer bits than the large. */
     bool cancelled = full >= 23 && usual + 2 < most && error <= context->noise.scatter;

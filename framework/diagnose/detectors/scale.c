@@ -83,12 +83,12 @@ static bool is_scaled(const struct detector_context *context, const struct profi
     /* A few rows may share a rounded factor of their own, such as a norm's. */
     struct energy energy = segment->energy;
     size_t bins = segment->end - segment->first;
-    double row = profile->dim == FLATTENED ? (double)context->scan->profiles.items[0].stride : 0;
-    bool narrow = bins < 4 || bins < profile->bin_count / 64 ||
-                  (energy.count < 4 * row && bins < profile->bin_count / 16);
+    bool narrow = bins < 4 || bins < profile->bin_count / 16;
     double least = 1.5 * fmax(context->noise.bias, narrow ? context->noise.scatter : 0);
-    /* A slice of small values that all come from one sum shares that sum's error. */
-    if (narrow && !bin_is_hot(context, energy))
+    /* They may also all come from one sum and share its error, which then is no exact factor or is
+     * small beside the tensor. */
+    if (narrow &&
+        (!bin_is_hot(context, energy) || scatter_of(energy) > fmax(context->noise.scatter, 1e-7)))
         return false;
     return fabs(energy_bias(energy)) > least && energy.count >= 16 &&
            clarity_of(energy) >= (energy.count >= 256 && !narrow ? 3 : 5) && energy.cc > 0 &&
