@@ -27,13 +27,13 @@ bool evidence_refuse_excuse(const struct evidence *evidence, size_t run, const c
                             parity_error *error)
 {
     return fail(error, PARITY_BAD_FILE,
-                "the candidate passes only thanks to the noise run %s, which is an outlier among "
+                "the candidate passes only thanks to %s %s, which is an outlier among "
                 "the other runs: %s; leave it out, or add runs like it if it is correct",
-                evidence->runs[run]->source, finding);
+                evidence_role(evidence, run), evidence->runs[run]->source, finding);
 }
 
 static bool check_fit(const struct tensor *tensor, const struct tensor *baseline,
-                      parity_error *error)
+                      parity_dtype narrowest, parity_error *error)
 {
     if (!tensor)
         return fail(error, PARITY_BAD_FILE,
@@ -43,15 +43,17 @@ static bool check_fit(const struct tensor *tensor, const struct tensor *baseline
     if (!shape_equal(&tensor->shape, &baseline->shape))
         return fail(error, PARITY_BAD_FILE, "it has shape %s, the baseline %s",
                     shape_text(&tensor->shape).text, shape_text(&baseline->shape).text);
-    const struct dtype_info *own = dtype_info(tensor->dtype), *base = dtype_info(baseline->dtype);
-    return (own->kind == base->kind && own->fraction_bits >= base->fraction_bits) ||
+    const struct dtype_info *own = dtype_info(tensor->dtype), *least = dtype_info(narrowest);
+    return (own->kind == dtype_info(baseline->dtype)->kind &&
+            own->fraction_bits >= least->fraction_bits) ||
            fail(error, PARITY_BAD_FILE,
-                "it has dtype %s, and needs the baseline's %s or a wider one", own->name,
-                base->name);
+                "it has dtype %s, and needs the compared tensors' %s or a wider one", own->name,
+                least->name);
 }
 
 bool evidence_find(const struct evidence *evidence, const struct tensor *baseline,
-                   const struct tensor *found[EVIDENCE_MOST_RUNS], parity_error *error)
+                   parity_dtype narrowest, const struct tensor *found[EVIDENCE_MOST_RUNS],
+                   parity_error *error)
 {
     if (!evidence || evidence->count == 0)
         return fail(error, PARITY_BAD_ARGUMENT,
@@ -59,16 +61,36 @@ bool evidence_find(const struct evidence *evidence, const struct tensor *baselin
                     "or --noise run, or choose another rule");
     for (size_t k = 0; k < evidence->count; k++) {
         found[k] = run_find(evidence->runs[k], baseline->name);
-        if (!check_fit(found[k], baseline, error))
+        if (!check_fit(found[k], baseline, narrowest, error))
             return fail_within(error, "%s %s: ", evidence_role(evidence, k),
                                evidence->runs[k]->source);
     }
     return true;
 }
 
+const struct tensor *evidence_initial(const struct evidence *evidence, const struct tensor *tensor)
+{
+    const struct tensor *initial =
+        evidence && evidence->initial ? run_find(evidence->initial, tensor->name) : NULL;
+    bool fits = initial && tensor_is_array(initial) && tensor_is_array(tensor) && !tensor->defect &&
+                dtype_epsilon(tensor->dtype) > 0 && dtype_info(tensor->dtype)->size > 1 &&
+                shape_equal(&initial->shape, &tensor->shape) &&
+                dtype_info(initial->dtype)->kind == dtype_info(tensor->dtype)->kind;
+    return fits && !initial->defect ? initial : NULL;
+}
+
+size_t evidence_list(const struct evidence *evidence, struct run *runs[EVIDENCE_MOST_RUNS + 1])
+{
+    for (size_t k = 0; k < evidence->count; k++)
+        runs[k] = evidence->runs[k];
+    runs[evidence->count] = evidence->initial;
+    return evidence->count + (evidence->initial != NULL);
+}
+
 void evidence_free(struct evidence *evidence)
 {
     for (size_t k = 0; k < evidence->count; k++)
         run_free(evidence->runs[k]);
+    run_free(evidence->initial);
     *evidence = (struct evidence){0};
 }

@@ -13,6 +13,7 @@ struct evidence {
     bool has_reference;   /* the first run is of higher precision; the others are noise runs */
     bool is_perturbed;    /* by the fixture, which expects the noise runs to show noise */
     parity_dtype compute; /* of the arithmetic, if it was stated */
+    struct run *initial;  /* what all the runs started from, if their change is judged; or NULL */
 };
 
 /* Takes over the run, even if this fails. NULL stands for one that could not be opened, and leaves
@@ -25,22 +26,25 @@ static inline bool evidence_is_reference(const struct evidence *evidence, size_t
     return evidence->has_reference && run == 0;
 }
 
-/* A run that a user vouches for may. One that the fixture made runs the baseline's code. */
-static inline bool evidence_may_hold_a_bug(const struct evidence *evidence, size_t run)
-{
-    return !evidence->is_perturbed && !evidence_is_reference(evidence, run);
-}
-
-/* The error for a noise run that the others would fail, and without which the candidate fails. */
+/* The error for a run that the others would fail, and without which the candidate fails. */
 bool evidence_refuse_excuse(const struct evidence *evidence, size_t run, const char *finding,
                             parity_error *error);
 
 /* "the reference" or "the noise run". */
 const char *evidence_role(const struct evidence *evidence, size_t run);
 
-/* Finds the baseline's tensor in each run. One that is missing or does not fit is an error. */
+/* Finds the baseline's tensor in each run. One that is missing, does not fit, or is coarser than
+ * `narrowest` is an error. */
 bool evidence_find(const struct evidence *evidence, const struct tensor *baseline,
-                   const struct tensor *found[EVIDENCE_MOST_RUNS], parity_error *error);
+                   parity_dtype narrowest, const struct tensor *found[EVIDENCE_MOST_RUNS],
+                   parity_error *error);
+
+/* What this tensor's change is measured from. NULL if it is judged as it is, as are integers and
+ * floats of one byte, which could not hold a change. Takes NULL. */
+const struct tensor *evidence_initial(const struct evidence *evidence, const struct tensor *tensor);
+
+/* For lining up: the runs, and the initial one. Returns how many. */
+size_t evidence_list(const struct evidence *evidence, struct run *runs[EVIDENCE_MOST_RUNS + 1]);
 
 void evidence_free(struct evidence *evidence);
 

@@ -5,8 +5,10 @@
 #include "framework/base/listing.h"
 #include "framework/calibrate/evidence.h"
 #include "framework/diagnose/diagnose.h"
+#include "framework/judge/changes.h"
 #include "framework/judge/comparable.h"
 #include "framework/judge/origins.h"
+#include "framework/judge/own_evidence.h"
 #include "framework/judge/pair.h"
 #include "framework/judge/share.h"
 #include "framework/judge/summary.h"
@@ -20,6 +22,8 @@ struct session {
     const struct comparison *comparison;
     struct test_result *test;
     struct selection selection;
+    struct evidence others; /* than copies of the candidate */
+    struct changes changes;
 
     struct listing uncalibrated; /* numbers for which there is no evidence */
     struct listing exact;        /* integers for which a rule gives a tolerance in vain */
@@ -121,7 +125,8 @@ static struct rule rule_for(struct session *session, const struct entry *entry,
     const struct tensor *found[EVIDENCE_MOST_RUNS];
     if (pair->baseline && pair->baseline->kind == TENSOR_NUMBER &&
         rule.kind == rule_kind_find("calibrated") &&
-        !evidence_find(pair->comparison->evidence, pair->baseline, found, NULL)) {
+        !evidence_find(pair->comparison->evidence, pair->baseline, pair->baseline->dtype, found,
+                       NULL)) {
         listing_add(&session->uncalibrated, "%s", pair->baseline->name);
         struct entry plain = {
             .rule = {.kind = rule_kind_find("fixed"), .equal_nan = rule.equal_nan}};
@@ -156,6 +161,15 @@ static void mark_number(struct tensor_result *result, struct arena *arena)
     figures_add(&result->details, arena, (struct figure){SUMMARY_NUMBER_KEY, FIGURE_FLAG, 1, NULL});
 }
 
+/* Where a change is judged, zeros are the initial run. */
+static void name_weakness(const struct pair *pair, const struct rule *rule,
+                          struct tensor_result *result)
+{
+    if (result->weak && !result->weakness && !rule->kind->ignores_initial &&
+        evidence_initial(pair->comparison->evidence, pair->baseline))
+        result->weakness = "would also pass if nothing had changed since the initial run";
+}
+
 static bool judge_name(struct session *session, const char *name, parity_error *error)
 {
     const struct comparison *comparison = session->comparison;
@@ -183,6 +197,7 @@ static bool judge_name(struct session *session, const char *name, parity_error *
         mark_number(result, pair.arena);
     if (tolerates_in_vain(choice.entry, result))
         listing_add(&session->exact, "%s (%s)", name, choice.entry->source);
+    name_weakness(&pair, &rule, result);
     result->loosened = was_loosened(session, choice, &pair, result);
     apply_strictness(comparison->strict, result, pair.arena);
     session->done += pair.baseline ? shape_elements(&pair.baseline->shape) : 0;
@@ -201,6 +216,10 @@ static bool judge_names(struct session *session, parity_error *error)
         if (session->comparison->part && i < session->test->tensors.count)
             session->test->tensors.items[i].position = share.items[i].position;
     }
+    /* After an error, the names that were not reached still show which patterns match. */
+    for (size_t i = 0; !ok && share.items && i < share.count; i++)
+        (void)selection_choose(&session->selection, share.items[i].name);
+    selection_report(&session->selection, session->test);
     free(share.items);
     return ok;
 }
@@ -223,7 +242,6 @@ static bool conclude(struct session *session, parity_error *error)
                                session->test, error))
             return false;
     struct test_result *test = session->test;
-    selection_report(&session->selection, test);
     summarize_empty(test, session->comparison->candidate->layout != NULL);
     summarize_masks(test, session->comparison->part == NULL);
     if (session->uncalibrated.count)
@@ -284,6 +302,8 @@ void judge(const struct comparison *given, struct test_result *test)
         .comparison = comparison, .test = test, .uncalibrated.most = 8, .exact.most = 8};
     parity_error error;
     if (start(&session, &error) && select_comparable(&views, comparison, test, &error) &&
+        own_evidence_set_aside(&session.others, comparison, test, &error) &&
+        changes_select(&session.changes, comparison, &session.selection, test, &error) &&
         judge_names(&session, &error) && conclude(&session, &error) &&
         origins_unchanged(given->baseline, &error) && origins_unchanged(given->candidate, &error))
         (comparison->part ? summarize_part : summarize)(test);
@@ -299,6 +319,7 @@ void judge(const struct comparison *given, struct test_result *test)
         test_result_set_error(test, "input", "out of memory while judging");
     text_free(&session.uncalibrated.text);
     text_free(&session.exact.text);
+    changes_free(&session.changes);
     comparable_free(&views);
     selection_free(&session.selection);
     float_env_leave(caller);

@@ -65,7 +65,8 @@ static const struct run *input_run(const struct comparison *comparison, size_t n
     const struct evidence *evidence = comparison->evidence;
     if (number < 2)
         return number ? comparison->candidate : comparison->baseline;
-    return evidence && number - 2 < evidence->count ? evidence->runs[number - 2] : NULL;
+    struct run *runs[EVIDENCE_MOST_RUNS + 1];
+    return evidence && number - 2 < evidence_list(evidence, runs) ? runs[number - 2] : NULL;
 }
 
 static uint64_t hash_share(const struct comparison *comparison, const struct assignments *all,

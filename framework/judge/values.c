@@ -237,7 +237,6 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
         .operands = {operands, 2, .masks = rule->masks, .progress = pair->progress},
         .statistics = &cpu_statistics,
         .evidence = pair->comparison->evidence,
-        .tensors_in_run = pair->comparison->baseline->tensors.count,
         .verdict_only = pair->comparison->verdicts_only,
         .arena = pair->arena,
     };

@@ -1,147 +1,203 @@
-#include "framework/measure/band_pass.h"
-#include "framework/measure/statistics.h"
+#include "framework/measure/kernels/kernels.h"
+#include "framework/tensor/dtype.h"
 
-static void add_squares(const struct band_pass *pass, struct strip *strip, double *row,
-                        struct band_totals *totals)
-{
-    (void)pass;
-    struct strip_sums sums = statistics_kernels()->add_squares(strip, row, totals->along);
-    totals->baseline += sums.baseline;
-    totals->pooled += sums.pooled;
-}
+#include <stdlib.h>
+#include <string.h>
 
-bool cpu_differences(const struct operands *runs, double unit, struct difference_stats *stats,
-                     parity_error *error)
-{
-    struct band_pass pass = {sheet_of(runs->items[0].tensor), runs->count - 1, unit,
-                             .add_strip = add_squares};
-    bool ok = band_pass_run(runs, &pass, error);
-    *stats = (struct difference_stats){pass.sheet, pass.subjects, unit, .squares = pass.sums};
-    double values = (double)pass.sheet.values, baseline = pass.totals.baseline, pooled = 0;
-    stats->magnitude = sqrt(baseline / values);
-    for (size_t k = 0; ok && k < pass.subjects; k++) {
-        double squares = 0;
-        for (size_t band = 0; band < pass.sheet.row_bands; band++)
-            squares += pass.sums.rows[band * pass.subjects + k];
-        stats->level[k] = sqrt(squares / values);
-        stats->scale[k] = baseline > 0 ? pass.totals.along[k] / baseline : 0;
-        if (k + 1 < pass.subjects) {
-            pooled += squares;
-            stats->noisy_runs += squares > 0;
-        }
-    }
-    stats->breadth = pass.totals.pooled > 0 ? pooled / pass.totals.pooled * pooled : values;
-    return ok;
-}
+enum { UPCOMING_BYTES = 3072 };
 
-struct peaks_pass {
-    const struct expected_noise *noise;
-    double per_noisy_run; /* 1 / their number */
-    struct bands shares;  /* for each subject, the others' variance in a band over their mean */
+struct band_pass {
+    const struct difference_request *request;
+    struct difference_stats *stats;
+    struct strip_totals totals;
 };
 
-/* A subject never explains its own difference. Without other noisy runs, all shares are 1. */
-static void fill_shares(double *shares, const double *squares, size_t stride, double size,
-                        const struct difference_stats *stats)
+struct band_partial {
+    struct strip_totals totals;
+    size_t first_row_band, row_bands; /* that the part has reached */
+    _Alignas(64) double differences[MOST_SUBJECTS][STRIP], joined[MOST_SUBJECTS][STRIP];
+    double sums[]; /* the columns, and the rows from the first on */
+};
+
+/* A kernel adds whole groups of lanes, so it may pass the last column. */
+static size_t column_doubles(const struct difference_stats *stats)
 {
-    for (size_t subject = 0; subject < stats->subjects; subject++) {
-        double here = 0, overall = 0;
-        for (size_t k = 0; k + 1 < stats->subjects; k++) {
-            here += k == subject ? 0 : squares[k * stride];
-            overall += k == subject ? 0 : stats->level[k] * stats->level[k];
-        }
-        shares[subject * stride] = overall > 0 && size > 0 ? here / size / overall : 1;
+    return stats->subjects * stats->sheet.column_bands + LANES;
+}
+
+static void load_strip(const struct difference_request *request, const struct stretch *stretch,
+                       size_t at, struct strip *strip)
+{
+    size_t others = request->noise_runs + 1;
+    stretch_load(stretch, 0, at, strip->count, request->unit, NULL, strip->baseline);
+    pad_with_zeros(strip->baseline, strip->count);
+    for (size_t k = 0; k < others; k++) {
+        stretch_load(stretch, k + 1, at, strip->count, request->unit, strip->baseline,
+                     strip->differences[k]);
+        pad_with_zeros(strip->differences[k], strip->count);
+    }
+    if (request->of_initial > 0) {
+        stretch_load(stretch, others + 1, at, strip->count, request->unit, NULL,
+                     strip->differences[others]);
+        pad_with_zeros(strip->differences[others], strip->count);
     }
 }
 
-static void find_shares(const struct difference_stats *stats, struct bands *shares)
+/* Where a band joins several columns, the kernel adds to columns of its own. */
+static void join_columns(const struct sheet *sheet, const struct strip *strip, double *bands)
+{
+    uint64_t per_band = sheet->columns_per_band, column = strip->first % sheet->width;
+    for (size_t k = 0; k < strip->subjects; k++) {
+        double *band = bands + k * sheet->column_bands + column / per_band;
+        double *columns = strip->columns + k * strip->pitch;
+        for (uint64_t i = 0, within = column % per_band; i < strip->count; i++) {
+            *band += columns[i];
+            within = within + 1 < per_band ? within + 1 : 0;
+            band += within == 0;
+        }
+        memset(columns, 0, STRIP * sizeof *columns);
+    }
+}
+
+static void keep_outliers(const struct strip *strip, double standing_out, struct row_band row)
+{
+    size_t found[OUTLIER_KINDS], candidate = strip->subjects - 2;
+    statistics_kernels()->find_outliers(strip, standing_out, found);
+    for (enum outlier_kind kind = 0; kind < OUTLIER_KINDS; kind++) {
+        size_t i = found[kind];
+        if (i == STRIP || fabs(strip->differences[candidate][i]) <= row.outliers[kind][candidate])
+            continue;
+        for (size_t k = 0; k < strip->subjects; k++)
+            row.outliers[kind][k] = fabs(strip->differences[k][i]);
+        row.outliers[kind][strip->subjects] = (double)(strip->first + i);
+    }
+}
+
+static void add_strip(const struct band_pass *pass, struct band_partial *partial,
+                      struct strip *strip)
+{
+    const struct sheet *sheet = &pass->stats->sheet;
+    size_t band = strip->first / sheet->width / sheet->rows_per_band;
+    bool joins = sheet->columns_per_band > 1;
+    strip->columns = joins ? partial->joined[0] : partial->sums + strip->first % sheet->width;
+    strip->pitch = joins ? STRIP : sheet->column_bands;
+    if (partial->row_bands == 0)
+        partial->first_row_band = band;
+    partial->row_bands = band - partial->first_row_band + 1;
+    struct row_band row = row_band_at(partial->sums + column_doubles(pass->stats), strip->subjects,
+                                      partial->row_bands - 1);
+    statistics_kernels()->add_squares(strip, pass->request, row.squares, &partial->totals);
+    keep_outliers(strip, pass->request->standing_out, row);
+    if (joins)
+        join_columns(sheet, strip, partial->sums);
+}
+
+static void start_upcoming(const struct stretch *stretch, struct strip *strip)
+{
+    for (size_t k = 0; k < strip->subjects; k++) {
+        size_t operand = (k + 1) % strip->subjects;
+        parity_dtype dtype = dtype_info(stretch->operands->items[operand].tensor->dtype)->component;
+        strip->upcoming[k] =
+            (struct upcoming){stretch->stored[operand] + UPCOMING_BYTES, dtype_info(dtype)->size};
+    }
+}
+
+static void add(const void *context, void *state, const struct stretch *stretch)
+{
+    const struct band_pass *pass = context;
+    struct band_partial *partial = state;
+    uint64_t width = pass->stats->sheet.width;
+    size_t parts = values_per_element(stretch->operands->items[0].tensor);
+    _Alignas(64) double baseline[STRIP];
+    struct strip strip = {.subjects = pass->stats->subjects,
+                          .baseline = baseline,
+                          .differences = partial->differences};
+    start_upcoming(stretch, &strip);
+    for (size_t at = 0, values = stretch->count * parts; at < values; at += strip.count) {
+        strip.first = stretch->first * parts + at;
+        strip.count = values - at < STRIP ? values - at : STRIP;
+        if (strip.count > width - strip.first % width)
+            strip.count = width - strip.first % width;
+        load_strip(pass->request, stretch, at, &strip);
+        add_strip(pass, partial, &strip);
+        for (size_t k = 0; k < strip.subjects; k++)
+            strip.upcoming[k].values += strip.count * strip.upcoming[k].size;
+    }
+}
+
+static void move_sums(double *to, double *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] += from[i];
+    memset(from, 0, count * sizeof *from);
+}
+
+static void move_row_band(struct row_band to, struct row_band from, size_t subjects)
+{
+    move_sums(to.squares, from.squares, subjects);
+    for (enum outlier_kind kind = 0; kind < OUTLIER_KINDS; kind++) {
+        if (from.outliers[kind][subjects - 2] > to.outliers[kind][subjects - 2])
+            memcpy(to.outliers[kind], from.outliers[kind], (subjects + 1) * sizeof(double));
+        memset(from.outliers[kind], 0, (subjects + 1) * sizeof(double));
+    }
+}
+
+static void merge(void *context, void *state)
+{
+    struct band_pass *pass = context;
+    struct band_partial *partial = state;
+    struct difference_stats *stats = pass->stats;
+    size_t subjects = stats->subjects;
+    move_sums(stats->columns, partial->sums, subjects * stats->sheet.column_bands);
+    for (size_t i = 0; i < partial->row_bands; i++)
+        move_row_band(row_band_at(stats->rows, subjects, partial->first_row_band + i),
+                      row_band_at(partial->sums + column_doubles(stats), subjects, i), subjects);
+    move_sums(pass->totals.along, partial->totals.along, subjects);
+    move_sums(&pass->totals.baseline, &partial->totals.baseline, 1);
+    for (size_t k = 0; k < subjects; k++)
+        pass->totals.highest[k] = fmax(pass->totals.highest[k], partial->totals.highest[k]);
+    partial->row_bands = 0;
+}
+
+static size_t partial_size(const struct difference_stats *stats, const struct tensor *baseline)
 {
     const struct sheet *sheet = &stats->sheet;
-    for (size_t band = 0; band < sheet->row_bands; band++)
-        fill_shares(shares->rows + band * stats->subjects,
-                    stats->squares.rows + band * stats->subjects, 1, row_band_size(sheet, band),
-                    stats);
-    for (size_t band = 0; band < sheet->column_bands; band++)
-        fill_shares(shares->columns + band, stats->squares.columns + band, sheet->column_bands,
-                    sheet->is_matrix ? column_band_size(sheet, band) : 0, stats);
+    uint64_t part =
+        engine_part_size(shape_elements(&baseline->shape)) * values_per_element(baseline);
+    uint64_t rows = part / (sheet->rows_per_band * sheet->width) + 2;
+    rows = rows < sheet->row_bands ? rows : sheet->row_bands;
+    return sizeof(struct band_partial) +
+           (column_doubles(stats) + rows * row_band_doubles(stats->subjects)) * sizeof(double);
 }
 
-/* The shares of the strip's columns: in place, or spread over `buffer` if bands join several. */
-static const double *column_shares(const struct band_pass *pass, const struct strip *strip,
-                                   size_t subject, double *buffer)
+static void summarize(const struct strip_totals *totals, struct difference_stats *stats)
 {
-    const struct peaks_pass *peaks = pass->context;
-    uint64_t per_band = pass->sheet.columns_per_band;
-    const double *band =
-        peaks->shares.columns + subject * pass->sheet.column_bands + strip->column / per_band;
-    if (per_band == 1)
-        return band;
-    for (uint64_t i = 0, within = strip->column % per_band; i < strip->count; i++) {
-        buffer[i] = *band;
-        within = within + 1 < per_band ? within + 1 : 0;
-        band += within == 0;
-    }
-    pad_with_zeros(buffer, strip->count);
-    return buffer;
-}
-
-static void add_heights(const struct band_pass *pass, struct strip *strip, double *row,
-                        struct band_totals *totals)
-{
-    const struct peaks_pass *peaks = pass->context;
-    const struct statistics_kernels *kernels = statistics_kernels();
-    struct strip_noise noise;
-    _Alignas(64) double buffer[STRIP], heights[STRIP];
-    noise.least_variance = peaks->noise->least_variance;
-    noise.per_noisy_run = peaks->per_noisy_run;
-    kernels->pool_noise(strip, peaks->noise, &noise);
-    for (size_t k = 0; k < strip->subjects; k++) {
-        noise.row_variance =
-            peaks->noise->variance * peaks->shares.rows[strip->row_band * strip->subjects + k];
-        noise.column_shares = column_shares(pass, strip, k, buffer);
-        double highest = kernels->add_heights(strip, k, &noise, &row[k], heights);
-        for (size_t i = 0; i < strip->count && highest > totals->highest[k].height; i++)
-            if (heights[i] == highest)
-                totals->highest[k] = (struct peak){highest, strip->first + i};
+    double values = (double)stats->sheet.values;
+    stats->magnitude = sqrt(totals->baseline / values);
+    for (size_t k = 0; k < stats->subjects; k++) {
+        double squares = 0;
+        for (size_t band = 0; band < stats->sheet.column_bands; band++)
+            squares += stats->columns[k * stats->sheet.column_bands + band];
+        stats->level[k] = sqrt(squares / values);
+        stats->scale[k] = totals->baseline > 0 ? totals->along[k] / totals->baseline : 0;
+        stats->peak[k] = sqrt(totals->highest[k]);
     }
 }
 
-static void consider(struct peak *peak, double squared, uint64_t index)
+bool cpu_differences(const struct operands *runs, const struct difference_request *request,
+                     struct difference_stats *stats, parity_error *error)
 {
-    if (sqrt(squared) > peak->height)
-        *peak = (struct peak){sqrt(squared), index};
-}
-
-static void find_peaks(const struct band_pass *pass, size_t k, struct peak peaks[PLACE_COUNT])
-{
-    const struct sheet *sheet = &pass->sheet;
-    consider(&peaks[PLACE_ELEMENT], pass->totals.highest[k].height, pass->totals.highest[k].index);
-    /* A short last stretch counts as a whole one, so that chance has no more room there. */
-    for (size_t band = 0; sheet->row_bands > 1 && band < sheet->row_bands; band++)
-        consider(&peaks[PLACE_ROW],
-                 pass->sums.rows[band * pass->subjects + k] /
-                     row_band_size(sheet, sheet->is_matrix ? band : 0),
-                 band);
-    for (size_t band = 0; sheet->is_matrix && band < sheet->column_bands; band++)
-        consider(&peaks[PLACE_COLUMN],
-                 pass->sums.columns[k * sheet->column_bands + band] / column_band_size(sheet, band),
-                 band);
-}
-
-bool cpu_peaks(const struct operands *runs, const struct difference_stats *stats,
-               const struct expected_noise *noise, struct peaks *peaks, parity_error *error)
-{
-    struct peaks_pass context = {noise, 1 / fmax((double)stats->noisy_runs, 1), {0}};
-    struct band_pass pass = {stats->sheet, stats->subjects, stats->unit, .add_strip = add_heights,
-                             .context = &context};
-    if (!bands_create(&context.shares, &stats->sheet, stats->subjects))
+    const struct tensor *baseline = runs->items[0].tensor;
+    *stats =
+        (struct difference_stats){.sheet = sheet_of(baseline), .subjects = request->noise_runs + 2};
+    size_t rows = stats->sheet.row_bands * row_band_doubles(stats->subjects);
+    if (!(stats->columns = calloc(column_doubles(stats) + rows, sizeof(double))))
         return fail_no_memory(error);
-    find_shares(stats, &context.shares);
-    bool ok = band_pass_run(runs, &pass, error);
-    *peaks = (struct peaks){0};
-    for (size_t k = 0; ok && k < stats->subjects; k++)
-        find_peaks(&pass, k, peaks->of[k]);
-    bands_free(&context.shares);
-    bands_free(&pass.sums);
-    return ok;
+    stats->rows = stats->columns + column_doubles(stats);
+    struct band_pass pass = {.request = request, .stats = stats};
+    struct statistic statistic = {&pass, partial_size(stats, baseline), add, merge, NULL};
+    if (!engine_run(runs, &statistic, error))
+        return false;
+    summarize(&pass.totals, stats);
+    return true;
 }

@@ -1,66 +1,59 @@
-/* How several runs differ from a baseline, in all and by row and column. A subject is any operand
- * but the baseline. The last is the candidate, and the others show the baseline's noise. */
+/* How several runs differ from a baseline: in all, by row and column, and in the elements that
+ * stand out. The subjects are the runs that show the baseline's noise, then the candidate, and last
+ * a made-up run that is one step of rounding away in every value. */
 #ifndef FRAMEWORK_MEASURE_BANDS_H
 #define FRAMEWORK_MEASURE_BANDS_H
 
-#include "framework/tensor/run.h"
+#include "framework/measure/sheet.h"
 
-enum { MOST_SUBJECTS = 17 };
+enum { MOST_SUBJECTS = 18 };
 
-/* The values as a matrix. Rows and columns are kept in a bounded number of bands, which hold one
- * each unless there are very many. */
-struct sheet {
-    uint64_t values, width;
-    uint64_t rows_per_band, columns_per_band;
-    size_t row_bands, column_bands;
-    bool is_matrix; /* otherwise the rows are mere stretches, and the columns mean nothing */
+/* The operands are the baseline, the noise runs and the candidate. With `of_initial`, their values
+ * are changes, and the tensor that they have changed from comes last. */
+struct difference_request {
+    size_t noise_runs;
+    double unit; /* multiplies every value */
+
+    /* A step is relative * abs(baseline) + of_initial * abs(initial) + least. */
+    double relative, of_initial, least;
+
+    /* An element stands out if it is this many times its step and the noise runs' differences. */
+    double standing_out;
 };
 
-struct sheet sheet_of(const struct tensor *tensor);
+/* The candidate stands out from all of the noise runs, or together with one from the others. */
+enum outlier_kind { OUTLIER_ALONE, OUTLIER_WITH_ONE, OUTLIER_KINDS };
 
-/* How many values a band holds. */
-double row_band_size(const struct sheet *sheet, size_t band);
-double column_band_size(const struct sheet *sheet, size_t band);
+/* What is kept of a band of rows. */
+struct row_band {
+    double *squares; /* for each subject, the sum of d * d */
 
-/* A number for each subject in each band. */
-struct bands {
-    double *rows;    /* [band * subjects + subject] */
-    double *columns; /* [subject * column_bands + band] */
+    /* Of each kind, the element where the candidate's abs(d) is greatest: abs(d) for each subject,
+     * and then its index. All are 0 if there is none. */
+    double *outliers[OUTLIER_KINDS];
 };
 
 /* Of the values times `unit`, with d for a subject less the baseline b. */
 struct difference_stats {
     struct sheet sheet;
     size_t subjects;
-    double unit;
     double magnitude;            /* root mean square of b */
     double level[MOST_SUBJECTS]; /* and of each d */
-    double scale[MOST_SUBJECTS]; /* <d, b> / <b, b>; 0 if b is */
-    size_t noisy_runs;           /* subjects before the last that differ from the baseline */
-    double breadth;              /* over how many values their noise is spread, in effect */
-    struct bands squares;        /* sums of d * d */
+    double scale[MOST_SUBJECTS]; /* <d, b> / <b, b>; 0 if b is, and for the steps */
+    double peak[MOST_SUBJECTS];  /* the greatest abs(d); 0 for the steps */
+    double *columns;             /* sums of d * d, at [subject * column_bands + band]. Free it. */
+    double *rows;                /* for row_band_at */
 };
 
-void bands_free(struct bands *bands);
+static inline size_t row_band_doubles(size_t subjects)
+{
+    return subjects + OUTLIER_KINDS * (subjects + 1);
+}
 
-/* A value's variance is `variance` times the shares of its row and its column in the other runs'
- * noise, or what those show in that very place if that is more, and at least `least_variance`.
- * The square of one step of the value is added. */
-struct expected_noise {
-    double variance, least_variance;
-    double relative_step, least_step;
-};
-
-enum place { PLACE_ELEMENT, PLACE_ROW, PLACE_COLUMN, PLACE_COUNT };
-
-struct peak {
-    double height;  /* the root mean square of difference / expected noise */
-    uint64_t index; /* of the value, or of the band */
-};
-
-/* The element, row and column that stand out most in each subject. */
-struct peaks {
-    struct peak of[MOST_SUBJECTS][PLACE_COUNT];
-};
+static inline struct row_band row_band_at(double *rows, size_t subjects, size_t band)
+{
+    double *squares = rows + band * row_band_doubles(subjects);
+    return (struct row_band){squares, {squares + subjects, squares + 2 * subjects + 1}};
+}
 
 #endif

@@ -13,8 +13,7 @@ const struct statistics cpu_statistics = {.pair = cpu_pair,
                                           .binades = cpu_binades,
                                           .moments = cpu_moments,
                                           .sizes = cpu_sizes,
-                                          .differences = cpu_differences,
-                                          .peaks = cpu_peaks};
+                                          .differences = cpu_differences};
 
 bool measure(const struct measure_request *request, struct metrics *metrics, parity_error *error)
 {

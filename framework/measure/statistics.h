@@ -48,12 +48,10 @@ typedef bool moments_statistic(const struct operands *baseline, double unit,
 typedef bool sizes_statistic(const struct operands *baseline, struct allowance allowance,
                              double largest, struct sizes *sizes, parity_error *error);
 
-/* Of a baseline, the runs that show its noise, and a candidate. Free `stats` in any case. */
-typedef bool differences_statistic(const struct operands *runs, double unit,
+/* Of a baseline, the runs that show its noise, and a candidate. Free its columns in any case. */
+typedef bool differences_statistic(const struct operands *runs,
+                                   const struct difference_request *request,
                                    struct difference_stats *stats, parity_error *error);
-typedef bool peaks_statistic(const struct operands *runs, const struct difference_stats *stats,
-                             const struct expected_noise *noise, struct peaks *peaks,
-                             parity_error *error);
 
 /* For the diagnosis. Their structs are in scan/. */
 struct directions;
@@ -97,7 +95,6 @@ struct statistics {
     moments_statistic *moments;
     sizes_statistic *sizes;
     differences_statistic *differences;
-    peaks_statistic *peaks;
     scan_statistic *scan;
     region_statistic *region;
     directions_statistic *directions;
@@ -116,7 +113,6 @@ binades_statistic cpu_binades;
 moments_statistic cpu_moments;
 sizes_statistic cpu_sizes;
 differences_statistic cpu_differences;
-peaks_statistic cpu_peaks;
 scan_statistic cpu_scan;
 region_statistic cpu_region;
 directions_statistic cpu_directions;

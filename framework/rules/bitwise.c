@@ -28,6 +28,7 @@ const struct rule_kind rule_bitwise = {
     .example = "{}",
     .compares_nan_bits = true,
     .is_promise = true,
+    .ignores_initial = true,
     .tolerance = tolerance,
     .judge = judge,
 };

@@ -50,7 +50,8 @@ static bool measure_runs(const struct trial *trial, size_t evidence_runs, struct
 {
     const struct tensor *found[EVIDENCE_MOST_RUNS];
     struct operand items[2 + EVIDENCE_MOST_RUNS] = {trial->operands.items[0]};
-    if (evidence_runs && !evidence_find(trial->evidence, trial->baseline, found, error))
+    if (evidence_runs &&
+        !evidence_find(trial->evidence, trial->baseline, trial->dtype, found, error))
         return false;
     for (size_t k = 0; k < evidence_runs; k++)
         items[1 + k].tensor = found[k];
@@ -203,5 +204,6 @@ const struct rule_kind rule_logits = {
     .limits_rounding = true,
     .takes_evidence = true,
     .judges_every_value = true,
+    .ignores_initial = true,
     .judge = judge,
 };

@@ -51,9 +51,8 @@ struct trial {
     const struct statistics *statistics;
 
     const struct evidence *evidence; /* may be NULL */
-    size_t tensors_in_run;
-    bool verdict_only;   /* ask for nothing that only explains it */
-    struct arena *arena; /* the result's */
+    bool verdict_only;               /* ask for nothing that only explains it */
+    struct arena *arena;             /* the result's */
 };
 
 /* Only the name and the example are required. */
@@ -67,6 +66,7 @@ struct rule_kind {
     bool takes_evidence; /* so that flags which bring some need not choose `calibrated` */
     bool judges_every_value; /* it has its own say on infinities, NaN and fill values */
     bool is_promise;         /* rather than a tolerance, so tuning leaves it alone */
+    bool ignores_initial;    /* it has a meaning only for the values as they are stored */
 
     /* Refuses arguments that make no sense together. */
     bool (*check)(const struct rule *rule, parity_error *error);

@@ -15,8 +15,9 @@ static bool line_up(const struct run_comparison *comparison, struct test_result 
         if (!alignment_add_flags(alignment, comparison->judging->align_flags, error))
             return false;
     }
-    struct compared_runs runs = {comparison->baseline, comparison->candidate,
-                                 comparison->evidence->runs, comparison->evidence->count};
+    struct run *companions[EVIDENCE_MOST_RUNS + 1];
+    struct compared_runs runs = {comparison->baseline, comparison->candidate, companions,
+                                 evidence_list(comparison->evidence, companions)};
     return align_runs(alignment, &runs, test, error);
 }
 

@@ -65,7 +65,8 @@ static bool read_evidence(struct request *request, parity_error *error)
                evidence_add(evidence, set_borrow_run(options->reference, error), true, error));
     for (const parity_set *const *set = options->noise; ok && set && *set; set++)
         ok = evidence_add(evidence, set_borrow_run(*set, error), false, error);
-    return ok;
+    return ok &&
+           (!options->initial || (evidence->initial = set_borrow_run(options->initial, error)));
 }
 
 bool request_read(struct request *request, const parity_compare_options *given, parity_error *error)

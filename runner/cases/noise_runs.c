@@ -7,26 +7,20 @@
 #include <unistd.h>
 
 /* Run 0 is the reference. */
-static const struct {
-    const char *suffix, *side;
-} runs[] = {
-    {".reference", "the reference run"},
-    {".noise1", "perturbed run 1"},
-    {".noise2", "perturbed run 2"},
-    {".noise3", "perturbed run 3"},
-};
+enum { PERTURBED_RUNS = 3 };
 
 /* So few results can all round a change of one eps away. With more, the inputs never got there. */
 enum { FEW_RESULTS = 64 };
 
 struct folder {
-    char text[PATH_MAX + 16];
+    char text[PATH_MAX + 32];
 };
 
 static struct folder folder_of(const char *baseline_folder, size_t run)
 {
     struct folder folder;
-    (void)snprintf(folder.text, sizeof folder.text, "%s%s", baseline_folder, runs[run].suffix);
+    (void)snprintf(folder.text, sizeof folder.text, run ? "%s.noise%zu" : "%s.reference",
+                   baseline_folder, run);
     return folder;
 }
 
@@ -65,7 +59,7 @@ static bool can_calibrate(const parity_test *test, parity_error *error)
     return !test->command || test->reference ||
            fail(error, PARITY_BAD_ARGUMENT,
                 "`calibrated` cannot perturb the inputs of a command; give the test a "
-                ".reference, or judge files with `numparity compare --noise`");
+                ".reference, or give `numparity run` a --reference-command or --noise-command");
 }
 
 static struct run *open_baseline(const struct job *job, parity_error *error)
@@ -75,12 +69,18 @@ static struct run *open_baseline(const struct job *job, parity_error *error)
     return input_open(&job->options->judging.inputs, job->folder, SIDE_BASELINE, error);
 }
 
+static const char *side_of(size_t run, const char *kind, struct test_result *result)
+{
+    const char *side = run ? arena_format(&result->arena, "%s run %zu", kind, run) : NULL;
+    return side ? side : run ? kind : "the reference run";
+}
+
 static bool make_run(const struct job *job, struct launch launch, struct perturbation perturbation,
                      struct test_result *result)
 {
     struct folder folder = folder_of(job->folder, perturbation.noise_run);
     launch.folder = folder.text;
-    launch.side = runs[perturbation.noise_run].side;
+    launch.side = side_of(perturbation.noise_run, "perturbed", result);
     launch.tests_threads = false; /* the baseline has been warned */
     launch.perturbation = perturbation;
     if (perturbation.attempt > 0)
@@ -132,7 +132,7 @@ static bool make_perturbed_runs(const struct job *job, const struct launch *laun
     bool changed = false;
     for (uint32_t attempt = 0; !changed && attempt < attempts_for(baseline); attempt++) {
         perturbation.attempt = attempt;
-        for (perturbation.noise_run = 1; perturbation.noise_run < COUNT_OF(runs);
+        for (perturbation.noise_run = 1; perturbation.noise_run <= PERTURBED_RUNS;
              perturbation.noise_run++) {
             if (!make_run(job, *launch, perturbation, result))
                 return false;
@@ -162,9 +162,25 @@ static bool make_runs(const struct job *job, const struct launch *launch,
     return test->command || make_perturbed_runs(job, launch, baseline, result);
 }
 
+static bool run_commands(const struct job *job, struct launch launch, struct test_result *result)
+{
+    const struct given_evidence *given = &job->options->evidence;
+    for (size_t run = 0; run <= given->noise_commands.count; run++) {
+        struct folder folder = folder_of(job->folder, run);
+        launch.folder = folder.text;
+        launch.side = side_of(run, "noise", result);
+        launch.command = run ? given->noise_commands.items[run - 1] : given->reference_command;
+        if (launch.command && !launch_run(&launch, result))
+            return false;
+    }
+    return true;
+}
+
 bool noise_runs_make(const struct job *job, const struct launch *baseline,
                      struct test_result *result)
 {
+    if (given_evidence_shows_noise(&job->options->evidence))
+        return run_commands(job, *baseline, result);
     bool is_needed;
     struct run *recorded = NULL;
     parity_error error;
@@ -178,12 +194,34 @@ bool noise_runs_make(const struct job *job, const struct launch *baseline,
     return ok;
 }
 
+/* What the commands wrote joins the files. */
+static bool open_given(const struct job *job, struct evidence *evidence, parity_error *error)
+{
+    const struct given_evidence *given = &job->options->evidence;
+    struct calibration_options files = given->files;
+    struct folder folders[EVIDENCE_MOST_RUNS + 1];
+    const char *noise[EVIDENCE_MOST_RUNS];
+    for (size_t run = 0; run <= given->noise_commands.count; run++)
+        folders[run] = folder_of(job->baseline_folder, run);
+    files.reference = given->reference_command ? folders[0].text : files.reference;
+    files.noise = (struct strings){.items = noise};
+    for (size_t i = 0; i < given->files.noise.count; i++)
+        noise[files.noise.count++] = given->files.noise.items[i];
+    for (size_t i = 0; i < given->noise_commands.count; i++)
+        noise[files.noise.count++] = folders[1 + i].text;
+    return calibration_open(&files, &job->options->judging.inputs, job->judging->policy, evidence,
+                            error);
+}
+
 bool noise_runs_open(const struct job *job, const struct run *baseline, struct evidence *evidence,
                      parity_error *error)
 {
+    const struct given_evidence *given = &job->options->evidence;
+    if (given_evidence_shows_noise(given) || given->files.initial)
+        return open_given(job, evidence, error);
     *evidence = (struct evidence){.compute = compute_of(job->planned->group->test, baseline),
                                   .is_perturbed = true};
-    for (size_t run = 0; run < COUNT_OF(runs); run++) {
+    for (size_t run = 0; run <= PERTURBED_RUNS; run++) {
         struct folder folder = folder_of(job->baseline_folder, run);
         if (access(folder.text, F_OK) != 0)
             continue;
@@ -201,12 +239,16 @@ void noise_runs_append_flags(struct text *command, const struct evidence *eviden
         text_append(command, evidence_is_reference(evidence, k) ? " --reference " : " --noise ");
         text_append_shell_word(command, evidence->runs[k]->source);
     }
-    if (evidence->count > 0)
+    if (evidence->count > 0 && evidence->compute)
         text_format(command, " --compute %s", parity_dtype_name(evidence->compute));
+    if (evidence->initial) {
+        text_append(command, " --initial ");
+        text_append_shell_word(command, evidence->initial->source);
+    }
 }
 
 void noise_runs_remove(const char *baseline_folder)
 {
-    for (size_t run = 0; run < COUNT_OF(runs); run++)
+    for (size_t run = 0; run <= EVIDENCE_MOST_RUNS; run++)
         launch_remove_folder(folder_of(baseline_folder, run).text);
 }

@@ -6,8 +6,9 @@
 #include "framework/calibrate/evidence.h"
 #include "runner/cases/job.h"
 
-/* In a baseline's job, once `baseline` has run. Does nothing unless a case of the group may be
- * judged by `calibrated`. If this fails, the result says why. */
+/* In a baseline's job, once `baseline` has run. Runs the commands of the given evidence, if there
+ * is any. Otherwise does nothing unless a case of the group may be judged by `calibrated`. If this
+ * fails, the result says why. */
 bool noise_runs_make(const struct job *job, const struct launch *baseline,
                      struct test_result *result);
 

@@ -94,4 +94,6 @@ void run_options_append_repeat(struct text *command, const struct run_options *o
                        &(struct run_options){.golden_dir = options->golden_dir});
     flags_append_given(command, judging_flags, &options->judging);
     inputs_append_given(command, &options->judging.inputs);
+    flags_append_given(command, calibration_flags, &options->evidence.files);
+    flags_append_given(command, evidence_command_flags, &options->evidence);
 }

@@ -2,12 +2,14 @@
 #ifndef RUNNER_CASES_RUN_OPTIONS_H
 #define RUNNER_CASES_RUN_OPTIONS_H
 
+#include "runner/cases/given_evidence.h"
 #include "runner/cli/judging.h"
 #include "runner/cli/reporting.h"
 
 struct run_options {
     struct judging_options judging;
     struct reporting_options reporting;
+    struct given_evidence evidence; /* a suite has none */
     uint64_t seed, jobs, retries;
     double timeout;
     struct strings required;

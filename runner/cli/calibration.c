@@ -10,6 +10,8 @@ const struct flag calibration_flags[] = {
     {"noise", "RUN", FLAG_LIST, AT(noise), "a perturbed or known-good run; likewise", 0},
     {"compute", "DTYPE", FLAG_TEXT, AT(compute),
      "the dtype of the arithmetic, if results are kept wider", 0},
+    {"initial", "RUN", FLAG_TEXT, AT(initial),
+     "judge what changed since this run, such as an update", 0},
     {0},
 };
 
@@ -32,5 +34,8 @@ bool calibration_open(const struct calibration_options *options, const struct in
         if (!evidence_add(evidence, run, false, error))
             return fail_within(error, "--noise: ");
     }
+    if (options->initial &&
+        !(evidence->initial = input_open(inputs, options->initial, SIDE_BASELINE, error)))
+        return fail_within(error, "--initial: ");
     return true;
 }

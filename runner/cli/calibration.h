@@ -6,7 +6,7 @@
 #include "runner/cli/inputs.h"
 
 struct calibration_options {
-    const char *reference, *compute;
+    const char *reference, *compute, *initial;
     struct strings noise;
 };
 

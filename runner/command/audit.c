@@ -110,7 +110,9 @@ static bool audit_subject(struct auditing *auditing, struct policy *policy, stru
         !calibration_open(&auditing->options->calibration, inputs,
                           policy == auditing->older_policy ? NULL : policy, evidence, error))
         return false;
-    struct compared_runs runs = {subject->baseline, NULL, evidence->runs, evidence->count};
+    struct run *companions[EVIDENCE_MOST_RUNS + 1];
+    struct compared_runs runs = {subject->baseline, NULL, companions,
+                                 evidence_list(evidence, companions)};
     struct alignment flags = {0};
     bool is_workload = auditing->current->is_stored && subject->baseline->layout;
     bool ok = alignment_add_flags(&flags, inputs->steps, error) &&

@@ -82,6 +82,7 @@ static int run(const struct command_line *line, void *context)
     parity_error error;
     bool ok = add_operands(&line->operands, &options->candidates, &error) &&
               run_options_check(&options->run, &error) &&
+              given_evidence_check(&options->run.evidence, &error) &&
               plan_candidates(&plan, options, &test, &error);
     int status = ok ? plan_execute(NAME, &plan, &options->run)
                     : reporting_give_up(&options->run.reporting, NAME, &error);
@@ -94,6 +95,8 @@ int command_run(int argc, char **argv)
     struct command_options options = {.run = run_options_default()};
     const struct flag_group groups[] = {{command_flags, &options},
                                         {judging_flags, &options.run.judging},
+                                        {calibration_flags, &options.run.evidence.files},
+                                        {evidence_command_flags, &options.run.evidence},
                                         {opening_flags, &options.run.judging.inputs},
                                         {align_flags, &options.run.judging.inputs},
                                         {reporting_flags, &options.run.reporting},

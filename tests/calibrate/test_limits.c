@@ -1,23 +1,22 @@
-#include "framework/measure/bands.h"
-#include "framework/rules/calibrated/tails.h"
+#include "framework/measure/sheet.h"
+#include "framework/rules/calibrated/noise.h"
 
 #include <criterion/criterion.h>
-#include <math.h>
 
-/* These two distributions have tails in closed form. */
-Test(tails, bound_the_true_quantile_closely)
+/* A candidate that is nearer to the reference differs by at most twice as much as that does. */
+Test(factors, leave_room_for_a_candidate_that_is_nearer_to_the_reference)
 {
-    for (int digits = 2; digits <= 14; digits += 3) {
-        double chance = pow(10, -digits);
-        double normal = tail_ratio(1, TAIL_EXACT, chance);
-        cr_expect_leq(erfc(normal / sqrt(2)), chance);
-        /* The bound exceeds a normal tail by about sqrt(e * pi / 2) * z^2. */
-        cr_expect_gt(erfc(normal / sqrt(2)), chance / (3 * normal * normal));
+    struct factors usual = factors_for(USUAL_FALSE_ALARMS, 1);
+    double weight = noise_weight(&(struct evidence){.has_reference = true, .count = 1}, 0);
+    cr_expect_geq(usual.run * weight, 2);
+    cr_expect(usual.run < usual.tensor && usual.tensor < usual.place && usual.place < usual.single);
+}
 
-        double ratio = tail_ratio(2, 8, chance), beyond = pow(1 + ratio * ratio / 4, -4);
-        cr_expect_leq(beyond, chance);
-        cr_expect_gt(beyond, chance / 30);
-    }
+Test(factors, stay_below_what_must_be_caught)
+{
+    struct factors usual = factors_for(USUAL_FALSE_ALARMS, 1);
+    cr_expect_lt(usual.tensor, 3);
+    cr_expect_lt(usual.single, 20);
 }
 
 static struct sheet sheet_for(parity_dtype dtype, struct shape shape)
@@ -28,7 +27,7 @@ static struct sheet sheet_for(parity_dtype dtype, struct shape shape)
 Test(sheet, has_a_bounded_number_of_bands)
 {
     struct sheet sheet = sheet_for(PARITY_F32, (struct shape){.ndim = 2, .dims = {3000001, 70001}});
-    cr_expect_leq(sheet.row_bands + sheet.column_bands, (1 << 17) + (1 << 15));
+    cr_expect_leq(sheet.row_bands + sheet.column_bands, (1 << 16) + (1 << 15));
     cr_expect_eq((3000001 - 1) / sheet.rows_per_band, sheet.row_bands - 1);
     cr_expect_eq((70001 - 1) / sheet.columns_per_band, sheet.column_bands - 1);
 }

@@ -4,6 +4,7 @@ import functools
 import math
 import random
 
+import numpy as np
 import pytest
 from tensors import save
 
@@ -82,8 +83,8 @@ def test_either_kind_of_evidence_chooses_the_rule(compare, evidence):
     ("criterion", "places", "size", "where"),
     [
         ("element_noise", [COLUMNS + 5], 0.4, "[1, 5]"),
-        ("row_noise", range(2 * COLUMNS, 3 * COLUMNS), 0.09, "[2, 0]"),
-        ("column_noise", range(7, ROWS * COLUMNS, COLUMNS), 0.11, "[0, 7]"),
+        ("row_noise", range(2 * COLUMNS, 3 * COLUMNS), 0.16, "[2, 0]"),
+        ("column_noise", range(7, ROWS * COLUMNS, COLUMNS), 0.5, "[0, 7]"),
     ],
 )
 def test_a_fault_in_a_quiet_place_is_found(compare, criterion, places, size, where):
@@ -95,12 +96,72 @@ def test_a_fault_in_a_quiet_place_is_found(compare, criterion, places, size, whe
     assert where in tensors_of(outcome)[4]["message"]
 
 
-def test_without_a_reference_an_error_that_all_runs_share_is_allowed_for(compare):
-    candidate = run("honest")
-    place = max(range(COLUMNS, 2 * COLUMNS), key=lambda i: abs(candidate["t0"][i]))
-    candidate["t0"][place] *= 1.2
-    compare(candidate, *NOISE_RUNS, status=0)
-    compare(candidate, *EVIDENCE, status=1)
+def test_more_evidence_never_lowers_a_limit(compare):
+    def scales(evidence):
+        outcome = compare(run("baseline"), *evidence, status=0)
+        return [tensor["detectable_scale"] for tensor in tensors_of(outcome)]
+
+    steps = [scales(EVIDENCE[:words]) for words in (2, 4, 6, 8)]
+    assert steps[0] != steps[-1]
+    assert all(list(limits) == sorted(limits) for limits in zip(*steps, strict=True))
+
+
+@pytest.mark.parametrize("side", [-0.99, 0, 0.5])
+def test_a_candidate_that_is_nearer_to_the_reference_passes(compare, write, side):
+    """The baseline has an error that its perturbed runs share, and a wild element too."""
+    exact, baseline = run("reference", 0), run("baseline", 5 * NOISE)
+    baseline["t0"][COLUMNS] += 3
+    write("baseline", baseline)
+    for k in range(3):
+        write(f"noise{k}", scaled(baseline, 1 + 1e-6 * (k + 1)))
+    nearer = {
+        name: [x + side * (b - x) for x, b in zip(values, baseline[name], strict=True)]
+        for name, values in exact.items()
+    }
+    compare(nearer, *EVIDENCE, status=0)
+
+
+def test_a_narrow_port_is_judged_by_noise_runs_in_its_own_dtype(compare, write):
+    write("baseline", run("baseline", 0))
+    for k in range(3):
+        write(f"noise{k}", run(f"noise{k}"), "BF16")
+    compare(run("port"), *NOISE_RUNS, "--cast", status=0, dtype="BF16")
+    compare(scaled(run("port"), 1.05), *NOISE_RUNS, "--cast", status=1, dtype="BF16")
+
+
+def test_limits_follow_the_measured_noise_and_not_the_compute_dtype(compare, write):
+    for name in ("baseline", "noise0", "noise1", "noise2"):
+        write(name, run(name, 1e-5))
+    compare(run("honest", 1e-5), *NOISE_RUNS, status=0)
+    compare(run("untrained", 1e-4), *NOISE_RUNS, status=1)
+
+
+def test_one_number_may_be_a_step_of_compute_off_only_while_runs_are_few(compare, write):
+    for name, value in {"baseline": 0, "noise0": 1, "noise1": -1, "noise2": 0}.items():
+        write(name, {"loss": [3 + value * 1e-4]}, shape=())
+    compare({"loss": [3.0015]}, *NOISE_RUNS, status=0, shape=())
+    compare({"loss": [3.0025]}, *NOISE_RUNS, status=1, shape=())
+    compare({"loss": [3.0025]}, *NOISE_RUNS[:4], status=0, shape=())
+    compare({"loss": [3.0025]}, *NOISE_RUNS[:4], status=1, shape=(), compute=None)
+
+
+def test_one_element_of_a_short_vector_may_jump_but_not_all_of_it(compare, write):
+    shape = (ROWS * COLUMNS,)
+    for name in ("baseline", "noise0", "noise1", "noise2"):
+        write(name, run(name), shape=shape)
+    for jump, status in [(12, 0), (40, 1)]:
+        candidate = run("honest")
+        candidate["t0"][9] += jump
+        compare(candidate, *NOISE_RUNS, status=status, shape=shape)
+    compare(run("honest") | {"t0": run("x", 10 * NOISE)["t0"]}, *NOISE_RUNS, status=1, shape=shape)
+
+
+def test_chance_has_more_room_among_many_elements(numparity, tmp_path):
+    random = np.random.default_rng(1)
+    exact = random.standard_normal((2048, 2048), np.float32)
+    for name in ("baseline", "noise", "honest"):
+        np.save(tmp_path / name, exact + NOISE * random.standard_normal(exact.shape, np.float32))
+    numparity("compare", "baseline.npy", "honest.npy", "--noise", "noise.npy", status=0)
 
 
 def test_the_detectable_scale_is_detected(compare):
@@ -115,7 +176,7 @@ def test_the_detectable_scale_is_detected(compare):
 def test_what_most_tensors_share_is_found_below_the_limit_for_one(compare):
     for criterion, faulty in [
         ("shared_scale", scaled(run("baseline"), 1.01)),
-        ("shared_noise", run("loud", 1.9 * NOISE)),
+        ("shared_noise", run("loud", 2.1 * NOISE)),
     ]:
         compare(run("honest") | {"t0": faulty["t0"]}, *EVIDENCE, status=0)
         assert set(failures(compare(faulty, *EVIDENCE, status=1)).values()) == {criterion}
@@ -132,12 +193,27 @@ def test_limits_follow_the_rate_and_the_margin(compare):
 
 
 def test_noise_that_would_hide_zeros_makes_a_weak_pass(compare, write):
-    write("baseline", run("baseline", 100))
-    write("noise0", run("noise0", 100))
-    outcome = compare(run("honest", 100), *NOISE_RUNS[:2], status=0)
-    assert all(tensor["weak"] for tensor in tensors_of(outcome))
+    def noisy(seed):
+        return run(seed, 0.15) | {"t0": run(seed, 100)["t0"]}
+
+    write("baseline", noisy("baseline"))
+    write("noise0", noisy("noise0"))
+    outcome = compare(noisy("honest"), *NOISE_RUNS[:2], status=0)
+    assert [tensor["name"] for tensor in tensors_of(outcome) if tensor["weak"]] == ["t0"]
     assert "larger than rounding suggests" in outcome.output
-    compare(run("honest", 100), *NOISE_RUNS[:2], "--strict", status=1)
+    compare(noisy("honest"), *NOISE_RUNS[:2], "--strict", status=1)
+
+
+def test_a_copy_of_the_candidate_is_set_aside(compare, write):
+    faulty = scaled(run("honest"), 1.1)
+    write("copy", faulty, "F64")
+    copy = ["--noise", "copy.safetensors"]
+    write("baseline", run("baseline"), "F64")
+    for k in range(3):
+        write(f"noise{k}", run(f"noise{k}"), "F64")
+    outcome = compare(faulty, *copy, *NOISE_RUNS, status=1, dtype="F64")
+    assert "copy.safetensors has the candidate's values" in outcome.output
+    assert "its own evidence" in compare(faulty, *copy, status=2, dtype="F64").output
 
 
 @pytest.mark.parametrize("factor", [2.0**-900, 2.0**900])
@@ -176,16 +252,8 @@ def with_element(value):
 @pytest.mark.parametrize(
     ("name", "tensors", "options", "complaint"),
     [
-        ("noise1", lambda: run("noise1") | {"t2": run("x", 0.3)["t2"]}, {}, "is an outlier"),
-        ("noise1", lambda: run("noise1", 6.5 * NOISE), {}, "is an outlier"),
-        ("noise1", lambda: scaled(run("noise1"), 1.025), {}, "is an outlier"),
-        ("reference", lambda: run("other inputs", 0.3), {}, "is an outlier"),
-        (
-            "noise1",
-            lambda: with_element(run("noise1")["t2"][COLUMNS + 9] + 2),
-            {},
-            "element at [1, 9]",
-        ),
+        ("noise1", lambda: scaled(run("noise1"), 0), {}, "as much as zeros would"),
+        ("reference", lambda: run("other inputs", 1), {}, "as much as zeros would"),
         ("noise1", lambda: with_element(math.nan), {}, "not a good run"),
         ("noise1", lambda: {"t0": run("noise1")["t0"]}, {}, "lacks this tensor"),
         ("noise1", lambda: run("noise1"), {"shape": (COLUMNS, ROWS)}, "has shape"),
@@ -197,7 +265,24 @@ def test_bad_evidence_is_refused(compare, write, name, tensors, options, complai
     outcome = compare(run("honest"), *EVIDENCE, status=2)
     message = outcome.results["tests"][0]["message"]
     assert complaint in message
+    assert "matched no tensor" not in outcome.output
     assert f"{name}.safetensors" in message
+
+
+@pytest.mark.parametrize(
+    ("name", "faulty"),
+    [
+        ("noise1", lambda seed: run(seed) | {"t2": run(seed, 0.3)["t2"]}),
+        ("noise1", lambda seed: run(seed, 6.5 * NOISE)),
+        ("noise1", lambda seed: scaled(run(seed), 1.025)),
+        ("reference", lambda seed: run(seed, 0.3)),
+    ],
+)
+def test_an_outlier_excuses_nothing_and_costs_a_correct_run_nothing(compare, write, name, faulty):
+    write(name, faulty(name))
+    message = compare(faulty("candidate"), *EVIDENCE, status=2).results["tests"][0]["message"]
+    assert f"{name}.safetensors, which is an outlier" in message
+    compare(run("honest"), *EVIDENCE, status=0)
 
 
 def flipped(tensors, size):
@@ -210,7 +295,7 @@ def flipped(tensors, size):
 
 def row_moved(tensors):
     for place in range(2 * COLUMNS, 3 * COLUMNS):
-        tensors["t2"][place] += 0.09
+        tensors["t2"][place] += 0.16
     return tensors
 
 

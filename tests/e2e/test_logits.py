@@ -94,7 +94,7 @@ def test_where_the_limit_comes_from(compare, scores, random):
 
 def test_evidence_that_shows_no_rounding(compare, scores, random):
     other = jitter(scores, 0.01, random)
-    compare(scores, other, noise=other.copy(), status=1)
+    compare(scores, other, noise=other.copy(), status=2)
     assert "other distributions" in compare(scores, other, noise=scores[::-1], status=2).output
 
 

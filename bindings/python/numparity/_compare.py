@@ -57,6 +57,7 @@ def judge(
     reference: Any = None,
     noise: Any = None,
     compute: object = None,
+    initial: Any = None,
     hardware: Mapping[str, object] | None = None,
     mask: float | str | Sequence[float | str] | None = None,
     ordered: bool | None = None,
@@ -84,7 +85,9 @@ def judge(
     sides = set_of(baseline, "baseline"), set_of(candidate, "candidate")
     precise = None if reference is None else set_of(reference, "reference")
     noisy = [set_of(run, f"noise {number}") for number, run in enumerate(listed(noise))]
+    start = None if initial is None else set_of(initial, "initial")
     options.reference = precise and precise.handle
+    options.initial = start and start.handle
     options.noise = (ctypes.c_void_p * (len(noisy) + 1))(*(run.handle for run in noisy))
     return call(lib.parity_compare, sides[0].handle, sides[1].handle, options)
 
@@ -98,6 +101,7 @@ def compare(
     reference: Any = None,
     noise: Any = None,
     compute: object = None,
+    initial: Any = None,
     hardware: Mapping[str, object] | None = None,
     mask: float | str | Sequence[float | str] | None = None,
     ordered: bool | None = None,
@@ -118,6 +122,7 @@ def compare(
         reference: The baseline in higher precision. Evidence chooses the rule `calibrated`.
         noise: A list of perturbed or known-good runs.
         compute: The dtype of the arithmetic, if the results are kept wider.
+        initial: The run that all the others started from. What changed since then is judged.
         hardware: Facts about what made the candidate, such as {"gpu": "A100"}.
         mask: Values that mark places without data.
         ordered: Whether the baseline is in the order of execution. By default, a dict is.

@@ -59,6 +59,7 @@ class Options(ctypes.Structure):
         ("name", c_char_p),
         ("progress", Progress),
         ("context", c_void_p),
+        ("initial", c_void_p),
     )
 
 

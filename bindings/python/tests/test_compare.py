@@ -108,6 +108,12 @@ def test_evidence_chooses_calibrated():
     assert not compare(runs[0], runs[1] * 1.05, **evidence)
 
 
+def test_initial_judges_the_change():
+    start, rule = X + 1000, "norm: {bound: 0.01}"
+    assert compare(start + X, start + 1.1 * X, rule=rule)
+    assert not compare(start + X, start + 1.1 * X, rule=rule, initial=start)
+
+
 def test_the_other_options():
     holed = X.clone()
     holed[0, 0] = math.nan

@@ -62,25 +62,28 @@ typedef struct prefiltered prefilter_kernel(const char *b, const char *c, parity
 enum { STRIP = 256 };
 
 /* Values that lie in one row, filled up with zeros to a multiple of LANES. */
+/* Where the values of a later strip are stored. Fetching them during the arithmetic hides the wait.
+ */
+struct upcoming {
+    const char *values;
+    size_t size;
+};
+
 struct strip {
-    uint64_t first, column;
-    size_t count, row_band, subjects;
-    const double *baseline;
+    struct upcoming upcoming[MOST_SUBJECTS]; /* the baseline's stand in the place of the steps */
+    uint64_t first;
+    size_t count, subjects;
+    double *baseline;
     double (*differences)[STRIP]; /* of each subject from the baseline */
     double *columns;              /* sums for the first subject, from the strip's first column on */
     size_t pitch;                 /* from those to the next subject's */
 };
 
-struct strip_sums {
-    double baseline; /* of b * b */
-    double pooled;   /* of the squares of each value's d * d, added over the noise runs */
-};
-
-/* See struct expected_noise. */
-struct strip_noise {
-    _Alignas(64) double pooled[STRIP], squared_steps[STRIP];
-    double least_variance, per_noisy_run, row_variance;
-    const double *column_shares;
+/* Starts as {0}. */
+struct strip_totals {
+    double baseline;               /* the sum of b * b */
+    double along[MOST_SUBJECTS];   /* sums of d * b */
+    double highest[MOST_SUBJECTS]; /* the greatest d * d */
 };
 
 struct block_extremes {
@@ -141,14 +144,13 @@ struct statistics_kernels {
     /* At least 0. */
     double (*greatest_value)(const double *values, size_t count);
 
-    /* Adds d * d to the columns and to row[subject], and d * b to along[subject]. */
-    struct strip_sums (*add_squares)(const struct strip *strip, double *row, double *along);
-    /* Fills in the two arrays. */
-    void (*pool_noise)(const struct strip *strip, const struct expected_noise *expected,
-                       struct strip_noise *noise);
-    /* Adds d * d over its expected variance likewise. Stores those, and returns the greatest. */
-    double (*add_heights)(const struct strip *strip, size_t subject,
-                          const struct strip_noise *noise, double *row, double *heights);
+    /* Adds d * d to the columns and to row[subject]. The last subject's array, which holds any
+     * initial values, becomes the steps. */
+    void (*add_squares)(const struct strip *strip, const struct difference_request *request,
+                        double *row, struct strip_totals *totals);
+    /* Where in the strip the candidate's greatest outlier of each kind is; STRIP for none. */
+    void (*find_outliers)(const struct strip *strip, double standing_out,
+                          size_t found[OUTLIER_KINDS]);
 };
 
 extern const struct statistics_kernels statistics_kernels_scalar, SIMD(statistics_kernels);

@@ -5,101 +5,133 @@
 
 #include "framework/measure/kernels/lanes.h"
 
-static double sum_of_squares(const double *values, size_t count)
+/* A value of the strip that is not there has a step of 0. */
+SPECIALISED void add_steps(const struct strip *strip, const struct difference_request *request,
+                           bool has_initial, double *row, struct strip_totals *totals)
 {
-    doubles sums[VECTORS] = {0};
-    for (size_t at = 0; at < count; at += LANES)
+    size_t subject = strip->subjects - 1;
+    const double *baseline = strip->baseline;
+    double *steps = strip->differences[subject], *columns = strip->columns + subject * strip->pitch;
+    double relative = request->relative, of_initial = request->of_initial;
+    doubles squares[VECTORS] = {0}, of_baseline[VECTORS] = {0};
+    _Alignas(64) double least[LANES];
+    for (size_t lane = 0; lane < LANES; lane++)
+        least[lane] = request->least;
+    struct upcoming next = strip->upcoming[subject];
+    for (size_t at = 0, count = strip->count; at < count; at += LANES) {
+        __builtin_prefetch(next.values + at * next.size, 0, 2);
+        if (at + LANES > count)
+            pad_with_zeros(least, count - at);
         EACH_VECTOR (v) {
-            doubles x = load(values + at + v * WIDTH);
-            sums[v] += x * x;
+            size_t i = at + v * WIDTH;
+            doubles b = load(baseline + i), step = relative * magnitude(b);
+            if (has_initial)
+                step += of_initial * magnitude(load(steps + i));
+            step += load(least + v * WIDTH);
+            of_baseline[v] += b * b;
+            squares[v] += step * step;
+            store(steps + i, step);
+            store(columns + i, load(columns + i) + step * step);
         }
-    return total(sums);
+    }
+    row[subject] += total(squares);
+    totals->baseline += total(of_baseline);
 }
 
-enum pooling { POOL_FIRST, POOL_MORE, POOL_NOT };
-
-SPECIALISED void add_subject(const struct strip *strip, size_t subject, enum pooling pooling,
-                             double *pooled, double *row, double *along)
+SPECIALISED void add_subject(const struct strip *strip, size_t subject, double *row,
+                             struct strip_totals *totals)
 {
     const double *differences = strip->differences[subject], *baseline = strip->baseline;
     double *columns = strip->columns + subject * strip->pitch;
     doubles squares[VECTORS] = {0}, products[VECTORS] = {0};
-    for (size_t at = 0, count = strip->count; at < count; at += LANES)
+    doubles highest = splat(totals->highest[subject]);
+    struct upcoming next = strip->upcoming[subject];
+    for (size_t at = 0, count = strip->count; at < count; at += LANES) {
+        __builtin_prefetch(next.values + at * next.size, 0, 2);
         EACH_VECTOR (v) {
             size_t i = at + v * WIDTH;
             doubles d = load(differences + i), square = d * d;
             squares[v] += square;
             products[v] += d * load(baseline + i);
+            highest = greater(square, highest);
             store(columns + i, load(columns + i) + square);
-            if (pooling != POOL_NOT)
-                store(pooled + i, pooling == POOL_FIRST ? square : load(pooled + i) + square);
-        }
-    row[subject] += total(squares);
-    along[subject] += total(products);
-}
-
-static struct strip_sums add_squares(const struct strip *strip, double *row, double *along)
-{
-    _Alignas(64) double pooled[STRIP];
-    add_subject(strip, 0, POOL_FIRST, pooled, row, along);
-    for (size_t k = 1; k + 1 < strip->subjects; k++)
-        add_subject(strip, k, POOL_MORE, pooled, row, along);
-    add_subject(strip, strip->subjects - 1, POOL_NOT, pooled, row, along);
-    return (struct strip_sums){sum_of_squares(strip->baseline, strip->count),
-                               sum_of_squares(pooled, strip->count)};
-}
-
-static void pool_noise(const struct strip *strip, const struct expected_noise *expected,
-                       struct strip_noise *noise)
-{
-    double relative = expected->relative_step, least = expected->least_step;
-    double(*differences)[STRIP] = strip->differences;
-    size_t runs = strip->subjects - 1, count = strip->count;
-    for (size_t at = 0; at < count; at += LANES) {
-        doubles pooled[VECTORS] = {0};
-        for (size_t k = 0; k < runs; k++)
-            EACH_VECTOR (v) {
-                doubles d = load(differences[k] + at + v * WIDTH);
-                pooled[v] += d * d;
-            }
-        EACH_VECTOR (v) {
-            doubles step = relative * magnitude(load(strip->baseline + at + v * WIDTH)) + least;
-            store(noise->pooled + at + v * WIDTH, pooled[v]);
-            store(noise->squared_steps + at + v * WIDTH, step * step);
         }
     }
+    row[subject] += total(squares);
+    totals->along[subject] += total(products);
+    totals->highest[subject] = greatest(highest);
 }
 
-SPECIALISED double add_subject_heights(const struct strip *strip, size_t subject, bool is_pooled,
-                                       const struct strip_noise *noise, double *row,
-                                       double *heights)
+static void add_squares(const struct strip *strip, const struct difference_request *request,
+                        double *row, struct strip_totals *totals)
 {
-    const double *differences = strip->differences[subject], *shares = noise->column_shares;
-    double *columns = strip->columns + subject * strip->pitch;
-    double per_run = noise->per_noisy_run, row_variance = noise->row_variance;
-    doubles sums[VECTORS] = {0}, highest = {0}, least = splat(noise->least_variance);
-    for (size_t at = 0, count = strip->count; at < count; at += LANES)
+    for (size_t k = 0; k + 1 < strip->subjects; k++)
+        add_subject(strip, k, row, totals);
+    if (request->of_initial > 0)
+        add_steps(strip, request, true, row, totals);
+    else
+        add_steps(strip, request, false, row, totals);
+}
+
+/* Most strips of a tensor that is only rounded once have no outlier to look for. */
+SPECIALISED bool exceeds_steps(const struct strip *strip, double factor)
+{
+    const double *candidate = strip->differences[strip->subjects - 2];
+    const double *steps = strip->differences[strip->subjects - 1];
+    for (size_t at = 0, count = strip->count; at < count; at += LANES) {
+        flags exceeds = {0};
+        EACH_VECTOR (v)
+            exceeds |= (flags)(magnitude(load(candidate + at + v * WIDTH)) >
+                               factor * load(steps + at + v * WIDTH));
+        if (any(exceeds))
+            return true;
+    }
+    return false;
+}
+
+/* A size carries its place in the strip in its last bits, so that one maximum finds both. */
+SPECIALISED size_t place_of(doubles marked_sizes)
+{
+    double highest = greatest(marked_sizes);
+    uint64_t bits;
+    memcpy(&bits, &highest, sizeof bits);
+    return highest > 0 ? bits % STRIP : STRIP;
+}
+
+static void find_outliers(const struct strip *strip, double standing_out,
+                          size_t found[OUTLIER_KINDS])
+{
+    double(*differences)[STRIP] = strip->differences;
+    size_t runs = strip->subjects - 2;
+    found[OUTLIER_ALONE] = found[OUTLIER_WITH_ONE] = STRIP;
+    if (!exceeds_steps(strip, standing_out))
+        return;
+    doubles alone = {0}, with_one = {0};
+    words places;
+    for (size_t lane = 0; lane < WIDTH; lane++)
+        places[lane] = lane;
+    for (size_t at = 0, count = strip->count; at < count; at += LANES) {
+        doubles first[VECTORS], second[VECTORS];
+        EACH_VECTOR (v)
+            first[v] = second[v] = load(differences[runs + 1] + at + v * WIDTH);
+        for (size_t k = 0; k < runs; k++)
+            EACH_VECTOR (v) {
+                doubles size = magnitude(load(differences[k] + at + v * WIDTH));
+                second[v] = greater(lesser(size, first[v]), second[v]);
+                first[v] = greater(size, first[v]);
+            }
         EACH_VECTOR (v) {
-            size_t i = at + v * WIDTH;
-            doubles d = load(differences + i), square = d * d, pooled = load(noise->pooled + i);
-            doubles here = (is_pooled ? pooled - square : pooled) * per_run;
-            doubles variance = greater(greater(row_variance * load(shares + i), here), least);
-            doubles height = square / (variance + load(noise->squared_steps + i));
-            sums[v] += height;
-            highest = greater(height, highest);
-            store(columns + i, load(columns + i) + height);
-            store(heights + i, height);
+            doubles size = magnitude(load(differences[runs] + at + v * WIDTH));
+            words marked = ((words)size & ~(uint64_t)(STRIP - 1)) | places;
+            words is_alone = (words)(size > standing_out * first[v]);
+            words is_with_one = (words)(lesser(size, first[v]) > standing_out * second[v]);
+            alone = greater((doubles)(marked & is_alone), alone);
+            with_one = greater((doubles)(marked & is_with_one), with_one);
+            places += WIDTH;
         }
-    *row += total(sums);
-    return greatest(highest);
-}
-
-static double add_heights(const struct strip *strip, size_t subject,
-                          const struct strip_noise *noise, double *row, double *heights)
-{
-    return subject + 1 < strip->subjects
-               ? add_subject_heights(strip, subject, true, noise, row, heights)
-               : add_subject_heights(strip, subject, false, noise, row, heights);
+    }
+    found[OUTLIER_ALONE] = place_of(alone);
+    found[OUTLIER_WITH_ONE] = place_of(with_one);
 }
 
 #endif

@@ -27,8 +27,7 @@ const struct statistics_kernels KERNELS = {
     .find_large = find_large,
     .greatest_value = greatest_value,
     .add_squares = add_squares,
-    .pool_noise = pool_noise,
-    .add_heights = add_heights,
+    .find_outliers = find_outliers,
 };
 
 #endif

@@ -1,40 +1,53 @@
-/* From a tensor's statistics to its noise, and from that to limits. docs/calibrated.md derives
- * them. */
+/* The model of `calibrated`. Each run of the evidence shows how large a difference may be, and the
+ * candidate may exceed the largest of them by a factor. That factor depends only on how much
+ * averaging is behind the figure. docs/calibrated.md gives the measurements behind the numbers. */
 #ifndef FRAMEWORK_RULES_CALIBRATED_NOISE_H
 #define FRAMEWORK_RULES_CALIBRATED_NOISE_H
 
 #include "framework/calibrate/evidence.h"
 #include "framework/measure/bands.h"
 
-_Static_assert(EVIDENCE_MOST_RUNS < (int)MOST_SUBJECTS, "the candidate is a subject too");
+_Static_assert(EVIDENCE_MOST_RUNS + 2 <= (int)MOST_SUBJECTS, "the candidate and a step are too");
 
-/* What the rule asks of a tensor. */
-struct noise_settings {
-    parity_dtype stored, compute;
-    double chance; /* of a false alarm, for each criterion */
-    double margin; /* multiplies every limit */
+/* Fewer values have no scale of their own, and fewer tensors do not speak for a run. */
+enum { FEWEST = 8 };
+
+static const double USUAL_FALSE_ALARMS = 0.001;
+
+/* From this share of the signal on, values are noise and little else. */
+static const double MOSTLY_NOISE = 0.5;
+
+/* In so few values, one may hold all of the noise, and a jump may come in no run but the next. */
+static inline bool is_short_vector(const struct sheet *sheet)
+{
+    return !sheet->is_matrix && sheet->values < 1000;
+}
+
+struct factors {
+    double run;    /* for what many tensors share */
+    double tensor; /* for a tensor as a whole */
+    double place;  /* for its scale, and for a row, a column or an element of a matrix */
+    double single; /* for one number, such as a loss or an element of a vector */
+    double margin; /* the part of each that the user asked for */
 };
 
-/* In the unit of the statistics. */
-struct noise {
-    double epsilon, least_step; /* one step at b is at most epsilon * abs(b) + least_step */
-    double floor;               /* half a step of a typical value; never 0 */
-    double seen;                /* the largest root mean square difference in the evidence */
-    double level;               /* the root mean square difference to expect; at least the floor */
-    double unseen;              /* multiplies what is assumed of an error that no run shows */
-    double allowance;           /* multiplies the limits */
-    double tested, known;       /* degrees of freedom of one difference, and of the level */
-    double norm_limit;          /* for a difference's root mean square */
-    double scale_limit;         /* for abs(<d, b> / <b, b>) */
-};
+struct factors factors_for(double false_alarms, double margin);
 
-/* Without the run `left_out` of the evidence. The candidate's index leaves out none. */
-struct noise noise_estimate(const struct evidence *evidence, const struct difference_stats *stats,
-                            const struct noise_settings *settings, size_t left_out);
+/* For a row, a column or an element. Chance has more room in a larger tensor. */
+double place_factor(const struct factors *factors, const struct sheet *sheet);
 
-/* For the highest of `places` heights, each over `values` values, where the evidence reached
- * `honest`. */
-double noise_height_limit(const struct noise *noise, const struct noise_settings *settings,
-                          double places, double values, double honest);
+/* The relative step of the results of long sums. */
+double rounding_of_sums(parity_dtype dtype);
+
+/* A reference shows one run's error. Two runs that err independently differ by sqrt(2) of it. */
+double noise_weight(const struct evidence *evidence, size_t run);
+
+/* What a run allows for the root mean square of the candidate's difference. */
+double noise_norm_limit(const struct difference_stats *stats, size_t run,
+                        const struct factors *factors);
+
+/* The least noise that a run vouches for in any line or any element, from its loudest one. */
+double noise_of_quiet_lines(double level, double loudest);
+double noise_of_quiet_elements(double level, double loudest);
 
 #endif

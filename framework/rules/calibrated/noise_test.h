@@ -1,23 +1,57 @@
-/* Sets one tensor of a run against the limits that some evidence gives. */
+/* Sets one tensor of a run against the limits that the evidence gives. */
 #ifndef FRAMEWORK_RULES_CALIBRATED_NOISE_TEST_H
 #define FRAMEWORK_RULES_CALIBRATED_NOISE_TEST_H
 
 #include "framework/rules/calibrated/noise.h"
 #include "framework/rules/rule.h"
 
-/* The caller fills in the first four, and zeros the rest. */
-struct noise_test {
-    const struct trial *trial;
-    const struct evidence *evidence;
-    struct operand runs[1 + MOST_SUBJECTS]; /* the baseline, the evidence and the run under test */
-    struct noise_settings settings;
+enum { MARGIN, FALSE_ALARMS, COMPUTE }; /* the arguments of the rule */
 
-    struct difference_stats stats; /* without its bands, once the test is over */
-    struct noise noise;
-    bool doubted[EVIDENCE_MOST_RUNS]; /* the others might fail this run; it errs towards yes */
+/* One figure of a run's difference, and its limit. */
+struct finding {
+    enum criterion criterion;
+    double size, limit;
+    double noise;   /* what reports divide both by */
+    uint64_t index; /* of the first value of the place */
 };
 
-/* Gives the result the criterion that is nearest to its limit, or furthest beyond. */
-bool noise_test_run(struct noise_test *test, struct tensor_result *result, parity_error *error);
+/* The caller fills in the first two, and zeros the rest. */
+struct noise_test {
+    const struct evidence *evidence;
+    struct factors factors;
+    struct difference_stats stats;
+
+    double noise, place;            /* the level, and the factor for a place */
+    double norm_limit, scale_limit; /* that no candidate passes beyond */
+    struct finding worst;           /* of the candidate: nearest to its limit, or furthest beyond */
+
+    /* Where a run is beyond the others' limit, and so is the candidate. Else without a criterion.
+     */
+    struct finding excuses[EVIDENCE_MOST_RUNS];
+};
+
+/* Never finer than the tensor's own. */
+parity_dtype calibrated_compute_dtype(const struct trial *trial);
+
+/* Fills in the statistics. Free their columns in any case. */
+bool noise_test_measure(const struct trial *trial, struct noise_test *test, parity_error *error);
+
+void noise_test_run(struct noise_test *test);
+
+/* For the parts of the test. */
+
+/* One figure: its size in each subject, and what each run and rounding alone allow. */
+struct figures_of_runs {
+    const double *sizes;
+    double limits[EVIDENCE_MOST_RUNS], least_limit;
+};
+
+/* Keeps the finding if it is the worst or an excuse, and returns its limit. That is the largest
+ * that any run gives, so more evidence never lowers it. With a `factor`, the finding's noise is the
+ * limit over that. */
+double noise_test_weigh(struct noise_test *test, const struct figures_of_runs *figures,
+                        struct finding finding, double factor);
+
+void noise_test_places(struct noise_test *test);
 
 #endif

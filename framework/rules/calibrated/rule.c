@@ -1,15 +1,11 @@
 /* The difference must look like the rounding noise that was measured on the baseline itself. */
 #include "framework/rules/rule.h"
-#include "framework/rules/calibrated/leave_one_out.h"
+#include "framework/rules/calibrated/noise_test.h"
 #include "framework/rules/calibrated/whole_run.h"
 #include "framework/tensor/dtype.h"
 
 #include <math.h>
-
-enum { MARGIN, FALSE_ALARMS, COMPUTE };
-enum { CRITERIA = 2 + PLACE_COUNT };
-
-static const double USUAL_FALSE_ALARMS = 0.001;
+#include <stdlib.h>
 
 static bool check(const struct rule *rule, parity_error *error)
 {
@@ -31,59 +27,94 @@ static void resolve(struct rule *rule, const struct tensor *baseline,
         rule->arguments[FALSE_ALARMS] = argument_of(USUAL_FALSE_ALARMS);
 }
 
-/* The run's false alarms are shared out evenly among its tensors and their criteria. */
-static struct noise_settings settings_of(const struct trial *trial)
+static const char *describe(const struct trial *trial, const struct sheet *sheet,
+                            struct finding finding)
 {
-    const struct argument *arguments = trial->rule->arguments;
-    parity_dtype stored = dtype_info(trial->baseline->dtype)->component;
-    parity_dtype compute =
-        arguments[COMPUTE].given ? arguments[COMPUTE].dtype : trial->evidence->compute;
-    double tensors = (double)trial->tensors_in_run;
-    return (struct noise_settings){.stored = stored,
-                                   .compute = compute == PARITY_NO_DTYPE ? stored : compute,
-                                   .chance = arguments[FALSE_ALARMS].number / tensors / CRITERIA,
-                                   .margin =
-                                       arguments[MARGIN].given ? arguments[MARGIN].number : 1};
+    double size = finding.size / finding.noise, limit = finding.limit / finding.noise;
+    if (finding.criterion == CRITERION_NOISE_RATIO)
+        return arena_format(trial->arena,
+                            "the difference is %.3g times the baseline's noise, above %.3g", size,
+                            limit);
+    if (finding.criterion == CRITERION_SCALE_ERROR)
+        return arena_format(trial->arena, "the scale is off by %.3g, where noise explains %.3g",
+                            size, limit);
+    const char *place = finding.criterion == CRITERION_ELEMENT_NOISE  ? "element at"
+                        : finding.criterion == CRITERION_COLUMN_NOISE ? "column from"
+                        : sheet->is_matrix                            ? "row from"
+                                                                      : "stretch from";
+    uint64_t element = finding.index / values_per_element(trial->baseline);
+    return arena_format(trial->arena, "the %s %s is off by %.3g times the noise there, above %.3g",
+                        place, shape_index_text(&trial->baseline->shape, element).text, size,
+                        limit);
 }
 
-static void state_power(const struct trial *trial, const struct noise_test *test,
-                        struct tensor_result *result)
+static struct tensor_noise_summary *summarize(const struct trial *trial,
+                                              const struct noise_test *test)
 {
-    const struct noise *noise = &test->noise;
+    const struct difference_stats *stats = &test->stats;
+    size_t runs = test->evidence->count;
+    struct tensor_noise_summary *memo =
+        arena_alloc(trial->arena, 1, sizeof *memo + (runs + 1) * sizeof memo->runs[0]);
+    if (!memo)
+        return NULL;
+    *memo =
+        (struct tensor_noise_summary){.factors = test->factors,
+                                      .values = stats->sheet.values,
+                                      .magnitude = stats->magnitude,
+                                      .rounding = stats->level[runs + 1] / 2,
+                                      .epsilon = dtype_epsilon(calibrated_compute_dtype(trial)),
+                                      .step = rounding_of_sums(calibrated_compute_dtype(trial))};
+    for (size_t k = 0; k <= runs; k++) {
+        memo->runs[k].level = stats->level[k];
+        memo->runs[k].scale = stats->scale[k];
+        if (k < runs && test->excuses[k].criterion)
+            memo->runs[k].excuse = describe(trial, &stats->sheet, test->excuses[k]);
+    }
+    return memo;
+}
+
+static void report(const struct trial *trial, const struct noise_test *test,
+                   struct tensor_result *result)
+{
+    struct finding worst = test->worst;
     double magnitude = test->stats.magnitude;
-    result->detectable_scale = fmin(noise->norm_limit / magnitude, noise->scale_limit);
+    if (!rule_decide(result, worst.criterion, worst.size / worst.noise, worst.limit / worst.noise))
+        result->message = describe(trial, &test->stats.sheet, worst);
+    result->detectable_scale = fmin(test->norm_limit / magnitude, test->scale_limit);
     result->weak = rule_zeros_may_pass(trial->metrics) && result->detectable_scale >= 1;
     figures_add(&result->details, trial->arena,
-                (struct figure){"noise", FIGURE_NUMBER, noise->level / magnitude, NULL});
+                (struct figure){"noise", FIGURE_NUMBER, test->noise / magnitude, NULL});
+    result->memo = summarize(trial, test);
+}
+
+/* Only one replica's memo is kept, so an excuse for another cannot wait for the whole run. */
+static bool refuse_excuses_now(const struct trial *trial, const struct tensor_result *result,
+                               parity_error *error)
+{
+    const struct evidence *evidence = trial->evidence;
+    const struct tensor_noise_summary *memo = result->memo;
+    if (!trial->rule->each_replica || evidence->is_perturbed || result->status != VERDICT_PASS)
+        return true;
+    for (size_t k = evidence->has_reference; memo && k < evidence->count; k++)
+        if (memo->runs[k].excuse)
+            return evidence_refuse_excuse(evidence, k, memo->runs[k].excuse, error);
+    return true;
 }
 
 static bool judge_calibrated(const struct trial *trial, struct tensor_result *result,
                              parity_error *error)
 {
-    const struct evidence *evidence = trial->evidence;
-    const struct tensor *found[EVIDENCE_MOST_RUNS];
-    if (!evidence_find(evidence, trial->baseline, found, error))
-        return false;
-    if (values_per_element(trial->baseline) != values_per_element(trial->candidate))
-        return fail(error, PARITY_BAD_POLICY,
-                    "`calibrated` cannot compare real with complex values");
-    struct noise_test test = {trial, evidence, .settings = settings_of(trial)};
-    test.runs[0] = trial->operands.items[0];
-    for (size_t k = 0; k < evidence->count; k++)
-        test.runs[1 + k].tensor = found[k];
-    test.runs[1 + evidence->count] = trial->operands.items[1];
-    parity_error excuse = {.status = PARITY_OK};
-    if (!noise_test_run(&test, result, error) ||
-        !leave_one_out(&test, result->status == VERDICT_PASS, &excuse, error))
-        return false;
-    /* Only one replica's memo is kept, so an excuse for another could not wait. */
-    if (excuse.status != PARITY_OK && trial->rule->each_replica)
-        return fail(error, excuse.status, "%s", excuse.message);
-    result->memo = tensor_noise_summary_create(evidence, &test.stats, &test.settings,
-                                               excuse.status == PARITY_OK ? NULL : excuse.message,
-                                               trial->arena);
-    state_power(trial, &test, result);
-    return true;
+    const struct argument *arguments = trial->rule->arguments;
+    double margin = arguments[MARGIN].given ? arguments[MARGIN].number : 1;
+    struct noise_test test = {.evidence = trial->evidence,
+                              .factors = factors_for(arguments[FALSE_ALARMS].number, margin)};
+    bool ok = noise_test_measure(trial, &test, error);
+    if (ok) {
+        noise_test_run(&test);
+        report(trial, &test, result);
+    }
+    free(test.stats.columns);
+    return ok && refuse_excuses_now(trial, result, error);
 }
 
 static bool conclude(const struct evidence *evidence, bool is_part, struct test_result *test,

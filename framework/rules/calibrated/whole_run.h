@@ -1,20 +1,31 @@
-/* What no single tensor shows: a small excess, or a small bias, that most of them share. */
+/* What no single tensor shows: whether the evidence is sound, and a small excess or a small bias
+ * that many tensors share. */
 #ifndef FRAMEWORK_RULES_CALIBRATED_WHOLE_RUN_H
 #define FRAMEWORK_RULES_CALIBRATED_WHOLE_RUN_H
 
 #include "framework/results/results.h"
 #include "framework/rules/calibrated/noise.h"
 
-/* What whole_run_judge needs of a tensor, for its result's `memo`. NULL without memory.
- * `excuse` is NULL unless the tensor's pass rests on a doubtful noise run. */
-const struct tensor_noise_summary *
-tensor_noise_summary_create(const struct evidence *evidence, const struct difference_stats *stats,
-                            const struct noise_settings *settings, const char *excuse,
-                            struct arena *arena);
+/* A tensor's `memo`. */
+struct tensor_noise_summary {
+    struct factors factors;
+    uint64_t values;
+    double magnitude, rounding; /* root mean squares of the baseline, and of half a step */
+    double epsilon, step;       /* of the arithmetic, or of the tensor's dtype if that is coarser */
+    struct {
+        double level, scale;
+        const char *excuse; /* how it is an outlier, if the tensor passes only thanks to it */
+    } runs[];               /* the evidence, and then the candidate */
+};
 
-/* Fails tensors that passed, if the run as a whole is off. Evidence that shows no noise, or that
- * holds an outlier, is an error. */
+/* Fails tensors that passed, if the run as a whole is off. Evidence that shows no noise, or nothing
+ * but noise, is an error. So is a pass that rests on an outlier among the evidence. */
 bool whole_run_judge(const struct evidence *evidence, struct test_result *test,
                      parity_error *error);
+
+/* Its part that fails tensors. Bit k of `excusers` is set if they would fail without run k, which
+ * the others would fail likewise. */
+bool shared_noise_judge(const struct evidence *evidence, struct test_result *test,
+                        unsigned *excusers, parity_error *error);
 
 #endif

@@ -144,6 +144,8 @@ typedef struct parity_compare_options {
      * the C locale and the default floating-point environment. */
     bool (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
+
+    const parity_set *initial; /* --initial: judge what has changed since it, such as an update */
 } parity_compare_options;
 
 #define PARITY_COMPARE_OPTIONS(...) PARITY_SIZED_(parity_compare_options, __VA_ARGS__)

@@ -1,0 +1,132 @@
+#include "framework/rules/calibrated/whole_run.h"
+#include "framework/rules/rule.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct tally {
+    const struct evidence *evidence;
+    struct test_result *test;
+    double *votes; /* room for one for each tensor */
+};
+
+/* One criterion for one run, against the evidence without another. */
+struct question {
+    enum criterion criterion;
+    size_t subject, left_out;
+};
+
+static double noise_without(const struct evidence *evidence,
+                            const struct tensor_noise_summary *memo, size_t left_out)
+{
+    double noise = memo->rounding;
+    for (size_t k = 0; k < evidence->count; k++)
+        if (k != left_out)
+            noise = fmax(noise, noise_weight(evidence, k) * memo->runs[k].level);
+    return noise;
+}
+
+/* The tensor's share of its limit for noise, or its scale error in steps. NaN is no vote: a tensor
+ * with the baseline's values would hide the others, and one of pure noise says nothing. */
+static double vote_of(const struct tally *tally, size_t tensor, struct question question)
+{
+    const struct tensor_noise_summary *memo = tally->test->tensors.items[tensor].memo;
+    double level = memo ? memo->runs[question.subject].level : 0;
+    if (!memo || level == 0 || memo->values < FEWEST || !(level < MOSTLY_NOISE * memo->magnitude))
+        return NAN;
+    if (question.criterion == CRITERION_SHARED_SCALE)
+        return memo->runs[question.subject].scale / memo->step / memo->factors.margin;
+    return level / noise_without(tally->evidence, memo, question.left_out) / memo->factors.run;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* Scale errors have signs, so their median counts. Noise counts where an eighth of the tensors, and
+ * at least three, reach it. Without a reference a quarter must, since some tensors then have errors
+ * that no run shows. */
+static size_t deciding_vote(const struct tally *tally, enum criterion criterion, size_t count)
+{
+    if (criterion == CRITERION_SHARED_SCALE)
+        return count / 2;
+    size_t place = (count - 1) * (tally->evidence->has_reference ? 7 : 6) / 8;
+    return place < count - 3 ? place : count - 3;
+}
+
+/* 0 for too few votes. */
+static double outcome_of(const struct tally *tally, struct question question)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < tally->test->tensors.count; i++) {
+        tally->votes[count] = vote_of(tally, i, question);
+        if (!isnan(tally->votes[count]))
+            count++;
+    }
+    qsort(tally->votes, count, sizeof *tally->votes, by_value);
+    return count < FEWEST ? 0 : tally->votes[deciding_vote(tally, question.criterion, count)];
+}
+
+/* A factor such as 1/3, rounded to the dtype, is an honest bias of up to half a step. */
+static double limit_for(const struct tally *tally, struct question question)
+{
+    double limit = 1, factor = factors_for(USUAL_FALSE_ALARMS, 1).place;
+    if (question.criterion != CRITERION_SHARED_SCALE)
+        return limit;
+    for (question.subject = 0; question.subject < tally->evidence->count; question.subject++)
+        if (question.subject != question.left_out)
+            limit = fmax(limit, factor * fabs(outcome_of(tally, question)));
+    return limit;
+}
+
+/* Fails the tensors that carry the outcome past its limit. */
+static void hold_to_limit(const struct tally *tally, struct question question)
+{
+    struct test_result *test = tally->test;
+    double outcome = outcome_of(tally, question), limit = limit_for(tally, question);
+    bool is_scale = question.criterion == CRITERION_SHARED_SCALE;
+    for (size_t i = 0; fabs(outcome) > limit && i < test->tensors.count; i++) {
+        struct tensor_result *tensor = &test->tensors.items[i];
+        if (tensor->status != VERDICT_PASS ||
+            !(vote_of(tally, i, question) * copysign(1, outcome) > limit))
+            continue;
+        const struct tensor_noise_summary *memo = tensor->memo;
+        double unit = is_scale ? memo->step * memo->factors.margin : memo->factors.run;
+        rule_decide(tensor, question.criterion, fabs(outcome) * unit, limit * unit);
+        tensor->message = arena_format(
+            &test->arena,
+            is_scale ? "most tensors share a scale error: the median is %.3g, above %.3g"
+                     : "many tensors are noisy: they reach %.3g times the noise, above %.3g",
+            tensor->measured, tensor->limit);
+        tensor->weak = tensor->loosened = false;
+    }
+}
+
+static bool is_excused_by(const struct tally *tally, enum criterion criterion, size_t run)
+{
+    struct question candidate = {criterion, tally->evidence->count, run};
+    double outcome = fabs(outcome_of(tally, candidate));
+    if (outcome <= 1)
+        return false;
+    double own = fabs(outcome_of(tally, (struct question){criterion, run, run}));
+    return fmin(outcome, own) > limit_for(tally, candidate);
+}
+
+bool shared_noise_judge(const struct evidence *evidence, struct test_result *test,
+                        unsigned *excusers, parity_error *error)
+{
+    static const enum criterion criteria[] = {CRITERION_SHARED_SCALE, CRITERION_SHARED_NOISE};
+    struct tally tally = {evidence, test, calloc(test->tensors.count + 1, sizeof(double))};
+    if (!tally.votes)
+        return fail_no_memory(error);
+    *excusers = 0;
+    for (size_t i = 0; i < COUNT_OF(criteria); i++) {
+        hold_to_limit(&tally, (struct question){criteria[i], evidence->count, evidence->count});
+        for (size_t k = 0; evidence->count > 1 && k < evidence->count; k++)
+            *excusers |= (unsigned)is_excused_by(&tally, criteria[i], k) << k;
+    }
+    free(tally.votes);
+    return true;
+}
