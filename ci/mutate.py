@@ -109,8 +109,9 @@ def passes(test: str) -> tuple[bool, str]:
     targets = [f"selftest_{test}"]
     command = [f"{COPY}/build/bin/selftest_{test}", "--jobs=1", "--fail-fast"]
     if is_e2e:
-        programs = re.findall(r"\be2e_\w+", (E2E / f"{module}.py").read_text())
-        targets = ["numparity_command", *sorted(set(programs))]
+        named = r'\be2e_\w+|(?<=program\(")\w+'
+        programs = set(re.findall(named, (E2E / f"{module}.py").read_text())) - {"numparity"}
+        targets = ["numparity_command", *sorted(programs)]
         command = ["/usr/bin/python3", "-B", "-m", "pytest", "-qx", f"--build={COPY}/build"]
         command += [f"{module}.py", "-k", keyword.lstrip(":").replace(",", " or ")]
     must_run("cmake", "--build", "build", "--parallel", str(os.cpu_count()), "--target", *targets)
