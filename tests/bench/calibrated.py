@@ -3,7 +3,7 @@
     calibrated.py BUILD corpus FOLDER...     folders that tests/data/gradients/make_corpus.py wrote
     calibrated.py BUILD decoder SEED...      runs bench_calibrated_suite
 
-The rule was developed on seeds below 1000, which are counted apart. Each miss is set against the
+The rule was developed on seeds below 1021, which are counted apart. Each miss is set against the
 noise, and against what any threshold could have done.
 """
 
@@ -21,7 +21,7 @@ from typing import Any
 
 from separation import Metrics, Misses, ratios
 
-FIRST_HELD_OUT = 1000
+FIRST_HELD_OUT = 1021
 NO_VERDICT = 2
 
 

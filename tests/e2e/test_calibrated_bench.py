@@ -12,7 +12,7 @@ from tensors import save
 
 
 def test_it_counts_false_alarms_and_misses(build, tmp_path):
-    folder = tmp_path / "seed1009/bf16"
+    folder = tmp_path / "seed1029/bf16"
     folder.mkdir(parents=True)
     generator = random.Random(1)
     exact = [generator.gauss(0, 1) for _ in range(500)]
@@ -32,7 +32,7 @@ def test_it_counts_false_alarms_and_misses(build, tmp_path):
     lines = subprocess.check_output(command, text=True).splitlines()
     assert "bf16, held out" in lines[0]
     assert lines[2].split() == ["calibrated", "1", "/", "1"]
-    assert "false alarm: good_loud in bf16, seed 1009" in lines
+    assert "false alarm: good_loud in bf16, seed 1029" in lines
     assert lines[-3] == "missed bug_quiet in bf16: 1 times"
     assert lines[-2].endswith("the best of all 12 catches 0")
 
