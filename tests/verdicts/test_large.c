@@ -100,6 +100,8 @@ Test(large, reduction_finds_one_wrong_element_in_any_part_or_replica)
         planted[places[i]] = ONE + 1;
         cr_expect(i > 1 || verdict_of(rule, 1) == VERDICT_PASS);
         planted[places[i]] = ONE + 64;
+        /* With a mask, the worst element takes a pass of its own. */
+        cr_expect_eq(verdict_of("reduction: {terms: 4, mask: 7}", 1), VERDICT_FAIL, "%zu", i);
         cr_expect_eq(verdict_of(rule, i == 3 ? 2 : 1), VERDICT_FAIL, "%zu", i);
         planted[places[i]] = ONE;
     }

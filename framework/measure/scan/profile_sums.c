@@ -50,7 +50,7 @@ static struct energy add_piece(struct profile_sums *sums, double *table,
 {
     const struct statistics_kernels *kernels = statistics_kernels();
     const struct profiles *profiles = layout->profiles;
-    struct products piece;
+    struct products piece = {0};
     bool is_summed = false;
     double *at[MOST_PROFILES];
     for (size_t p = 0; p < profiles->count; p++) {
