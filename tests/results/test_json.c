@@ -58,7 +58,7 @@ Test(json, special_numbers_survive)
 
 Test(json, kinds_and_criteria_keep_their_names)
 {
-    for (unsigned i = ENUM_LATER; i < DIAGNOSIS_KIND_COUNT || i < CRITERION_COUNT; i++) {
+    for (unsigned i = ENUM_LATER; i < DIAGNOSIS_KIND_COUNT + CRITERION_COUNT; i++) {
         struct tensor_result tensor = {
             .name = "y",
             .criterion = i % CRITERION_COUNT,

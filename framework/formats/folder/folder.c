@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct survey {
+struct folder_scan {
     struct folder folder;
     const struct format **formats; /* by name; NULL for what has none */
     const struct format *best;
@@ -60,39 +60,39 @@ bool folder_load_around(const struct format *format, struct run *run, const stru
     return around.path ? format->load_folder(run, &folder, error) : fail_no_memory(error);
 }
 
-static void survey_entry(struct survey *survey, size_t index)
+static void recognise_entry(struct folder_scan *scan, size_t index)
 {
-    const char *name = survey->folder.source->names.items[index];
+    const char *name = scan->folder.source->names.items[index];
     struct source entry;
     size_t place = 0;
-    bool opened = source_open_entry(&entry, survey->folder.source, name,
-                                    survey->first_failure.status ? NULL : &survey->first_failure);
+    bool opened = source_open_entry(&entry, scan->folder.source, name,
+                                    scan->first_failure.status ? NULL : &scan->first_failure);
     const struct format *format = opened && entry.file ? format_recognise(&entry, &place) : NULL;
     if (format == &misfit_raw_format)
         format = NULL;
-    survey->formats[index] = format;
-    if (format && (!survey->best || place < survey->best_place)) {
-        survey->best = format;
-        survey->best_place = place;
+    scan->formats[index] = format;
+    if (format && (!scan->best || place < scan->best_place)) {
+        scan->best = format;
+        scan->best_place = place;
     }
     source_free(&entry);
 }
 
-static bool choose_files(struct survey *survey, parity_error *error)
+static bool choose_files(struct folder_scan *scan, parity_error *error)
 {
-    const struct strings *names = &survey->folder.source->names;
+    const struct strings *names = &scan->folder.source->names;
     for (size_t i = 0; i < names->count; i++)
-        survey_entry(survey, i);
-    if (!survey->best && survey->first_failure.status)
-        return fail(error, survey->first_failure.status, "%s", survey->first_failure.message);
-    if (!survey->best)
+        recognise_entry(scan, i);
+    if (!scan->best && scan->first_failure.status)
+        return fail(error, scan->first_failure.status, "%s", scan->first_failure.message);
+    if (!scan->best)
         return fail(error, PARITY_BAD_FILE,
                     "the folder holds no file of tensors; if its subfolders do, name one of them, "
                     "or match each rank's file with a quoted pattern such as 'rank*/model.pt'");
     for (size_t i = 0; i < names->count; i++) {
-        if (survey->formats[i] != survey->best)
+        if (scan->formats[i] != scan->best)
             continue;
-        const char **slot = ARRAY_PUSH(&survey->folder.chosen);
+        const char **slot = ARRAY_PUSH(&scan->folder.chosen);
         if (!slot)
             return fail_no_memory(error);
         *slot = names->items[i];
@@ -101,13 +101,13 @@ static bool choose_files(struct survey *survey, parity_error *error)
 }
 
 /* A file that is named like the chosen ones but has no format is one of them, damaged. */
-static bool check_siblings(const struct survey *survey, parity_error *error)
+static bool check_siblings(const struct folder_scan *scan, parity_error *error)
 {
-    const struct source *source = survey->folder.source;
-    const char *suffix = strrchr(survey->folder.chosen.items[0], '.');
-    for (size_t i = 0; suffix && survey->best != &index_format && i < source->names.count; i++) {
+    const struct source *source = scan->folder.source;
+    const char *suffix = strrchr(scan->folder.chosen.items[0], '.');
+    for (size_t i = 0; suffix && scan->best != &index_format && i < source->names.count; i++) {
         const char *name = source->names.items[i], *own = strrchr(name, '.');
-        if (survey->formats[i] || name[0] == '.' || !own || strcmp(own, suffix) != 0)
+        if (scan->formats[i] || name[0] == '.' || !own || strcmp(own, suffix) != 0)
             continue;
         struct source entry;
         bool opened = source_open_entry(&entry, source, name, error),
@@ -145,20 +145,20 @@ static bool recognises(const struct source *source)
 
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
-    struct survey survey = {
+    struct folder_scan scan = {
         .folder = {.source = source, .is_taken = calloc(source->names.count + 1, sizeof(bool))},
         .formats = calloc(source->names.count + 1, sizeof(struct format *))};
-    bool ok = ((survey.folder.is_taken && survey.formats) || fail_no_memory(error)) &&
-              choose_files(&survey, error) && check_siblings(&survey, error);
+    bool ok = ((scan.folder.is_taken && scan.formats) || fail_no_memory(error)) &&
+              choose_files(&scan, error) && check_siblings(&scan, error);
     if (ok) {
-        run->format = survey.best->name;
-        ok = (survey.best->load_folder ? survey.best->load_folder
-                                       : folder_load_parts)(run, &survey.folder, error) &&
-             unread_declare(run, &survey.folder, error);
+        run->format = scan.best->name;
+        ok = (scan.best->load_folder ? scan.best->load_folder
+                                     : folder_load_parts)(run, &scan.folder, error) &&
+             unread_declare(run, &scan.folder, error);
     }
-    free(survey.folder.chosen.items);
-    free(survey.folder.is_taken);
-    free(survey.formats);
+    free(scan.folder.chosen.items);
+    free(scan.folder.is_taken);
+    free(scan.formats);
     return ok;
 }
 
