@@ -126,7 +126,7 @@ def test_fetch_content_with_clang_and_without_cuda_or_mpi(project, tmp_path):
     if not shutil.which("clang"):
         pytest.skip("clang is missing")
     origin = tmp_path / "origin"
-    for name in ["cmake", "fixtures", "framework", "reports", "runner", "suites"]:
+    for name in ["bindings", "cmake", "fixtures", "framework", "reports", "runner", "suites"]:
         shutil.copytree(ROOT / name, origin / name)
     shutil.copy(ROOT / "CMakeLists.txt", origin)
     shell("git init -qb main; git add .; git -c user.name=t -c user.email=t commit -qm t", origin)

@@ -202,6 +202,6 @@ def test_a_kept_workspace_gets_the_version_that_is_asked_for(tmp_path):
 
 def test_our_own_workflow_calls_real_scripts():
     workflow = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text())
-    scripts = set(re.findall(r"ci/\w+", str(workflow["jobs"])))
+    scripts = set(re.findall(r"ci/[\w-]+", str(workflow["jobs"])))
     assert {"ci/test", "ci/aarch64"} <= scripts
     assert all(os.access(ROOT / script, os.X_OK) for script in scripts)
