@@ -163,7 +163,7 @@ static void restore_settings(const struct process_settings *settings)
     number_locale_leave(settings->locale);
 }
 
-int parity_main(int argc, char **argv)
+int(parity_main)(int argc, char **argv)
 {
     registry_mark_read();
     if (rank_was_requested())

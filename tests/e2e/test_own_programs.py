@@ -73,6 +73,12 @@ def test_parity_main_runs_the_suite_and_each_rank_gets_the_programs_own_argument
     suite(2, status=1)
 
 
+@pytest.mark.parametrize("compiler", ["cc -xc -O2", "cc -xc -Os", "c++ -xc++ -O2"])
+def test_the_shortest_main_leaves_room_for_what_criterion_writes_over_it(compiled, compiler):
+    suite = compiled(SCALED + "int main(int n, char **v) { return parity_main(n, v); }", compiler)
+    suite(status=0)
+
+
 THREADS = """
 #include <sched.h>
 #include <stdio.h>

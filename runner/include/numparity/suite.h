@@ -15,6 +15,15 @@ PARITY_BEGIN_DECLS
  */
 PARITY_API int parity_main(int argc, char **argv);
 
+/* Criterion's workers write a jump of up to 32 bytes over main(). A main() that only makes this
+ * call would be shorter, and the code after it would be lost. */
+static inline __attribute__((always_inline)) int parity_long_main_(int argc, char **argv)
+{
+    __asm__ volatile(".rept 32\n nop\n .endr");
+    return parity_main(argc, argv);
+}
+#define parity_main(argc, argv) parity_long_main_(argc, argv)
+
 /* For the macro alone. */
 PARITY_API void parity_register_test_(const parity_test *test);
 PARITY_END_DECLS
