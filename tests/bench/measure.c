@@ -9,6 +9,7 @@
 #include "framework/base/number.h"
 #include "framework/base/threads.h"
 #include "framework/tensor/convert.h"
+#include "framework/tensor/window.h"
 #include "tests/bench/support/normal.h"
 #include "tests/bench/support/reading.h"
 #include "tests/bench/support/timing.h"
@@ -136,6 +137,7 @@ int main(int argc, char **argv)
     parity_error error;
     require(folder || fail_errno(&error, PARITY_SYSTEM_ERROR, "cannot create %s", scratch), &error);
     threads_force(1);
+    window_allow_mapping(); /* as the command does */
     printf("%s elements, one thread, %s; the baseline reads both files once\n",
            number_grouped(ELEMENTS).text, isa_name(isa_level() < ISA_AVX2 ? ISA_SCALAR : ISA_AVX2));
     print_ratio_heading();

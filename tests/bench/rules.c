@@ -87,7 +87,8 @@ static struct policy *policy_of(const char *rule)
 
 static void time_row(const char *name, const struct row *row, struct run *const *runs)
 {
-    struct evidence evidence = {{runs[NOISE_1], runs[NOISE_2], runs[NOISE_3]}, .count = 3};
+    struct evidence evidence = {{runs[NOISE_1], runs[NOISE_2], runs[NOISE_3]},
+                                .count = runs[NOISE_1] ? 3 : 0};
     struct policy *plain = policy_of("norm: {k: 4}"), *own = policy_of(row->rule);
     struct job jobs[] = {
         {{runs[BASELINE], runs[row->candidate], own, .evidence = &evidence}, row->status},
