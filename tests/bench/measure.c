@@ -2,7 +2,7 @@
  *
  *     bench_measure [FOLDER]
  *
- * With a folder, the files stay there as raw elements, for measure_torch.py. */
+ * With a folder, the files are written there and stay. */
 #include "framework/measure/measure.h"
 #include "framework/base/files.h"
 #include "framework/base/isa.h"
