@@ -35,12 +35,13 @@ static parity_error worker_failure;
 
 static void read_flags(void)
 {
+    /* These last as long as the process, as the options do that point into them. */
     static wordexp_t words;
+    static const struct flag_group groups[] = {{judging_flags, &worker_options}, {0}};
+    static struct command_line line = {.program = "suite", .usage = "", .groups = groups};
     const char *flags = getenv(FLAGS);
     if (!flags)
         return;
-    const struct flag_group groups[] = {{judging_flags, &worker_options}, {0}};
-    struct command_line line = {.program = "suite", .usage = "", .groups = groups};
     if (wordexp(flags, &words, WRDE_NOCMD) != 0)
         error_set(&worker_failure, PARITY_BAD_ARGUMENT, "cannot read %s; unset it", FLAGS);
     else
