@@ -120,7 +120,7 @@ def test_a_candidate_that_cannot_be_sent_is_refused():
 
 
 UNDER_TORCHRUN = """
-import sys
+import os, sys
 from test_torch_ranks import *
 
 def wrong():
@@ -139,6 +139,8 @@ except NoVerdict as error:
     found.append(str(error))
 Path(sys.argv[1], str(dist.get_rank())).write_text(str(found))
 dist.destroy_process_group()
+# Models and tracebacks still hold gloo's threads, which can abort Python while it shuts down.
+os._exit(0)
 """
 
 
