@@ -6,6 +6,7 @@ Exit status: 0 if every fault is caught, 1 if one survives, 2 if the table or th
 
 import argparse
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -61,11 +62,14 @@ def read_table(path: Path) -> list[Fault]:
     return faults
 
 
-def run(*command: str | Path, folder: Path = COPY) -> tuple[bool, str]:
+def run(
+    *command: str | Path, folder: Path = COPY, settings: dict[str, str] | None = None
+) -> tuple[bool, str]:
     """A fault may make a test hang, which catches it too."""
     with subprocess.Popen(
         command,
         cwd=folder,
+        env={**os.environ, **(settings or {})},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         start_new_session=True,
@@ -102,13 +106,32 @@ def make_copy(cmake_flags: list[str]) -> None:
     must_run("cmake", "-B", "build", "-DPARITY_TESTS=ON", "-DPARITY_CUDA=OFF", *cmake_flags)
 
 
+def settings_of(name: str, build: Path) -> dict[str, str]:
+    """What CTest adds to the environment of a test, such as the doubles that stand in for a GPU."""
+    listing = ["ctest", "--show-only=json-v1", "-R", f"^{name}$"]
+    tests = json.loads(subprocess.check_output(listing, cwd=build))["tests"]
+    if not tests:
+        raise Unsound(f"CTest has no test {name}")
+    found = {each["name"]: each["value"] for each in tests[0]["properties"]}
+    return dict(setting.split("=", 1) for setting in found.get("ENVIRONMENT", []))
+
+
+def run_tests(name: str, command: list[str], build: Path, folder: Path) -> tuple[bool, str]:
+    """Criterion and pytest both succeed when they have skipped everything."""
+    ok, output = run(*command, folder=folder, settings=settings_of(name, build))
+    if ok and not re.search(r"Passing: [1-9]|\d passed", output):
+        raise Unsound(f"{name} skips every test, so it can catch nothing:\n{output[-3000:]}")
+    return ok, output
+
+
 def passes(test: str) -> tuple[bool, str]:
     if test.startswith("ci/"):
         return run(COPY / test)
     module, is_e2e, keyword = test.partition(".py")
-    targets = [f"selftest_{test}"]
-    command = [f"{COPY}/build/bin/selftest_{test}", "--jobs=1", "--fail-fast"]
+    name, targets = test, [f"selftest_{test}"]
+    command = [f"{COPY}/build/bin/selftest_{test}", "--jobs=1", "--fail-fast", "--color=never"]
     if is_e2e:
+        name = module.replace("test_", "e2e_", 1)
         named = r'\be2e_\w+|(?<=program\(")\w+|(?<=build / "bin/)\w+'
         programs = set(re.findall(named, (E2E / f"{module}.py").read_text())) - {"numparity"}
         installed = ["numparity_command", "numparity", "numparity_main", "parity_man_page"]
@@ -116,7 +139,7 @@ def passes(test: str) -> tuple[bool, str]:
         command = ["/usr/bin/python3", "-B", "-m", "pytest", "-qx", f"--build={COPY}/build"]
         command += [f"{module}.py", "-k", keyword.lstrip(":").replace(",", " or ")]
     must_run("cmake", "--build", "build", "--parallel", str(os.cpu_count()), "--target", *targets)
-    return run(*command, folder=E2E)
+    return run_tests(name, command, COPY / "build", E2E)
 
 
 def catcher_of(fault: Fault) -> str | None:
