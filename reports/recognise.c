@@ -24,26 +24,23 @@ static struct head read_head(const char *path)
     return head;
 }
 
-bool report_is_of_kind(const char *path, const char *kind)
+bool report_is_of_kind(const char *path, enum report_kind kind)
 {
-    static const char *const starts[][2] = {
-        {"junit", "<[?]xml*[?]><testsuite*"},
-        {"junit", "<testsuite*"},
-        {"json", "{\"version\":[0-9]*,\"tests\":[[]*"},
-        {"json", "{\"version\":[0-9]*,\"seconds\":*,\"warnings\":[[]*"},
-        {"html", "<!DOCTYPEhtml>*<title>numparity:*"},
-        {"markdown", "###Parityholds:*"},
-        {"markdown", "###Paritydoesnothold:*"},
-        {"markdown", "###Noverdict:*"},
+    static const char *const starts[REPORT_KINDS][3] = {
+        [REPORT_JUNIT] = {"<[?]xml*[?]><testsuite*", "<testsuite*"},
+        [REPORT_JSON] = {"{\"version\":[0-9]*,\"tests\":[[]*",
+                         "{\"version\":[0-9]*,\"seconds\":*,\"warnings\":[[]*"},
+        [REPORT_HTML] = {"<!DOCTYPEhtml>*<title>numparity:*"},
+        [REPORT_MARKDOWN] = {"###Parityholds:*", "###Paritydoesnothold:*", "###Noverdict:*"},
     };
     struct head head = read_head(path);
-    for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strcmp(starts[i][0], kind) == 0 && pattern_matches(starts[i][1], head.text))
+    for (size_t i = 0; i < COUNT_OF(*starts) && starts[kind][i]; i++)
+        if (pattern_matches(starts[kind][i], head.text))
             return true;
     return false;
 }
 
-bool report_may_replace(const char *path, const char *kind, parity_error *error)
+bool report_may_replace(const char *path, enum report_kind kind, parity_error *error)
 {
     struct stat old;
     if (file_is_stream(path) || stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)

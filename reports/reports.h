@@ -8,9 +8,16 @@
 #include <stdio.h>
 #include <time.h>
 
+enum report_kind { REPORT_JUNIT, REPORT_JSON, REPORT_HTML, REPORT_MARKDOWN, REPORT_KINDS };
+
+extern const struct report_format {
+    const char *flag;
+    file_writer *write; /* whose context is the results */
+} report_formats[REPORT_KINDS];
+
 /* Each is NULL unless that report is wanted. */
 struct report_paths {
-    const char *json, *junit, *html, *markdown;
+    const char *of[REPORT_KINDS];
 };
 
 /* Replaces each file atomically. One that cannot be written does not stop the others, and the
@@ -21,17 +28,14 @@ bool reports_write(const struct report_paths *paths, const struct results *resul
 /* Where to write reports that later ones will replace: a stream gets only the last. */
 struct report_paths report_paths_for_drafts(const struct report_paths *paths);
 
-/* For "junit", "json", "html" or "markdown". Its context is the results. */
-file_writer *report_writer(const char *kind);
-
 /* Gives results their name, their time and this host. */
 void reports_stamp(struct results *results, const char *name, time_t started);
 
 /* Fails if the path holds a file that is neither empty nor a report of this kind. */
-bool report_may_replace(const char *path, const char *kind, parity_error *error);
+bool report_may_replace(const char *path, enum report_kind kind, parity_error *error);
 
-/* Whether the file starts as a report of this kind does: "junit", "json", "html" or "markdown". */
-bool report_is_of_kind(const char *path, const char *kind);
+/* Whether the file starts as a report of this kind does. */
+bool report_is_of_kind(const char *path, enum report_kind kind);
 
 /* Whether it is the JSON of a job that judged something, which merging could not bring back. */
 bool report_is_a_jobs_results(const char *path);

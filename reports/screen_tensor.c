@@ -8,6 +8,8 @@ static void label(struct page *page, const char *words)
     page_put(page, STYLE_DIM, "  %-22s", words);
 }
 
+#define labelled(page, words, ...) (label(page, words), page_line(page, STYLE_PLAIN, __VA_ARGS__))
+
 static void print_types(struct page *page, const struct tensor_result *tensor)
 {
     const struct shape *other = tensor->candidate_shape;
@@ -28,21 +30,17 @@ static void print_non_finite(struct page *page, const char *side, struct non_fin
 {
     if (!counts.nan && !counts.infinite)
         return;
-    label(page, side);
-    page_line(page, STYLE_PLAIN, "%s NaN, %s infinite", number_grouped(counts.nan).text,
-              number_grouped(counts.infinite).text);
+    labelled(page, side, "%s NaN, %s infinite", number_grouped(counts.nan).text,
+             number_grouped(counts.infinite).text);
 }
 
 static void print_metrics(struct page *page, const struct tensor_result *tensor)
 {
     const struct metrics *metrics = tensor->metrics;
-    label(page, "elements");
-    page_line(page, STYLE_PLAIN, "%s, of which %s differ", number_grouped(metrics->elements).text,
-              number_grouped(metrics->differing).text);
-    if (metrics->mismatched && tensor->criterion != CRITERION_REL_NORM) {
-        label(page, "mismatched");
-        page_line(page, STYLE_PLAIN, "%s", number_grouped(metrics->mismatched).text);
-    }
+    labelled(page, "elements", "%s, of which %s differ", number_grouped(metrics->elements).text,
+             number_grouped(metrics->differing).text);
+    if (metrics->mismatched && tensor->criterion != CRITERION_REL_NORM)
+        labelled(page, "mismatched", "%s", number_grouped(metrics->mismatched).text);
     if (failing_element(tensor)) {
         label(page, "furthest outside");
         phrase_element(page, failing_element(tensor), tensor);
@@ -54,27 +52,21 @@ static void print_metrics(struct page *page, const struct tensor_result *tensor)
     label(page, "max_rel");
     phrase_extreme(page, &metrics->max_rel, tensor);
     page_end_line(page);
-    label(page, "max_ulp");
-    page_line(page, STYLE_PLAIN, "%s", number_grouped(metrics->max_ulp).text);
-    label(page, "rel_norm");
-    page_line(page, STYLE_PLAIN, "%s", number_rounded(metrics->rel_norm, 4).text);
-    label(page, "best-fit scale");
-    page_line(page, STYLE_PLAIN, "%s", number_pair(metrics->scale, 1, 4).first.text);
+    labelled(page, "max_ulp", "%s", number_grouped(metrics->max_ulp).text);
+    labelled(page, "rel_norm", "%s", number_rounded(metrics->rel_norm, 4).text);
+    labelled(page, "best-fit scale", "%s", number_pair(metrics->scale, 1, 4).first.text);
     print_non_finite(page, "in the baseline", metrics->baseline_non_finite);
     print_non_finite(page, "in the candidate", metrics->candidate_non_finite);
 }
 
 static void print_estimates(struct page *page, const struct metrics *metrics)
 {
-    label(page, "elements");
-    page_line(page, STYLE_PLAIN, "%s, judged by digests", number_grouped(metrics->elements).text);
-    label(page, "rel_norm");
-    page_line(page, STYLE_PLAIN, "%s, estimated to within %.0f%%",
-              number_rounded(metrics->rel_norm, 3).text, 100 * metrics->estimate.accuracy);
-    label(page, "best-fit scale");
-    page_line(page, STYLE_PLAIN, "%s, estimated to within %s",
-              number_pair(metrics->scale, 1, 4).first.text,
-              number_rounded(metrics->estimate.scale_doubt, 2).text);
+    labelled(page, "elements", "%s, judged by digests", number_grouped(metrics->elements).text);
+    labelled(page, "rel_norm", "%s, estimated to within %.0f%%",
+             number_rounded(metrics->rel_norm, 3).text, 100 * metrics->estimate.accuracy);
+    labelled(page, "best-fit scale", "%s, estimated to within %s",
+             number_pair(metrics->scale, 1, 4).first.text,
+             number_rounded(metrics->estimate.scale_doubt, 2).text);
     print_non_finite(page, "in the baseline", metrics->baseline_non_finite);
     print_non_finite(page, "in the candidate", metrics->candidate_non_finite);
 }
@@ -97,9 +89,8 @@ void screen_tensor(struct page *page, const struct tensor_result *tensor)
         page_head(page, "  ", tensor->message, 3);
     if (tensor->criterion) {
         struct number_pair figures = deciding_figures(tensor);
-        label(page, "decided by");
-        page_line(page, STYLE_PLAIN, "%s: measured %s, limit %s", criterion_name(tensor),
-                  figures.first.text, figures.second.text);
+        labelled(page, "decided by", "%s: measured %s, limit %s", criterion_name(tensor),
+                 figures.first.text, figures.second.text);
     }
     label(page, "rule");
     phrase_rule_in_full(page, tensor->rule);

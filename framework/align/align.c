@@ -12,8 +12,7 @@ static bool check_supported(const struct run *run, parity_error *error)
         if (!tensor->unsupported)
             continue;
         first = first ? first : tensor;
-        text_append(&flags, " --exclude ");
-        text_append_shell_word(&flags, tensor->name);
+        text_append_shell_word(&flags, " --exclude ", tensor->name);
     }
     if (first)
         error_set(error, PARITY_BAD_FILE, "%s: cannot read '%s': %s, or go on with%s", run->source,

@@ -228,8 +228,7 @@ bool guess_names(const struct run *baseline, const struct run *candidate, struct
         *pairings = renamed;
         if (!renamed.items || !word)
             return false;
-        text_append(flags, " --rename ");
-        text_append_shell_word(flags, word);
+        text_append_shell_word(flags, " --rename ", word);
     }
     return true;
 }

@@ -78,7 +78,7 @@ static void append_flag(struct proposal *proposal, size_t index, enum align_kind
     for (int d = 0; kind == ALIGN_PERMUTE && d < need->permutation.ndim; d++)
         text_format(&word, "%c%d", d ? ',' : '=', need->permutation.from[d]);
     text_format(&proposal->flags, " --%s ", align_kinds[kind].name);
-    text_append_shell_word(&proposal->flags, text_string(&word));
+    text_append_shell_word(&proposal->flags, "", text_string(&word));
     proposal->flags.failed |= word.failed;
     text_free(&word);
 }

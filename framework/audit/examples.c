@@ -40,15 +40,19 @@ static const char *name_for(const char *pattern, size_t index, bool *has_more, s
     return text_move_to_arena(&name, arena);
 }
 
-/* One for each member of its sets. */
-static void add_name(struct strings *examples, const char *pattern, struct arena *arena)
+/* One for each member of its sets. Looking for repeats takes too long among the names of tensors.
+ */
+static void add_name(struct strings *examples, const char *pattern, bool may_repeat,
+                     struct arena *arena)
 {
     bool has_more = true;
     for (size_t i = 0; has_more; i++) {
         has_more = false;
         const char *name = name_for(pattern, i, &has_more, arena);
-        if (name)
+        if (name && !may_repeat)
             lines_add(examples, arena, "%s", name);
+        else
+            arena->failed |= !name || !ARRAY_APPEND(examples, name);
     }
 }
 
@@ -77,7 +81,7 @@ static void add_condition(struct strings *examples, const struct condition *cond
         if (numeric)
             add_numbers(examples, choice, arena);
         if (!numeric || strpbrk(choice, "*?["))
-            add_name(examples, choice, arena);
+            add_name(examples, choice, false, arena);
     }
 }
 
@@ -107,7 +111,7 @@ bool examples_add(struct examples *examples, const struct policy *policy, struct
     for (size_t i = 0; i < policy->entries.count; i++) {
         const struct entry *entry = &policy->entries.items[i];
         for (size_t j = 0; j < entry->tests.count; j++)
-            add_name(&examples->values[TEST_DIMENSION], entry->tests.items[j], arena);
+            add_name(&examples->values[TEST_DIMENSION], entry->tests.items[j], false, arena);
         for (size_t j = 0; j < entry->condition_count; j++) {
             struct strings *values = values_for(examples, entry->conditions[j].key);
             if (!values)
@@ -129,24 +133,15 @@ void examples_add_dates(struct strings *dates, const struct policy *policy, stru
     }
 }
 
-static void push(struct strings *names, const char *name, struct arena *arena)
-{
-    arena->failed |= !name || !ARRAY_APPEND(names, name);
-}
-
 void examples_add_tensors(struct strings *names, const struct policy *policy, struct arena *arena)
 {
-    push(names, "any_other_name", arena);
+    add_name(names, "any_other_name", true, arena);
     for (size_t i = 0; i < policy->entries.count; i++) {
         const struct texts *patterns = &policy->entries.items[i].tensors;
         for (size_t j = 0; j < patterns->count; j++) {
-            bool has_more = true;
-            for (size_t member = 0; has_more; member++) {
-                has_more = false;
-                push(names, name_for(patterns->items[j], member, &has_more, arena), arena);
-            }
-            if (strpbrk(patterns->items[j], "[\\"))
-                push(names, patterns->items[j], arena); /* a name matches itself */
+            add_name(names, patterns->items[j], true, arena);
+            if (strpbrk(patterns->items[j], "[\\")) /* a name matches itself */
+                arena->failed |= !ARRAY_APPEND(names, patterns->items[j]);
         }
     }
 }

@@ -12,10 +12,7 @@ static bool settle(struct guard_state *guard, struct entry_pair pair)
         if (guard->settled.items[i].older == pair.older &&
             guard->settled.items[i].newer == pair.newer)
             return false;
-    struct entry_pair *slot = ARRAY_PUSH(&guard->settled);
-    if (slot)
-        *slot = pair;
-    guard->arena.failed |= !slot;
+    guard->arena.failed |= !ARRAY_APPEND(&guard->settled, pair);
     return true;
 }
 
@@ -28,12 +25,9 @@ bool guard_find_scopes(struct guard_state *guard, const struct audit *audit,
                        struct audit_scopes *scopes, parity_error *error)
 {
     *scopes = (struct audit_scopes){.older = guard->older, .newer = guard->newer};
-    for (size_t i = 0; i < audit->baseline->tensors.count; i++) {
-        const char **slot = ARRAY_PUSH(&scopes->names);
-        if (!slot)
+    for (size_t i = 0; i < audit->baseline->tensors.count; i++)
+        if (!ARRAY_APPEND(&scopes->names, audit->baseline->tensors.items[i].name))
             return fail_no_memory(error);
-        *slot = audit->baseline->tensors.items[i].name;
-    }
     if (!audit_scopes_find(scopes, audit->control, error))
         return false;
     for (size_t i = 0; i < scopes->found.count; i++)

@@ -109,12 +109,10 @@ static bool offer(const struct search *search, const char *const values[MOST_DIM
     if (ok && !wanted && (ok = choose(scopes, &scope, name, name + 1, error)))
         wanted = is_new(scopes, name, scope.older[name], scope.newer[name]);
     ok = ok && (!wanted || choose(scopes, &scope, 0, count, error));
-    struct audit_scope *slot = ok && wanted ? ARRAY_PUSH(&scopes->found) : NULL;
-    if (slot)
-        *slot = scope;
-    else
-        scope_free(&scope);
-    return ok && (slot || !wanted || fail_no_memory(error));
+    if (ok && wanted && ARRAY_APPEND(&scopes->found, scope))
+        return true;
+    scope_free(&scope);
+    return ok && (!wanted || fail_no_memory(error));
 }
 
 /* A NULL key stands for the test, and a NULL value for an unknown one. */

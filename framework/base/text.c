@@ -60,8 +60,9 @@ void text_format(struct text *text, const char *format, ...)
     va_end(arguments);
 }
 
-void text_append_shell_word(struct text *text, const char *word)
+void text_append_shell_word(struct text *text, const char *before, const char *word)
 {
+    text_append(text, before);
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./:@%";
     if (*word && !word[strspn(word, plain)]) {

@@ -18,8 +18,8 @@ void text_append_bytes(struct text *text, const char *bytes, size_t length);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
-/* Appends a word so that a POSIX shell reads it back unchanged, quoted only if need be. */
-void text_append_shell_word(struct text *text, const char *word);
+/* Appends `before`, then the word so that a POSIX shell reads it back unchanged. */
+void text_append_shell_word(struct text *text, const char *before, const char *word);
 
 /* Never NULL. Valid until the next change. */
 const char *text_string(const struct text *text);

@@ -1,5 +1,6 @@
 #include "framework/hardware/hardware.h"
 
+#include "framework/base/spelling.h"
 #include "framework/base/text.h"
 #include "framework/hardware/condition.h"
 #include "framework/hardware/user_facts.h"
@@ -19,6 +20,13 @@ const char *hardware_get(const struct hardware *hardware, const char *key)
 {
     const struct hardware_fact *fact = find(hardware, key);
     return fact ? fact->value : NULL;
+}
+
+bool hardware_is_on(const struct hardware *hardware, const char *flag)
+{
+    const char *value = hardware_get(hardware, flag);
+    bool on = true;
+    return value && (!spelling_flag(value, &on) || on);
 }
 
 bool hardware_equal(const struct hardware *a, const struct hardware *b)
@@ -127,7 +135,7 @@ static bool merge_fact(struct hardware *hardware, const char *key, const char *v
     return ok;
 }
 
-static bool describes_layout(const char *name)
+bool hardware_describes_layout(const char *name)
 {
     const struct hardware_key *key = hardware_key_find(name, NULL);
     return key && key->of_layout;
@@ -142,7 +150,7 @@ bool hardware_merge_rank(struct hardware *hardware, const struct hardware *rank,
     }
     for (size_t i = 0; i < hardware->count; i++) {
         const char *key = hardware->items[i].key;
-        if (!hardware_get(rank, key) && !describes_layout(key) &&
+        if (!hardware_get(rank, key) && !hardware_describes_layout(key) &&
             !merge_fact(hardware, key, NULL, error))
             return false;
     }

@@ -23,6 +23,10 @@ struct hardware {
 /* NULL if unknown. */
 const char *hardware_get(const struct hardware *hardware, const char *key);
 
+/* Also where only some ranks have the flag on. */
+bool hardware_is_on(const struct hardware *hardware, const char *flag);
+/* Whether the key describes the whole run, and not one rank's machine. */
+bool hardware_describes_layout(const char *name);
 bool hardware_equal(const struct hardware *a, const struct hardware *b);
 
 /* Takes any key, so that runs recorded by later versions open. */

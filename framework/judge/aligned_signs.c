@@ -119,16 +119,12 @@ bool aligned_signs_select(struct aligned_signs *aligned, struct comparison *comp
     }
     if (ok && aligned->copies[0])
         comparison->candidate = aligned->copies[0];
-    if (ok && aligning.negated.count)
-        lines_add(&test->notes, &test->arena, "negated in the candidate, as up_to_sign allows: %s",
-                  listing_finish(&aligning.negated));
-    if (ok && aligning.single.count)
-        lines_add(&test->warnings, &test->arena,
-                  "up_to_sign lets each element have any sign, since each vector has only one; "
-                  "check whether rows or columns are meant: %s",
-                  listing_finish(&aligning.single));
-    text_free(&aligning.single.text);
-    text_free(&aligning.negated.text);
+    lines_add_listing(&test->notes, &test->arena, "negated in the candidate, as up_to_sign allows",
+                      &aligning.negated);
+    lines_add_listing(&test->warnings, &test->arena,
+                      "up_to_sign lets each element have any sign, since each vector has only one; "
+                      "check whether rows or columns are meant",
+                      &aligning.single);
     return ok;
 }
 

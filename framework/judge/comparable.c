@@ -130,13 +130,9 @@ static void report(struct selecting *selecting, struct test_result *test)
 {
     bool both_hold_values =
         holds_values(selecting->runs[BASELINE]) && holds_values(selecting->runs[CANDIDATE]);
-    for (int i = 0; i < OMISSIONS; i++) {
-        struct listing *listing = &selecting->omitted[i];
-        if (listing->count && complaints[i])
-            lines_add(i == LONE_SETTING && !both_hold_values ? &test->notes : &test->warnings,
-                      &test->arena, "%s: %s", complaints[i], listing_finish(listing));
-        text_free(&listing->text);
-    }
+    for (int i = 0; i < OMISSIONS; i++)
+        lines_add_listing(i == LONE_SETTING && !both_hold_values ? &test->notes : &test->warnings,
+                          &test->arena, complaints[i], &selecting->omitted[i]);
     if (selecting->omitted[OTHER_LAYOUT].count)
         test->unchecked = BUCKETS_DIFFER;
 }

@@ -25,11 +25,9 @@ static void add_notes(struct test_result *test)
     else if (accuracy == 0)
         lines_add(&test->notes, &test->arena,
                   "digests stand in for tensors: equal hashes are taken for equal bits");
-    if (carried.count)
-        lines_add(&test->notes, &test->arena,
-                  "a few large elements carry the norm, so digests say little of the rest: %s",
-                  listing_finish(&carried));
-    text_free(&carried.text);
+    lines_add_listing(&test->notes, &test->arena,
+                      "a few large elements carry the norm, so digests say little of the rest",
+                      &carried);
 }
 
 const struct tensor_result *summarize_estimates(struct test_result *test)

@@ -327,7 +327,9 @@ void judge(const struct comparison *given, struct test_result *test)
     step_span_report(&session.span, test);
     if (test->status == VERDICT_FAIL && !comparison->verdicts_only)
         diagnose_test(comparison->baseline, comparison->candidate, comparison->progress, test);
-    if (test->status == VERDICT_PASS && comparison->strict && test->unchecked) {
+    /* A part that was dealt only empty tensors is skipped, where the whole would pass. */
+    if ((test->status == VERDICT_PASS || test->status == VERDICT_SKIP) && comparison->strict &&
+        test->unchecked) {
         test->status = VERDICT_FAIL;
         test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
     }

@@ -6,13 +6,6 @@
 
 enum { MOST_LISTED = 5 };
 
-static void warn(struct test_result *test, const char *what, struct listing *listing)
-{
-    if (listing->count)
-        lines_add(&test->warnings, &test->arena, "%s: %s", what, listing_finish(listing));
-    text_free(&listing->text);
-}
-
 static int compare_identities(const void *left, const void *right)
 {
     const struct file_identity *a = left, *b = right;
@@ -38,7 +31,8 @@ static bool warn_of_shared_files(const struct run *baseline, const struct run *c
             listing_add(&shared, "%s", own.path);
     }
     free(known);
-    warn(test, "both sides read the same file, which cannot differ from itself", &shared);
+    lines_add_listing(&test->warnings, &test->arena,
+                      "both sides read the same file, which cannot differ from itself", &shared);
     return true;
 }
 
@@ -50,7 +44,8 @@ static void warn_of_writers(const struct run *run, struct test_result *test)
         if (file.has_writer)
             listing_add(&open, "%s", file.path);
     }
-    warn(test, "still open for writing, so perhaps unfinished", &open);
+    lines_add_listing(&test->warnings, &test->arena,
+                      "still open for writing, so perhaps unfinished", &open);
 }
 
 static bool share_memory(const struct tensor *a, const struct tensor *b)
@@ -80,15 +75,18 @@ static void warn_of_pairs(const struct run *baseline, const struct run *candidat
         if (own->foreign_dtype)
             listing_add(&as_bytes, "%s (%s)", own->name, own->foreign_dtype);
     }
-    warn(test, "both sides are the same memory, which cannot differ from itself", &shared);
-    warn(test,
-         "the baseline and the candidate have different numbers of files with a replica; check "
-         "that no rank's is missing",
-         &uneven);
-    warn(test,
-         "compared as bytes, with no tolerance and no check for NaN, since their packing is not "
-         "known",
-         &as_bytes);
+    lines_add_listing(&test->warnings, &test->arena,
+                      "both sides are the same memory, which cannot differ from itself", &shared);
+    lines_add_listing(
+        &test->warnings, &test->arena,
+        "the baseline and the candidate have different numbers of files with a replica; check "
+        "that no rank's is missing",
+        &uneven);
+    lines_add_listing(
+        &test->warnings, &test->arena,
+        "compared as bytes, with no tolerance and no check for NaN, since their packing is not "
+        "known",
+        &as_bytes);
 }
 
 bool origins_warn(const struct run *baseline, const struct run *candidate, struct test_result *test,

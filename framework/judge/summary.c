@@ -19,13 +19,6 @@ static bool is_placeholder(const struct tensor_result *tensor)
     return tensor->shape.ndim == 1 && dtype_epsilon(tensor->dtype) > 0;
 }
 
-static void note_listing(struct test_result *test, const char *what, struct listing *listing)
-{
-    if (listing->count)
-        lines_add(&test->notes, &test->arena, "%s: %s", what, listing_finish(listing));
-    text_free(&listing->text);
-}
-
 void summarize_empty(struct test_result *test, bool are_meant)
 {
     struct listing placeholders = {.most = 8}, others = {.most = 8};
@@ -35,7 +28,7 @@ void summarize_empty(struct test_result *test, bool are_meant)
             listing_add(!are_meant && is_placeholder(tensor) ? &placeholders : &others, "%s",
                         tensor->name);
     }
-    note_listing(test, "empty on both sides", &others);
+    lines_add_listing(&test->notes, &test->arena, "empty on both sides", &others);
     if (placeholders.count)
         test->unchecked = arena_format(&test->arena,
                                        "empty on both sides, like the placeholders that ZeRO-3 "
@@ -73,14 +66,14 @@ void summarize_masks(struct test_result *test, bool is_whole)
         lines_add(&test->warnings, &test->arena,
                   "no element has a mask's value (%s); give it with all its digits", stated->text);
     resolution_summarize(test);
-    note_listing(test, "masked elements were not compared", &masked);
-    note_listing(
-        test,
+    lines_add_listing(&test->notes, &test->arena, "masked elements were not compared", &masked);
+    lines_add_listing(
+        &test->notes, &test->arena,
         "fill values or other huge elements would hide the rest, which were judged without them",
         &large);
-    note_listing(test,
-                 "large elements carry the norm, and the rest disagree, as rounding noise would",
-                 &small);
+    lines_add_listing(
+        &test->notes, &test->arena,
+        "large elements carry the norm, and the rest disagree, as rounding noise would", &small);
 }
 
 static struct counts count_tensors(struct test_result *test)

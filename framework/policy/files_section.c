@@ -122,12 +122,10 @@ bool files_section_read(const struct node *section, struct file_descriptions *de
     struct reading reading = {.arena = arena, .error = error};
     bool ok = true;
     for (const struct node *item = section ? section->first : NULL; ok && item; item = item->next) {
-        struct file_description description = {0}, *slot = NULL;
+        struct file_description description = {0};
         reading.arrays.count = 0;
         ok = read_entry(&reading, item, &description) &&
-             ((slot = ARRAY_PUSH(descriptions)) || fail_no_memory(error));
-        if (ok)
-            *slot = description;
+             (ARRAY_APPEND(descriptions, description) || fail_no_memory(error));
     }
     free(reading.arrays.items);
     return ok;

@@ -277,7 +277,7 @@ static void write_value(struct writer *writer, const struct stored_type *type, c
     }
 }
 
-bool results_write_json(FILE *stream, const struct results *results, parity_error *error)
+bool results_write_json(FILE *stream, const void *results, parity_error *error)
 {
     struct writer writer = {.stream = stream};
     locale_t previous = number_locale_enter();

@@ -6,22 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool describes_layout(const char *key)
-{
-    static const char *const keys[] = {"ranks", "dp", "tp", "pp", "cp", "ep"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (strcmp(key, keys[i]) == 0)
-            return true;
-    return false;
-}
-
 /* The first value of each fact. A skipped test records none, so the job speaks for it. */
 static bool gather_facts(const struct results *job, struct hardware *facts, parity_error *error)
 {
     for (size_t t = 0; t < job->tests.count; t++) {
         const struct hardware *own = &job->tests.items[t]->hardware;
         for (size_t i = 0; i < own->count; i++)
-            if (!describes_layout(own->items[i].key) && !hardware_get(facts, own->items[i].key) &&
+            if (!hardware_describes_layout(own->items[i].key) &&
+                !hardware_get(facts, own->items[i].key) &&
                 !hardware_set(facts, own->items[i].key, own->items[i].value, error))
                 return false;
     }

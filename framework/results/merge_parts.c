@@ -6,12 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_lines(struct strings *lines, const struct strings *more, struct arena *arena)
-{
-    for (size_t i = 0; i < more->count; i++)
-        lines_add(lines, arena, "%s", more->items[i]);
-}
-
 static bool compared_nothing(const struct test_result *part)
 {
     for (size_t i = 0; i < part->tensors.count; i++) {
@@ -52,9 +46,9 @@ static bool absorb(struct test_result *whole, struct test_result *part)
     whole->seconds += part->seconds;
     if (!whole->unchecked)
         whole->unchecked = part->unchecked;
-    add_lines(&whole->warnings, &part->warnings, &whole->arena);
-    add_lines(&whole->notes, &part->notes, &whole->arena);
-    add_lines(&whole->matched_rules, &part->matched_rules, &whole->arena);
+    lines_add_all(&whole->warnings, &whole->arena, &part->warnings);
+    lines_add_all(&whole->notes, &whole->arena, &part->notes);
+    lines_add_all(&whole->matched_rules, &whole->arena, &part->matched_rules);
     for (size_t i = 0; i < part->tensors.count; i++)
         if (!ARRAY_APPEND(&whole->tensors, part->tensors.items[i]))
             return false;

@@ -73,6 +73,20 @@ void lines_add(struct strings *lines, struct arena *arena, const char *format, .
     arena->failed |= !line || !ARRAY_APPEND(lines, line);
 }
 
+void lines_add_all(struct strings *lines, struct arena *arena, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        lines_add(lines, arena, "%s", more->items[i]);
+}
+
+void lines_add_listing(struct strings *lines, struct arena *arena, const char *what,
+                       struct listing *listing)
+{
+    if (listing->count && what)
+        lines_add(lines, arena, "%s: %s", what, listing_finish(listing));
+    text_free(&listing->text);
+}
+
 void figures_add(struct figures *figures, struct arena *arena, struct figure figure)
 {
     struct figure *items = arena_alloc(arena, figures->count + 1, sizeof *items);
@@ -94,13 +108,10 @@ const struct figure *figures_find(const struct figures *figures, const char *key
 
 bool results_add(struct results *results, struct test_result *test, parity_error *error)
 {
-    struct test_result **slot = ARRAY_PUSH(&results->tests);
-    if (!slot) {
-        test_result_free(test);
-        return fail_no_memory(error);
-    }
-    *slot = test;
-    return true;
+    if (ARRAY_APPEND(&results->tests, test))
+        return true;
+    test_result_free(test);
+    return fail_no_memory(error);
 }
 
 enum exit_status results_exit_status(const struct results *results)

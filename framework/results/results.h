@@ -4,6 +4,7 @@
 
 #include "framework/base/arena.h"
 #include "framework/base/array.h"
+#include "framework/base/listing.h"
 #include "framework/hardware/hardware.h"
 #include "framework/measure/metrics.h"
 #include "framework/results/kinds.h"
@@ -186,6 +187,11 @@ bool test_has_failing_tensor(const struct test_result *test);
 /* Appends to warnings or notes, unless the line is there already. `arena` is the owner's. */
 void lines_add(struct strings *lines, struct arena *arena, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+void lines_add_all(struct strings *lines, struct arena *arena, const struct strings *more);
+/* Adds "WHAT: a, b and 7 more" unless the listing is empty, and frees its text. */
+void lines_add_listing(struct strings *lines, struct arena *arena, const char *what,
+                       struct listing *listing);
 
 /* Appends a copy of the figure; its strings must outlive the arena. */
 void figures_add(struct figures *figures, struct arena *arena, struct figure figure);

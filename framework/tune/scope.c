@@ -1,6 +1,5 @@
 /* Which facts single out the machine on which a test failed. */
 #include "framework/base/hash.h"
-#include "framework/base/spelling.h"
 #include "framework/hardware/condition.h"
 #include "framework/hardware/user_facts.h"
 #include "framework/tune/steps.h"
@@ -9,19 +8,6 @@
 
 /* A limit that was measured with one of these on is too loose without it. */
 static const char *const loosening_flags[] = {"tf32", "fast_math", "contraction"};
-
-/* Also where only some ranks have it. */
-static bool is_on(const struct hardware *hardware, const char *flag)
-{
-    const char *value = hardware_get(hardware, flag);
-    bool on = true;
-    return value && (!spelling_flag(value, &on) || on);
-}
-
-static bool same(const char *a, const char *b)
-{
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
 
 /* Asks for the test's value of the key, if a condition can: not if some rank's is unknown. */
 static bool ask(struct scope *scope, const struct hardware_key *key, const struct test_result *test)
@@ -70,8 +56,8 @@ static void tell_apart(struct scope *scope, const struct test_result *failed,
                        const struct test_result *passed)
 {
     for (const struct hardware_key *key = hardware_keys; key->name; key++)
-        if (!same(hardware_get(&failed->hardware, key->name),
-                  hardware_get(&passed->hardware, key->name)) &&
+        if (!strings_equal(hardware_get(&failed->hardware, key->name),
+                           hardware_get(&passed->hardware, key->name)) &&
             ask(scope, key, failed))
             return;
 }
@@ -80,20 +66,20 @@ static void tell_apart(struct scope *scope, const struct test_result *failed,
  * the next time. */
 static const char *case_of(const struct test_result *test)
 {
-    bool has_id = test->candidate_source && !same(test->name, test->candidate_source);
+    bool has_id = test->candidate_source && !strings_equal(test->name, test->candidate_source);
     return !test->compares_files || has_id ? test->name : NULL;
 }
 
 static bool is_within(const struct scope *scope, const struct test_result *test)
 {
-    if (!same(scope->test, case_of(test)))
+    if (!strings_equal(scope->test, case_of(test)))
         return false;
     for (size_t i = 0; i < HARDWARE_KEY_COUNT; i++)
         if (scope->values[i] &&
-            !same(scope->values[i], hardware_get(&test->hardware, hardware_keys[i].name)))
+            !strings_equal(scope->values[i], hardware_get(&test->hardware, hardware_keys[i].name)))
             return false;
     for (const struct hardware_fact *fact = NULL; (fact = user_fact_next(scope->of, fact));)
-        if (!same(fact->value, hardware_get(&test->hardware, fact->key)))
+        if (!strings_equal(fact->value, hardware_get(&test->hardware, fact->key)))
             return false;
     return true;
 }
@@ -115,7 +101,7 @@ bool scope_of(const struct tune_request *request, const struct test_result *test
     if (!name_machine(scope, test))
         return false;
     for (size_t i = 0; i < COUNT_OF(loosening_flags); i++)
-        if (is_on(&test->hardware, loosening_flags[i]))
+        if (hardware_is_on(&test->hardware, loosening_flags[i]))
             ask_for(scope, loosening_flags[i], test);
     if (test->compares_files)
         ask_for(scope, "ranks", test); /* a case's id says that already */
@@ -129,7 +115,7 @@ bool scope_of(const struct tune_request *request, const struct test_result *test
 static bool same_build(const struct hardware *a, const struct hardware *b)
 {
     for (size_t i = 0; i < COUNT_OF(loosening_flags); i++)
-        if (is_on(a, loosening_flags[i]) != is_on(b, loosening_flags[i]))
+        if (hardware_is_on(a, loosening_flags[i]) != hardware_is_on(b, loosening_flags[i]))
             return false;
     return user_facts_hash(0, a) == user_facts_hash(0, b);
 }
@@ -142,7 +128,7 @@ bool scope_holds(const struct scope *scope, const struct test_result *test)
 bool scope_same_hardware(const struct scope *a, const struct scope *b)
 {
     for (size_t i = 0; i < HARDWARE_KEY_COUNT; i++)
-        if (!same(a->values[i], b->values[i]))
+        if (!strings_equal(a->values[i], b->values[i]))
             return false;
     return same_build(a->of, b->of);
 }

@@ -4,17 +4,14 @@
 #include "framework/formats/format.h"
 #include "framework/judge/judge.h"
 
-/* One workload names both sides, so a policy's `align` could only take checks away. */
 static bool line_up(const struct run_comparison *comparison, struct test_result *test,
                     parity_error *error)
 {
     struct alignment *alignment = policy_alignment(comparison->judging->policy);
     if (comparison->is_case &&
-        strings_equal(comparison->candidate->format, recording_format.name)) {
-        alignment_free(alignment);
-        if (!alignment_add_flags(alignment, comparison->judging->align_flags, error))
-            return false;
-    }
+        strings_equal(comparison->candidate->format, recording_format.name) &&
+        !judging_align_by_flags_alone(comparison->judging, error))
+        return false;
     struct run *companions[EVIDENCE_MOST_RUNS + 1];
     struct compared_runs runs = {comparison->baseline, comparison->candidate, companions,
                                  evidence_list(comparison->evidence, companions)};
@@ -33,15 +30,6 @@ static void share_index_base(const struct run *candidate, struct run *baseline)
     }
 }
 
-/* A part that was dealt only empty tensors has no pass for --strict to fail. The whole would. */
-static void fail_unchecked_part(struct test_result *test)
-{
-    if (test->status != VERDICT_SKIP || !test->unchecked)
-        return;
-    test->status = VERDICT_FAIL;
-    test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
-}
-
 bool compare_runs(const struct run_comparison *comparison, struct test_result *test,
                   parity_error *error)
 {
@@ -58,8 +46,6 @@ bool compare_runs(const struct run_comparison *comparison, struct test_result *t
                                .part = comparison->part,
                                .progress = comparison->progress},
           test);
-    if (comparison->strict)
-        fail_unchecked_part(test);
     if (!comparison->of_one_program)
         align_propose(comparison->baseline, comparison->candidate, test);
     return true;

@@ -1,7 +1,6 @@
 #include "runner/api/golden_name.h"
 
 #include "framework/base/hash.h"
-#include "framework/base/spelling.h"
 #include "framework/hardware/user_facts.h"
 
 #include <inttypes.h>
@@ -43,12 +42,9 @@ static void append_machine(struct text *name, const struct hardware *hardware)
 static void append_build(struct text *name, const struct hardware *hardware)
 {
     static const char *const flags[] = {"contraction", "fast_math"};
-    for (size_t i = 0; i < COUNT_OF(flags); i++) {
-        const char *value = hardware_get(hardware, flags[i]);
-        bool is_on = true;
-        if (value && (!spelling_flag(value, &is_on) || is_on))
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (hardware_is_on(hardware, flags[i]))
             append_fact(name, flags[i], "on");
-    }
     const char *blas = hardware_get(hardware, "suite_blas");
     if (!strings_equal(blas, hardware_get(hardware, "blas")))
         append_fact(name, "suite_blas", blas);

@@ -57,6 +57,12 @@ void judging_free(struct judging *judging)
     hardware_free(&judging->stated_hardware);
 }
 
+bool judging_align_by_flags_alone(struct judging *judging, parity_error *error)
+{
+    alignment_free(policy_alignment(judging->policy));
+    return alignment_add_flags(policy_alignment(judging->policy), judging->align_flags, error);
+}
+
 bool judging_start_evidence(struct evidence_request request, struct policy *policy,
                             struct evidence *evidence, parity_error *error)
 {

@@ -25,6 +25,9 @@ bool judging_create(const struct judging_request *request, struct judging *judgi
                     parity_error *error);
 void judging_free(struct judging *judging);
 
+/* Where one program names both sides, a policy's `align` could only take checks away. */
+bool judging_align_by_flags_alone(struct judging *judging, parity_error *error);
+
 struct evidence_request {
     bool has_reference, has_noise;
     parity_dtype compute;

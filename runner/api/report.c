@@ -7,10 +7,15 @@
 
 #include <stdlib.h>
 
-static const char *const file_kinds[] = {[PARITY_FORMAT_JSON] = "json",
-                                         [PARITY_FORMAT_JUNIT] = "junit",
-                                         [PARITY_FORMAT_HTML] = "html",
-                                         [PARITY_FORMAT_MARKDOWN] = "markdown"};
+static const enum report_kind file_kinds[] = {[PARITY_FORMAT_JSON] = REPORT_JSON,
+                                              [PARITY_FORMAT_JUNIT] = REPORT_JUNIT,
+                                              [PARITY_FORMAT_HTML] = REPORT_HTML,
+                                              [PARITY_FORMAT_MARKDOWN] = REPORT_MARKDOWN};
+
+static bool is_for_files(parity_format format)
+{
+    return format > PARITY_FORMAT_VERBOSE && (size_t)format < COUNT_OF(file_kinds);
+}
 
 /* Its tests are copies that borrow from the results. Each owns only its hardware. */
 struct report {
@@ -41,8 +46,7 @@ static bool add_result(struct report *report, const parity_result *result, bool 
         return fail_no_memory(error);
     copy->hardware = (struct hardware){0};
     results->seconds += test->seconds;
-    for (size_t i = 0; i < result->results.warnings.count; i++)
-        lines_add(&results->warnings, &results->arena, "%s", result->results.warnings.items[i]);
+    lines_add_all(&results->warnings, &results->arena, &result->results.warnings);
     return !shows_hardware ||
            ((!result->lacks_machine || add_machine(report, result->gpu, &copy->hardware, error)) &&
             hardware_update(&copy->hardware, &test->hardware, error));
@@ -59,11 +63,11 @@ static bool report_gather(struct report *report, parity_result *const *results, 
         if (!results || !results[i])
             return fail(error, PARITY_BAD_ARGUMENT,
                         "result %zu is NULL; see why that comparison could not start", i);
-        if (!add_result(report, results[i], file_kinds[format] != NULL, error))
+        if (!add_result(report, results[i], is_for_files(format), error))
             return false;
         started = results[i]->started < started ? results[i]->started : started;
     }
-    if (file_kinds[format])
+    if (is_for_files(format))
         reports_stamp(&report->results, "compare", started);
     return !report->results.arena.failed || fail_no_memory(error);
 }
@@ -80,8 +84,8 @@ static void report_free(struct report *report)
 static bool print(FILE *stream, const struct results *results, parity_format format,
                   parity_error *error)
 {
-    if (file_kinds[format])
-        return report_writer(file_kinds[format])(stream, results, error);
+    if (is_for_files(format))
+        return report_formats[file_kinds[format]].write(stream, results, error);
     struct terminal terminal = {.stream = stream, .verbose = format == PARITY_FORMAT_VERBOSE};
     for (size_t i = 0; i < results->tests.count; i++)
         terminal_print_test(&terminal, results->tests.items[i]);
@@ -122,15 +126,14 @@ char *parity_report_render(parity_result *const *results, size_t count, parity_f
 static bool write_file(parity_result *const *results, size_t count, parity_format format,
                        const char *path, parity_error *error)
 {
-    const char *kind = (size_t)format < COUNT_OF(file_kinds) ? file_kinds[format] : NULL;
-    if (!kind || !path)
+    if (!is_for_files(format) || !path)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "give a path, and JSON, JUnit, HTML or Markdown as the format");
-    if (!report_may_replace(path, kind, error))
+    if (!report_may_replace(path, file_kinds[format], error))
         return false;
     struct report report = {.gpu = DEVICE_HOST};
     bool ok = report_gather(&report, results, count, format, error) &&
-              file_replace(path, report_writer(kind), &report.results, error);
+              file_replace(path, report_formats[file_kinds[format]].write, &report.results, error);
     if (!ok)
         file_discard(path);
     report_free(&report);

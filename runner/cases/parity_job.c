@@ -15,13 +15,8 @@ static bool add_test_policy(const struct job *job, struct test_result *result)
     const struct group *group = job->planned->group;
     const parity_test *test = group->test;
     struct policy *policy = job->judging->policy;
-    /* One workload names both sides, so the file's `align` could only take checks away.
-     * Flags still apply, as in `numparity compare --test`. */
-    if (test->workload)
-        alignment_free(policy_alignment(policy));
     parity_error error;
-    if ((!test->workload ||
-         alignment_add_flags(policy_alignment(policy), job->judging->align_flags, &error)) &&
+    if ((!test->workload || judging_align_by_flags_alone(job->judging, &error)) &&
         (!test->invariant || policy_add_test(policy, INVARIANT_RULE, group->origin, &error)) &&
         (!test->policy || policy_add_test(policy, test->policy, group->origin, &error)))
         return true;
@@ -173,18 +168,15 @@ static void note_kept_runs(const struct job *job, const char *baseline,
     const parity_test *test = job->planned->group->test;
     const char *const policies[] = {test->invariant ? INVARIANT_RULE : NULL, test->policy};
     struct text command = {0};
-    text_append_shell_word(&command, baseline);
-    text_append(&command, " ");
-    text_append_shell_word(&command, job->folder);
+    text_append_shell_word(&command, "", baseline);
+    text_append_shell_word(&command, " ", job->folder);
     if (test->workload || job->options->judging.policy_path) {
-        text_append(&command, " --test ");
-        text_append_shell_word(&command, job->planned->id);
+        text_append_shell_word(&command, " --test ", job->planned->id);
     }
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         if (!policies[i])
             continue;
-        text_append(&command, " --test-policy ");
-        text_append_shell_word(&command, policies[i]);
+        text_append_shell_word(&command, " --test-policy ", policies[i]);
     }
     noise_runs_append_flags(&command, evidence);
     flags_append_given(&command, judging_flags, &job->options->judging);

@@ -3,15 +3,10 @@
 #include "framework/base/files.h"
 #include "framework/results/json.h"
 
-static bool write_results(FILE *stream, const void *results, parity_error *error)
-{
-    return results_write_json(stream, results, error);
-}
-
 bool test_result_save(struct test_result *test, const char *path, parity_error *error)
 {
     const struct results alone = {.tests = {.items = &test, .count = 1}};
-    return file_replace(path, write_results, &alone, error);
+    return file_replace(path, results_write_json, &alone, error);
 }
 
 struct test_result *test_result_load(const char *path, parity_error *error)

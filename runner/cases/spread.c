@@ -53,10 +53,8 @@ static size_t find_worst(struct test_result *const *runs, size_t count)
 static void absorb(struct test_result *worst, const struct test_result *other)
 {
     worst->seconds += other->seconds;
-    for (size_t i = 0; i < other->warnings.count; i++)
-        lines_add(&worst->warnings, &worst->arena, "%s", other->warnings.items[i]);
-    for (size_t i = 0; i < other->matched_rules.count; i++)
-        lines_add(&worst->matched_rules, &worst->arena, "%s", other->matched_rules.items[i]);
+    lines_add_all(&worst->warnings, &worst->arena, &other->warnings);
+    lines_add_all(&worst->matched_rules, &worst->arena, &other->matched_rules);
     for (size_t i = 0; i < other->attempts.count; i++)
         worst->arena.failed |= !ARRAY_APPEND(&worst->attempts, other->attempts.items[i]);
 }

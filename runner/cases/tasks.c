@@ -132,12 +132,10 @@ static void take_over_from_baseline(struct test_result *to, const struct test_re
                                     bool is_first_case)
 {
     copy_attempts(to, baseline);
-    for (size_t i = 0; i < baseline->warnings.count; i++)
-        lines_add(&to->warnings, &to->arena, "%s", baseline->warnings.items[i]);
+    lines_add_all(&to->warnings, &to->arena, &baseline->warnings);
     if (!is_first_case)
         return;
-    for (size_t i = 0; i < baseline->notes.count; i++)
-        lines_add(&to->notes, &to->arena, "%s", baseline->notes.items[i]);
+    lines_add_all(&to->notes, &to->arena, &baseline->notes);
     to->seconds += baseline->seconds;
 }
 

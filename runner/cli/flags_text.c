@@ -29,7 +29,7 @@ void flags_print_help(const struct command_line *line, FILE *stream)
 static void append_given(struct text *command, const struct flag *flag, const char *value)
 {
     text_format(command, " --%s ", flag->name);
-    text_append_shell_word(command, value);
+    text_append_shell_word(command, "", value);
 }
 
 void flags_append_given(struct text *command, const struct flag *flags, const void *values)

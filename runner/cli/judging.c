@@ -52,6 +52,18 @@ bool judging_load(const struct judging_options *options, struct judging *judging
     return inputs_check(&options->inputs, error);
 }
 
+struct run *judging_open_run(struct judging_options options, const char *path, parity_error *error)
+{
+    struct judging judging;
+    struct run *run = NULL;
+    if (judging_load(&options, &judging, error)) {
+        options.inputs.descriptions = policy_files(judging.policy);
+        run = input_open(&options.inputs, path, SIDE_BASELINE, error);
+    }
+    judging_free(&judging);
+    return run;
+}
+
 bool judging_add_test_policies(const struct strings *texts, struct policy *policy,
                                parity_error *error)
 {

@@ -20,6 +20,9 @@ extern const struct flag rule_flags[]; /* those of them that choose a rule */
 bool judging_load(const struct judging_options *options, struct judging *judging,
                   parity_error *error);
 
+/* For a command that needs its policy only to describe the files. */
+struct run *judging_open_run(struct judging_options options, const char *path, parity_error *error);
+
 /* The values of --test-policy. */
 bool judging_add_test_policies(const struct strings *texts, struct policy *policy,
                                parity_error *error);

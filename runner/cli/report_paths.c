@@ -104,7 +104,7 @@ static bool may_be_an_operand(const char *path, const struct command_line *line)
            report_is_a_jobs_results(path);
 }
 
-static bool may_replace(const char *kind, const char *path, const struct command_line *line,
+static bool may_replace(enum report_kind kind, const char *path, const struct command_line *line,
                         parity_error *error)
 {
     struct stat old;
@@ -112,13 +112,13 @@ static bool may_replace(const char *kind, const char *path, const struct command
         return true;
     if (is_input(&old, line))
         return fail(error, PARITY_BAD_ARGUMENT,
-                    "--%s %s would replace an input; give the report a file of its own", kind,
-                    path);
+                    "--%s %s would replace an input; give the report a file of its own",
+                    report_formats[kind].flag, path);
     if (old.st_size == 0)
         return true;
     if (!report_may_replace(path, kind, error))
-        return fail_within(error, "--%s ", kind);
-    return strcmp(kind, "json") != 0 || !may_be_an_operand(path, line) ||
+        return fail_within(error, "--%s ", report_formats[kind].flag);
+    return kind != REPORT_JSON || !may_be_an_operand(path, line) ||
            fail(error, PARITY_BAD_ARGUMENT,
                 "--json %s would replace the results of a job, which may be meant as an input; "
                 "give the report a file of its own, or put the flag after the inputs",
@@ -132,7 +132,7 @@ static bool is_device(const char *path)
 }
 
 /* A mistyped flag only marks an old report. It creates none, and its own error stands. */
-static bool is_old_report(const char *kind, const char *path, const struct command_line *line)
+static bool is_old_report(enum report_kind kind, const char *path, const struct command_line *line)
 {
     return !is_device(path) && report_is_of_kind(path, kind) && may_replace(kind, path, line, NULL);
 }
@@ -140,27 +140,21 @@ static bool is_old_report(const char *kind, const char *path, const struct comma
 bool report_paths_drop_clashes(struct report_paths *paths, const struct command_line *line,
                                parity_error *error)
 {
-    const struct {
-        const char *flag, **path;
-    } reports[] = {{"junit", &paths->junit},
-                   {"json", &paths->json},
-                   {"html", &paths->html},
-                   {"markdown", &paths->markdown}};
     bool ok = true;
-    for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        const char *flag = reports[i].flag, *path = *reports[i].path;
-        if (path && flags_word_is_among(&line->guessed, path) && !is_old_report(flag, path, line))
-            path = *reports[i].path = NULL;
+    for (enum report_kind i = 0; i < REPORT_KINDS; i++) {
+        const char *path = paths->of[i];
+        if (path && flags_word_is_among(&line->guessed, path) && !is_old_report(i, path, line))
+            path = paths->of[i] = NULL;
         if (!path || is_device(path))
             continue;
-        bool clashes = !may_replace(flag, path, line, error);
+        bool clashes = !may_replace(i, path, line, error);
         for (size_t j = 0; j < i && !clashes; j++)
-            if ((clashes = *reports[j].path && same_place(*reports[j].path, path)))
+            if ((clashes = paths->of[j] && same_place(paths->of[j], path)))
                 error_set(error, PARITY_BAD_ARGUMENT,
                           "--%s and --%s both name %s; give each report a file of its own",
-                          reports[j].flag, flag, path);
+                          report_formats[j].flag, report_formats[i].flag, path);
         if (clashes)
-            *reports[i].path = NULL;
+            paths->of[i] = NULL;
         ok &= !clashes;
     }
     return ok;

@@ -10,10 +10,13 @@
 #define AT(field) offsetof(struct reporting_options, field)
 
 const struct flag reporting_flags[] = {
-    {"junit", "FILE", FLAG_TEXT, AT(paths.junit), "write JUnit XML, for CI", 0},
-    {"json", "FILE", FLAG_TEXT, AT(paths.json), "write everything that any report shows", 0},
-    {"html", "FILE", FLAG_TEXT, AT(paths.html), "write one page with charts, for people", 0},
-    {"markdown", "FILE", FLAG_TEXT, AT(paths.markdown), "write a summary for a pull request", 0},
+    {"junit", "FILE", FLAG_TEXT, AT(paths.of[REPORT_JUNIT]), "write JUnit XML, for CI", 0},
+    {"json", "FILE", FLAG_TEXT, AT(paths.of[REPORT_JSON]), "write everything that any report shows",
+     0},
+    {"html", "FILE", FLAG_TEXT, AT(paths.of[REPORT_HTML]), "write one page with charts, for people",
+     0},
+    {"markdown", "FILE", FLAG_TEXT, AT(paths.of[REPORT_MARKDOWN]),
+     "write a summary for a pull request", 0},
     {"verbose", NULL, FLAG_SWITCH, AT(verbose), "list every tensor", 'v'},
     {0},
 };
@@ -40,11 +43,11 @@ void reporting_guard_streams(void)
 
 struct terminal reporting_terminal(const struct reporting_options *options)
 {
-    const struct report_paths *paths = &options->paths;
+    const char *const *paths = options->paths.of;
     struct terminal terminal = terminal_for(stdout);
     terminal.colour &= !under_open_mpi;
     terminal.verbose = options->verbose;
-    terminal.full_listing = paths->html ? paths->html : paths->json;
+    terminal.full_listing = paths[REPORT_HTML] ? paths[REPORT_HTML] : paths[REPORT_JSON];
     return terminal;
 }
 

@@ -59,27 +59,15 @@ static bool line_up(const struct input_options *inputs, struct run *run, parity_
     return ok;
 }
 
-static struct run *open_run(const struct digest_flags *flags, const char *path, parity_error *error)
-{
-    struct judging_options options = {.policy_path = flags->policy, .inputs = flags->inputs};
-    struct judging judging;
-    struct run *run = NULL;
-    if (judging_load(&options, &judging, error)) {
-        options.inputs.descriptions = policy_files(judging.policy);
-        run = input_open(&options.inputs, path, SIDE_BASELINE, error);
-    }
-    judging_free(&judging);
-    return run;
-}
-
 static int digest(const struct command_line *line, void *context)
 {
     const struct digest_flags *flags = context;
     parity_error error;
     struct progress_line progress;
+    struct judging_options opening = {.policy_path = flags->policy, .inputs = flags->inputs};
     struct digest_options options = {.request.progress = progress_line_start(&progress, stderr)};
     struct run *run = read_options(flags, &options, &error)
-                          ? open_run(flags, line->operands.items[0], &error)
+                          ? judging_open_run(opening, line->operands.items[0], &error)
                           : NULL;
     if (run)
         run->ordered |= flags->ordered;

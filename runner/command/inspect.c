@@ -92,15 +92,9 @@ static void print_tensors(const struct run *run)
 
 static int inspect(const struct command_line *line, void *context)
 {
-    struct judging_options *options = context;
     parity_error error;
-    struct judging judging;
-    struct run *run = NULL;
-    if (judging_load(options, &judging, &error)) {
-        options->inputs.descriptions = policy_files(judging.policy);
-        run = input_open(&options->inputs, line->operands.items[0], SIDE_BASELINE, &error);
-    }
-    judging_free(&judging);
+    struct run *run =
+        judging_open_run(*(struct judging_options *)context, line->operands.items[0], &error);
     if (!run)
         return reporting_give_up(NULL, NULL, &error);
     print_origin(run);

@@ -23,10 +23,8 @@ static const char *repeat_start(const struct command_options *options, const cha
                                 struct arena *arena)
 {
     struct text command = {0};
-    text_append(&command, "numparity run --baseline ");
-    text_append_shell_word(&command, options->baseline);
-    text_append(&command, " --candidate ");
-    text_append_shell_word(&command, candidate);
+    text_append_shell_word(&command, "numparity run --baseline ", options->baseline);
+    text_append_shell_word(&command, " --candidate ", candidate);
     return text_move_to_arena(&command, arena);
 }
 

@@ -79,12 +79,6 @@ bool close_channel_send(struct test_result *comparison, parity_error *error)
     return test_result_save(comparison, path, error);
 }
 
-static void add_lines(struct strings *to, struct arena *arena, const struct strings *from)
-{
-    for (size_t i = 0; i < from->count; i++)
-        lines_add(to, arena, "%s", from->items[i]);
-}
-
 /* The result borrows from the comparison, which therefore lives until the job's process ends. */
 static void add_comparison(struct test_result *result, const struct test_result *comparison)
 {
@@ -96,9 +90,9 @@ static void add_comparison(struct test_result *result, const struct test_result 
         result->arena.failed |= !ARRAY_APPEND(&result->tensors, comparison->tensors.items[i]);
     result->ordered = true;
     result->arena.failed |= !hardware_update(&result->hardware, &comparison->hardware, NULL);
-    add_lines(&result->warnings, &result->arena, &comparison->warnings);
-    add_lines(&result->notes, &result->arena, &comparison->notes);
-    add_lines(&result->matched_rules, &result->arena, &comparison->matched_rules);
+    lines_add_all(&result->warnings, &result->arena, &comparison->warnings);
+    lines_add_all(&result->notes, &result->arena, &comparison->notes);
+    lines_add_all(&result->matched_rules, &result->arena, &comparison->matched_rules);
 }
 
 static int is_comparison(const struct dirent *entry)

@@ -45,9 +45,8 @@ static bool add_repeat_commands(struct plan *plan, const char *program, parity_e
 {
     for (size_t i = 0; i < plan->cases.count; i++) {
         struct text command = {0};
-        text_append_shell_word(&command, program);
-        text_append(&command, " --filter ");
-        text_append_shell_word(&command, plan->cases.items[i].id);
+        text_append_shell_word(&command, "", program);
+        text_append_shell_word(&command, " --filter ", plan->cases.items[i].id);
         plan->cases.items[i].repeat_start = text_move_to_arena(&command, &plan->arena);
     }
     return !plan->arena.failed || fail_no_memory(error);

@@ -68,8 +68,7 @@ static int lead(const char *name, const struct plan *plan, struct run_options op
 {
     struct text arguments = {0};
     for (char **word = outside->argv; *word; word++) {
-        text_append(&arguments, word == outside->argv ? "" : " ");
-        text_append_shell_word(&arguments, *word);
+        text_append_shell_word(&arguments, word == outside->argv ? "" : " ", *word);
     }
     outside->world.arguments = text_string(&arguments);
     const struct launcher *launcher = &outside->world.launcher;

@@ -54,8 +54,8 @@ Test(pattern, covers_the_whole_name_and_crosses_dots)
 Test(text, quotes_for_the_shell_only_when_needed)
 {
     struct text text = {0};
-    text_append_shell_word(&text, "./a.out");
-    text_append_shell_word(&text, "it's");
+    text_append_shell_word(&text, "", "./a.out");
+    text_append_shell_word(&text, "", "it's");
     cr_expect_str_eq(text_string(&text), "./a.out'it'\\''s'");
     text_free(&text);
 }

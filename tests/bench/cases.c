@@ -14,7 +14,7 @@ static void run_suite(void *context)
 {
     const struct suite_run *run = context;
     struct text command = {0};
-    text_append_shell_word(&command, run->programs);
+    text_append_shell_word(&command, "", run->programs);
     text_format(&command,
                 "/bench_cases_suite --filter sweep/of_%d --junit %s/junit.xml --json %s/all.json "
                 ">/dev/null 2>&1",

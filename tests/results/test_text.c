@@ -12,7 +12,8 @@
 Test(text, junit_is_well_formed_for_any_bytes)
 {
     struct seeded random = seeded_start(2);
-    struct report_paths paths = {.junit = scratch_path("junit.xml"), .html = scratch_path("html")};
+    struct report_paths paths = {
+        {[REPORT_JUNIT] = scratch_path("junit.xml"), [REPORT_HTML] = scratch_path("html")}};
     for (int round = 0; round < 30; round++) {
         char noise[3000] = "]]>\xef\xbf\xbe\xed\xa0\x80\xf4\x90\x80\x80";
         for (size_t i = 13; i + 1 < sizeof noise; i++)
@@ -26,7 +27,7 @@ Test(text, junit_is_well_formed_for_any_bytes)
                                    .tensors = {&tensor, 1, 1}};
         struct test_result *tests[] = {&test, &(struct test_result){.name = NULL}};
         cr_assert(reports_write(&paths, &(struct results){.tests = {tests, 2, 2}}, NULL));
-        xmlDocPtr document = xmlReadFile(paths.junit, NULL, XML_PARSE_NONET);
+        xmlDocPtr document = xmlReadFile(paths.of[REPORT_JUNIT], NULL, XML_PARSE_NONET);
         cr_expect(document);
         xmlFreeDoc(document);
     }

@@ -25,7 +25,7 @@ static void run_command(void *command)
 static struct text suite_command(const char *programs, int ranks)
 {
     struct text command = {0};
-    text_append_shell_word(&command, programs);
+    text_append_shell_word(&command, "", programs);
     text_format(&command, "/bench_startup_suite --filter start/ranks/dp=%d >/dev/null", ranks);
     return command;
 }
@@ -35,8 +35,7 @@ int main(int argc, char **argv)
     (void)argc;
     const char *programs = dirname(argv[0]);
     struct text few = suite_command(programs, 32), many = suite_command(programs, 128), mpi = {0};
-    text_append(&mpi, OPEN_MPI_SETTINGS BENCH_MPIEXEC " -n 32 ");
-    text_append_shell_word(&mpi, programs);
+    text_append_shell_word(&mpi, OPEN_MPI_SETTINGS BENCH_MPIEXEC " -n 32 ", programs);
     text_append(&mpi, "/bench_empty_mpi");
     struct contender contenders[] = {{"32 ranks", run_command, &few, 0},
                                      {"mpiexec", run_command, &mpi, 0},
