@@ -115,7 +115,7 @@ static bool check_device(const struct dlpack_tensor *tensor, parity_error *error
 static bool read_tensor(parity_view *view, const struct dlpack_tensor *tensor, uint64_t flags,
                         parity_error *error)
 {
-    if (!view || view->size_ < offsetof(parity_view, stream))
+    if (!view || view->size_ < offsetof(parity_view, stream) + sizeof view->stream)
         return fail(error, PARITY_BAD_ARGUMENT, "start the view as PARITY_VIEW()");
     if (!tensor)
         return fail(error, PARITY_BAD_ARGUMENT, "the DLPack tensor is NULL");

@@ -5,8 +5,6 @@
 #include "runner/api/machine.h"
 #include "runner/api/set.h"
 
-#include <numparity/digests.h>
-
 /* The writer takes a number's bytes as they lie, which holds for all but some views. */
 static void treat_scattered_numbers_as_tensors(struct run *run)
 {
@@ -32,23 +30,55 @@ static bool is_given(const char *path, parity_error *error)
     return path || fail(error, PARITY_BAD_ARGUMENT, "the path is NULL");
 }
 
-static struct run *run_to_save(const parity_set *set, parity_error *error)
+struct saving {
+    parity_save_options options;
+    struct digest_options digests;
+};
+
+static bool read_options(const parity_save_options *given, struct saving *saving,
+                         parity_error *error)
 {
-    struct run *run = set_borrow_run(set, error);
-    if (run)
+    parity_save_options *options = &saving->options;
+    if (!sized_struct_read(options, sizeof *options, given, "PARITY_SAVE_OPTIONS", error))
+        return false;
+    if (!options->digests && (options->rank || options->ranks || options->buckets ||
+                              (options->masks && *options->masks)))
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    ".rank, .ranks, .buckets and .masks are for digests; set .digests too");
+    saving->digests = (struct digest_options){.buckets = options->buckets,
+                                              .author = {options->rank, options->ranks}};
+    for (const char *const *mask = options->masks; mask && *mask; mask++)
+        if (!masks_parse(&saving->digests.request.masks, *mask, error))
+            return false;
+    return true;
+}
+
+static struct run *run_to_save(const parity_set *set, const char *path,
+                               const parity_save_options *given, struct saving *saving,
+                               parity_error *error)
+{
+    struct run *run = is_given(path, error) && read_options(given, saving, error)
+                          ? set_borrow_run(set, error)
+                          : NULL;
+    if (!run)
+        return NULL;
+    run->ordered |= saving->options.ordered;
+    if (!saving->options.digests)
         treat_scattered_numbers_as_tensors(run);
     return run;
 }
 
-parity_status parity_set_save(const parity_set *set, const char *path, const char *const *hardware,
-                              parity_error *error)
+parity_status parity_set_save(const parity_set *set, const char *path,
+                              const parity_save_options *options, parity_error *error)
 {
     parity_error own;
     error = error ? error : &own;
     struct caller_state caller = caller_state_save();
-    struct run *run = run_to_save(set, error);
-    bool ok = run && is_given(path, error) && state_facts(&run->hardware, hardware, error) &&
-              run_save(run, path, error);
+    struct saving saving;
+    struct run *run = run_to_save(set, path, options, &saving, error);
+    bool ok = run && state_facts(&run->hardware, saving.options.hardware, error) &&
+              (saving.options.digests ? run_save_digests(run, path, &saving.digests, error)
+                                      : run_save(run, path, error));
     run_free(run);
     caller_state_restore(caller);
     return ok ? PARITY_OK : error->status;
@@ -82,70 +112,29 @@ char *parity_golden_path(const char *folder, const char *const *hardware, parity
     return path;
 }
 
-static char *update_golden(const char *folder, const parity_set *set, const char *const *hardware,
-                           const struct digest_options *digests, parity_error *error)
+static bool is_of_whole_run(const parity_save_options *options, parity_error *error)
+{
+    return options->ranks <= 1 ||
+           fail(error, PARITY_BAD_ARGUMENT,
+                "a stored baseline is one file of the whole run; leave out .rank and .ranks");
+}
+
+char *parity_golden_update(const char *folder, const parity_set *set,
+                           const parity_save_options *options, parity_error *error)
 {
     parity_error own;
     error = error ? error : &own;
     struct caller_state caller = caller_state_save();
     struct arena arena = {0};
-    struct run *run = run_to_save(set, error);
-    bool ok =
-        run && is_given(folder, error) && describe_this_machine(&run->hardware, hardware, error);
+    struct saving saving;
+    struct run *run = run_to_save(set, folder, options, &saving, error);
+    bool ok = run && is_of_whole_run(&saving.options, error) &&
+              describe_this_machine(&run->hardware, saving.options.hardware, error);
+    const struct digest_options *digests = ok && saving.options.digests ? &saving.digests : NULL;
     const char *changes = ok ? golden_store(folder, run, digests, &arena, error) : NULL;
     char *sentence = changes ? copy_for_caller(changes, error) : NULL;
     arena_free(&arena);
     run_free(run);
     caller_state_restore(caller);
     return sentence;
-}
-
-char *parity_golden_update(const char *folder, const parity_set *set, const char *const *hardware,
-                           parity_error *error)
-{
-    return update_golden(folder, set, hardware, NULL, error);
-}
-
-static bool read_digest_options(const parity_digest_options *given, parity_digest_options *options,
-                                struct digest_options *own, parity_error *error)
-{
-    if (!sized_struct_read(options, sizeof *options, given, "PARITY_DIGEST_OPTIONS", error))
-        return false;
-    *own = (struct digest_options){.buckets = options->buckets,
-                                   .author = {options->rank, options->ranks}};
-    for (const char *const *mask = options->masks; mask && *mask; mask++)
-        if (!masks_parse(&own->request.masks, *mask, error))
-            return false;
-    return true;
-}
-
-parity_status parity_set_save_digests(const parity_set *set, const char *path,
-                                      const parity_digest_options *options, parity_error *error)
-{
-    parity_error own;
-    error = error ? error : &own;
-    struct caller_state caller = caller_state_save();
-    parity_digest_options given;
-    struct digest_options digests;
-    struct run *run = set_borrow_run(set, error);
-    bool ok = run && is_given(path, error) &&
-              read_digest_options(options, &given, &digests, error) &&
-              state_facts(&run->hardware, given.hardware, error);
-    if (ok)
-        run->ordered |= given.ordered;
-    ok = ok && run_save_digests(run, path, &digests, error);
-    run_free(run);
-    caller_state_restore(caller);
-    return ok ? PARITY_OK : error->status;
-}
-
-char *parity_golden_update_digests(const char *folder, const parity_set *set,
-                                   const parity_digest_options *options, parity_error *error)
-{
-    parity_digest_options given;
-    struct digest_options digests;
-    struct caller_state caller = caller_state_save();
-    bool ok = read_digest_options(options, &given, &digests, error);
-    caller_state_restore(caller);
-    return ok ? update_golden(folder, set, given.hardware, &digests, error) : NULL;
 }

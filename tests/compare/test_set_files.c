@@ -1,6 +1,8 @@
 #include "tests/compare/checks.h"
 #include "tests/support/scratch.h"
 
+#define SAVING(...) (&PARITY_SAVE_OPTIONS(__VA_ARGS__))
+
 static const float WHOLE[] = {1, 2, 3, 4}, WRONG[] = {1, 2, 3, 5};
 
 /* Of a tensor "w" whose halves lay on two ranks, and a setting. */
@@ -12,8 +14,8 @@ static parity_set *save_and_open(void)
         parity_set_add_shard(set, "w", ROW(WHOLE + 2 * rank, 2), (size_t[]){4},
                              (size_t[]){2 * rank}, (int)rank, NULL);
     const char *path = scratch_path("saved.safetensors");
-    cr_assert_eq(parity_set_save(set, path, LIST("gpu=A100"), &error), PARITY_OK, "%s",
-                 error.message);
+    cr_assert_eq(parity_set_save(set, path, SAVING(.hardware = LIST("gpu=A100")), &error),
+                 PARITY_OK, "%s", error.message);
     parity_set_destroy(set);
     return parity_set_open(path, NULL, &error);
 }
@@ -55,7 +57,7 @@ Test(set_files, numbers_are_saved_by_their_strides)
 static void update(const char *folder, const float *values, const char *gpu, const char *words)
 {
     parity_set *set = set_with("w", ROW(values, 4));
-    char *sentence = parity_golden_update(folder, set, LIST(gpu), &error);
+    char *sentence = parity_golden_update(folder, set, SAVING(.hardware = LIST(gpu)), &error);
     cr_assert(sentence, "%s", error.message);
     expect_words(sentence, words);
     free(sentence);
@@ -80,6 +82,37 @@ Test(set_files, each_kind_of_machine_finds_its_own_stored_baseline)
     expect_path(folder, "gpu=A", "golden/default.safetensors");
     cr_expect_null(parity_golden_path(folder, LIST("gpus=A"), &error));
     cr_expect_null(parity_golden_update(folder, NULL, NULL, NULL));
+}
+
+Test(set_files, options_that_would_be_lost_are_refused)
+{
+    parity_set *set = set_with("w", ROW(WHOLE, 4));
+    const char *path = scratch_path("lost");
+    cr_expect_neq(parity_set_save(set, path, SAVING(.masks = LIST("nan")), &error), PARITY_OK);
+    expect_words(error.message, "set .digests too");
+    expect_refusal(parity_golden_update(path, set, SAVING(.digests = true, .ranks = 2), &error),
+                   "leave out .rank");
+    parity_set_destroy(set);
+}
+
+Test(set_files, the_order_of_execution_is_saved)
+{
+    for (int i = 0; i < 4; i++) {
+        const bool ordered = i % 2, digests = i / 2;
+        const char *path = scratch_path(digests ? "digests" : "whole");
+        parity_set *set = set_with("w", ROW(WHOLE, 4));
+        cr_assert_eq(
+            parity_set_save(set, path, SAVING(.ordered = ordered, .digests = digests), NULL),
+            PARITY_OK);
+        parity_set *opened = parity_set_open(path, NULL, NULL);
+        parity_result *result = parity_compare(opened, set, NULL, NULL);
+        char *json = parity_report_render(&result, 1, PARITY_FORMAT_JSON, NULL);
+        cr_expect_eq(strstr(json, "\"ordered\":true") != NULL, ordered, "%s", json);
+        free(json);
+        parity_result_destroy(result);
+        parity_set_destroy(opened);
+        parity_set_destroy(set);
+    }
 }
 
 Test(set_files, replicas_that_differ_are_not_saved)

@@ -5,7 +5,7 @@
 
 #include <criterion/criterion.h>
 #include <math.h>
-#include <numparity/digests.h>
+#include <numparity/compare.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,9 +60,10 @@ static void save_rank(struct layout layout, int rank, int ranks)
     parity_set *set = parity_set_create("a rank");
     add_part(set, "large", ROWS, COLUMNS, layout, rank);
     add_part(set, "small", 2, SMALL, layout, rank);
-    parity_digest_options options = PARITY_DIGEST_OPTIONS(.rank = ranks ? rank : 0, .ranks = ranks);
-    cr_assert_eq(parity_set_save_digests(set, path_of(layout, rank), &options, &error), PARITY_OK,
-                 "%s", error.message);
+    parity_save_options options =
+        PARITY_SAVE_OPTIONS(.digests = true, .rank = ranks ? rank : 0, .ranks = ranks);
+    cr_assert_eq(parity_set_save(set, path_of(layout, rank), &options, &error), PARITY_OK, "%s",
+                 error.message);
     parity_set_destroy(set);
 }
 
@@ -110,7 +111,8 @@ Test(ranks, replicas_must_agree)
     expect_verdict("a", "b", "norm: {bound: 0.01}", 1, "replicas differ");
     expect_verdict("a", "b", "{norm: {bound: 0.01}, replicas: each}", 0, "estimates");
     parity_set *all = parity_set_open(scratch_path("b"), NULL, NULL);
-    cr_assert_eq(parity_set_save_digests(all, scratch_path("joined"), NULL, NULL), PARITY_OK);
+    parity_save_options options = PARITY_SAVE_OPTIONS(.digests = true);
+    cr_assert_eq(parity_set_save(all, scratch_path("joined"), &options, NULL), PARITY_OK);
     parity_set_destroy(all);
     expect_verdict("a", "joined", "norm: {bound: 0.01}", 1, "replicas differ");
 }

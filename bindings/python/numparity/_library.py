@@ -33,8 +33,8 @@ class View(ctypes.Structure):
         ("strides", c_int64 * MAX_DIMS),
         ("broadcast", c_bool),
         ("packed", c_bool),
-        ("stream", c_void_p),
         ("one_based", c_bool),
+        ("stream", c_void_p),
     )
     owner: object  # keeps the elements alive
 
@@ -53,6 +53,8 @@ class Options(ctypes.Structure):
         ("reference", c_void_p),
         ("noise", POINTER(c_void_p)),
         ("compute", c_int),
+        ("perturbed", c_bool),
+        ("initial", c_void_p),
         ("cast", c_bool),
         ("strict", c_bool),
         ("ordered", c_bool),
@@ -61,8 +63,6 @@ class Options(ctypes.Structure):
         ("name", c_char_p),
         ("progress", Progress),
         ("context", c_void_p),
-        ("initial", c_void_p),
-        ("perturbed", c_bool),
     )
 
 
@@ -70,21 +70,25 @@ class OpenOptions(ctypes.Structure):
     _fields_ = (
         ("size_", c_size_t),
         ("dtype", c_int),
-        ("column_major", c_bool),
-        ("big_endian", c_bool),
         ("ndim", c_int),
         ("shape", c_size_t * MAX_DIMS),
-        ("policy_file", c_char_p),
+        ("column_major", c_bool),
+        ("big_endian", c_bool),
         ("follow_links", c_bool),
+        ("policy_file", c_char_p),
     )
 
 
-class DigestOptions(ctypes.Structure):
+class SaveOptions(ctypes.Structure):
     _fields_ = (
         ("size_", c_size_t),
+        ("hardware", POINTER(c_char_p)),
+        ("ordered", c_bool),
+        ("digests", c_bool),
+        ("rank", c_int),
+        ("ranks", c_int),
         ("buckets", c_size_t),
         ("masks", POINTER(c_char_p)),
-        ("hardware", POINTER(c_char_p)),
     )
 
 
@@ -117,8 +121,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, then the parameters
     "parity_set_open": (c_void_p, c_char_p, POINTER(OpenOptions), _error),
     "parity_set_add_opened": (c_int, c_void_p, c_char_p, c_void_p, _error),
     "parity_golden_path": (c_void_p, c_char_p, POINTER(c_char_p), _error),
-    "parity_golden_update": (c_void_p, c_char_p, c_void_p, POINTER(c_char_p), _error),
-    "parity_golden_update_digests": (c_void_p, c_char_p, c_void_p, POINTER(DigestOptions), _error),
+    "parity_golden_update": (c_void_p, c_char_p, c_void_p, POINTER(SaveOptions), _error),
     "parity_set_destroy": (None, c_void_p),
     "parity_compare": (c_void_p, c_void_p, c_void_p, _options, _error),
     "parity_compare_views": (c_void_p, _view, _view, _options, _error),

@@ -36,9 +36,11 @@ def test_the_structs_are_those_of_the_header(tmp_path):
         "parity_view": _library.View,
         "parity_compare_options": _library.Options,
         "parity_open_options": _library.OpenOptions,
+        "parity_save_options": _library.SaveOptions,
+        "parity_recording_options": _library.RecordingOptions,
         "parity_error": _library.Error,
     }
-    lines = ["#include <numparity/compare.h>"]
+    lines = ["#include <numparity/recording.h>"]
     for name, struct in structs.items():
         for field, kind in struct._fields_:
             offset, size = getattr(struct, field).offset, ctypes.sizeof(kind)

@@ -29,8 +29,8 @@ typedef struct parity_view {
     int64_t strides[PARITY_MAX_DIMS]; /* in elements; may be negative. All 0: dense, row-major. */
     bool broadcast;                   /* strides that are all 0 repeat one element instead */
     bool packed;                      /* f4 only: two to a byte, the earlier in its low half */
-    void *stream;                     /* a cudaStream_t; cudaStreamLegacy names the default one */
     bool one_based; /* messages count indices and dimensions from 1, as Fortran does */
+    void *stream;   /* a cudaStream_t; cudaStreamLegacy names the default one */
 } parity_view;
 
 /* PARITY_VIEW(.data = y, .dtype = PARITY_F32, .ndim = 2, .shape = {ROWS, COLUMNS}) */
@@ -85,11 +85,11 @@ PARITY_API parity_status parity_set_add_setting(parity_set *set, const char *nam
 typedef struct parity_open_options {
     size_t size_;
     parity_dtype dtype; /* of raw binary, or of NumPy's 8-bit floats */
-    bool column_major, big_endian;
-    int ndim; /* 0 unless the file is raw binary */
+    int ndim;           /* 0 unless the file is raw binary */
     size_t shape[PARITY_MAX_DIMS];
-    const char *policy_file; /* whose `files` describe Fortran's and raw files */
+    bool column_major, big_endian;
     bool follow_links;       /* --follow-links: from an HDF5 file to others */
+    const char *policy_file; /* whose `files` describe Fortran's and raw files */
 } parity_open_options;
 
 #define PARITY_OPEN_OPTIONS(...) PARITY_SIZED_(parity_open_options, __VA_ARGS__)
@@ -104,11 +104,35 @@ PARITY_API parity_set *parity_set_open(const char *path, const parity_open_optio
 PARITY_API parity_status parity_set_add_opened(parity_set *set, const char *name,
                                                const parity_set *opened, parity_error *error);
 
-/* Writes a set atomically as one safetensors file, as a stored baseline is. Shards are joined,
- * and replicas must agree. `hardware` says what made the tensors, as in parity_compare_options, and
- * may be NULL. */
+/* Takes NULL. Results outlive the sets that they came from. */
+PARITY_API void parity_set_destroy(parity_set *set);
+
+/* ---- Saving ---- */
+
+/* Every field is optional, and lists end with NULL. */
+typedef struct parity_save_options {
+    size_t size_;
+    const char *const *hardware; /* what made the tensors: "gpu=A100" */
+    bool ordered;                /* the set's order is the order of execution */
+
+    /* Writes at most 10 KB for each tensor. From that, numparity can later tell whether another run
+     * has the same bits, and estimate how far it differs. The fields below need it. */
+    bool digests;
+    int rank, ranks;          /* who writes this file, so that a missing one is noticed */
+    size_t buckets;           /* --buckets: a power of two from 128 to 65536; 0 for 1024 */
+    const char *const *masks; /* --mask: these elements are left out, as in comparing */
+} parity_save_options;
+
+#define PARITY_SAVE_OPTIONS(...) PARITY_SIZED_(parity_save_options, __VA_ARGS__)
+
+/* Writes a set atomically as one file, which parity_set_open and the command read. `options` may be
+ * NULL. Whole tensors make a safetensors file: shards are joined, and replicas must agree.
+ *
+ * Digests replace only an empty file or one of digests. The set may then hold just one rank's
+ * shards. Each rank writes one or more files of its own into one folder, and that folder opens as
+ * the whole run. Nothing is gathered, and any two layouts compare. */
 PARITY_API parity_status parity_set_save(const parity_set *set, const char *path,
-                                         const char *const *hardware, parity_error *error);
+                                         const parity_save_options *options, parity_error *error);
 
 /* A folder of stored baselines, as a suite keeps for each case, has a default and a file for each
  * other kind of machine that has recorded. `hardware` wins over what numparity finds about this
@@ -118,12 +142,9 @@ PARITY_API parity_status parity_set_save(const parity_set *set, const char *path
 PARITY_API char *parity_golden_path(const char *folder, const char *const *hardware,
                                     parity_error *error);
 
-/* Stores a set as this machine's baseline, and gives a sentence on what that changed. */
+/* Stores a whole run as this machine's baseline, and gives a sentence on what that changed. */
 PARITY_API char *parity_golden_update(const char *folder, const parity_set *set,
-                                      const char *const *hardware, parity_error *error);
-
-/* Takes NULL. Results outlive the sets that they came from. */
-PARITY_API void parity_set_destroy(parity_set *set);
+                                      const parity_save_options *options, parity_error *error);
 
 /* ---- Comparing ---- */
 
@@ -145,6 +166,12 @@ typedef struct parity_compare_options {
     const parity_set *const *noise; /* perturbed or known-good runs */
     parity_dtype compute;           /* of the arithmetic, if the results are kept wider */
 
+    /* The noise runs are the baseline's own code on perturbed inputs, as a suite's are. None can
+     * then share a candidate's bug, so one that stands out is not refused. */
+    bool perturbed;
+
+    const parity_set *initial; /* --initial: judge what has changed since it, such as an update */
+
     bool cast;    /* the dtypes may differ */
     bool strict;  /* a pass that zeros would get too fails */
     bool ordered; /* the baseline's order is the order of execution */
@@ -160,12 +187,6 @@ typedef struct parity_compare_options {
      * the C locale and the default floating-point environment. */
     bool (*progress)(void *context, uint64_t done, uint64_t total);
     void *context;
-
-    const parity_set *initial; /* --initial: judge what has changed since it, such as an update */
-
-    /* The noise runs are the baseline's own code on perturbed inputs, as a suite's are. None can
-     * then share a candidate's bug, so one that stands out is not refused. */
-    bool perturbed;
 } parity_compare_options;
 
 #define PARITY_COMPARE_OPTIONS(...) PARITY_SIZED_(parity_compare_options, __VA_ARGS__)

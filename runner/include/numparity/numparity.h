@@ -6,7 +6,6 @@
 #include <numparity/collectives.h>
 #include <numparity/compare.h>
 #include <numparity/cuda.h>
-#include <numparity/digests.h>
 #include <numparity/dtype.h>
 #include <numparity/nccl.h>
 #include <numparity/recording.h>

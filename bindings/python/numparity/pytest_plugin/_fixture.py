@@ -125,10 +125,7 @@ class Parity:
             raise NoVerdict(
                 f"nothing was stored, because the new baseline fails against itself:\n{itself}"
             )
-        if digests:
-            changes = _golden.store_digests(folder, fresh, options["hardware"], itself)
-        else:
-            changes = _golden.store(folder, fresh, options["hardware"])
+        changes = _golden.store(folder, fresh, options["hardware"], itself, digests)
         self._records.append(Record(options["test"], None, changes))
 
     def _hardware(self, options: Mapping[str, Any]) -> dict[str, object]:

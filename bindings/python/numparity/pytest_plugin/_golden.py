@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .._compare import facts, texts
-from .._library import DigestOptions, decode, lib, returned_text
+from .._library import SaveOptions, decode, lib, returned_text
 from .._result import Result
 from .._sets import Set
 
@@ -37,19 +37,20 @@ def choose(folder: Path, hardware: Mapping[str, object]) -> Path:
     return Path(os.fsdecode(path))
 
 
-def store(folder: Path, fresh: Set, hardware: Mapping[str, object]) -> str:
-    """Returns a sentence on what changed."""
-    arguments = os.fsencode(folder), fresh.handle, facts(hardware)
-    return decode(returned_text(lib.parity_golden_update, *arguments))
-
-
-def store_digests(folder: Path, fresh: Set, hardware: Mapping[str, object], itself: Result) -> str:
-    """The same as digests. Masks cannot be applied later, so those in use in `itself` go in now."""
-    masks = {
+def _masks_in_use(result: Result) -> set[str]:
+    return {
         figures["rule"]["mask"]
-        for figures in itself.tensors.values()
+        for figures in result.tensors.values()
         if figures.get("metrics", {}).get("masked") and "mask" in figures["rule"]
     }
-    options = DigestOptions(ctypes.sizeof(DigestOptions), 0, texts(sorted(masks)), facts(hardware))
+
+
+def store(
+    folder: Path, fresh: Set, hardware: Mapping[str, object], itself: Result, digests: bool
+) -> str:
+    """Returns a sentence on what changed. `itself` compares `fresh` with itself."""
+    options = SaveOptions(ctypes.sizeof(SaveOptions), hardware=facts(hardware), digests=digests)
+    if digests:  # masks cannot be applied to them later
+        options.masks = texts(sorted(_masks_in_use(itself)))
     arguments = os.fsencode(folder), fresh.handle, options
-    return decode(returned_text(lib.parity_golden_update_digests, *arguments))
+    return decode(returned_text(lib.parity_golden_update, *arguments))

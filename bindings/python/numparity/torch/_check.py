@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor
 
-from .._errors import NoVerdict, warn
+from .._errors import BadType, BadValue, NoVerdict, warn
 from .._result import StrPath
 from ._blame import Blame, blame
 from ._closure import Function
@@ -54,14 +54,14 @@ def _judge(baseline: Side, candidate: Side, options: Mapping[str, Any]) -> Check
 def _validate(baseline: object, candidate: object, ranks: object, timeout: float) -> None:
     for side, function in (("baseline", baseline), ("candidate", candidate)):
         if not callable(function):
-            raise TypeError(
+            raise BadType(
                 f"the {side} must be a function without arguments, not {type(function).__name__}; "
                 "numparity.compare takes results"
             )
     if ranks is not None and (not isinstance(ranks, int) or ranks < 1):
-        raise ValueError(f"ranks must be a whole number from 1, not {ranks!r}")
+        raise BadValue(f"ranks must be a whole number from 1, not {ranks!r}")
     if not timeout > 0:
-        raise ValueError(f"timeout must be a number of seconds above 0, not {timeout!r}")
+        raise BadValue(f"timeout must be a number of seconds above 0, not {timeout!r}")
 
 
 def check(
@@ -102,7 +102,7 @@ def check(
     plain = Job(current_settings(), seed)
     mask = None if attention_mask is None else attention_mask.detach().cpu()
     if mask is not None and not is_padding_mask(mask):
-        raise ValueError("attention_mask must be 0 at padded positions and 1 at the others")
+        raise BadValue("attention_mask must be 0 at padded positions and 1 at the others")
     facts = {"ranks": ranks or 1, **(hardware or {})}
     options = {"policy": policy, "hardware": facts, "test": test}
 

@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn import Module, Parameter
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 
+from .._errors import BadValue
 from .._shards import is_dtensor
 from ._internals import require_internals
 from ._names import dotted, named_modules, unwrapped
@@ -162,7 +163,7 @@ def trace(model: Module) -> Iterator[dict[str, Tensor]]:
     with recorder.recording():
         yield run
     if not recorder.calls:
-        raise ValueError("the block called no module of the model; call model(x), not forward(x)")
+        raise BadValue("the block called no module of the model; call model(x), not forward(x)")
     counters = {module: itertools.count(1) for module in recorder.calls.values()}
     numbers = {call: next(counters[module]) for call, module in recorder.calls.items()}
     names = {module: name for name, module in named_modules(model)}
