@@ -11,7 +11,7 @@ sys.path.insert(0, str(FUZZ))
 from seeds import write_seeds  # noqa: E402
 
 TARGETS = ["safetensors", "npy", "pickle", "metadata", "digests", "policy", "layout", "results"]
-TARGETS += ["table", "described"]
+TARGETS += ["table", "described", "trainers", "folders", "pairs", "netcdf", "hdf5", "views"]
 
 
 @pytest.fixture(scope="module")

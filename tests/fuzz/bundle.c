@@ -6,13 +6,15 @@
  *     @8 ... @)        in a file or member, puts the length of what is enclosed before it, in 8
  *                      bytes; @4 and @2 likewise.
  *
- * So lengths and checksums stay right when the fuzzer changes what they cover. */
+ * So lengths and checksums stay right when the fuzzer changes what they cover. A file's name may
+ * begin with subfolders. */
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <zip.h>
 
-enum { MOST_PIECES = 48, LONGEST_NAME = 64 };
+enum { MOST_PIECES = 128, LONGEST_NAME = 64 };
 
 struct piece {
     char kind;
@@ -79,10 +81,22 @@ static void write_archive(const char *path, const struct piece *members, size_t 
     REQUIRE(zip_close(zip) == 0);
 }
 
-/* The fuzzer writes in its own folder and nowhere else. */
-static bool is_plain_name(const char *name)
+/* The fuzzer writes in its own folder and nowhere else. False if no file can have that name. */
+static bool make_room(const char *name, struct arena *arena)
 {
-    return name[strspn(name, ".")] && !strchr(name, '/');
+    struct stat found;
+    for (const char *part = name;; part++) {
+        size_t length = strcspn(part, "/");
+        if (strspn(part, ".") == length)
+            return false;
+        part += length;
+        const char *path = arena_substring(arena, name, (size_t)(part - name));
+        if (!*part)
+            return stat(path, &found) != 0;
+        (void)mkdir(path, 0700);
+        if (stat(path, &found) != 0 || !S_ISDIR(found.st_mode))
+            return false;
+    }
 }
 
 const char *bundle_unpack(const struct text *bundle, struct arena *arena)
@@ -94,7 +108,9 @@ const char *bundle_unpack(const struct text *bundle, struct arena *arena)
     for (size_t i = 0, members; i < count; i += 1 + members) {
         for (members = 0; i + 1 + members < count && pieces[i + 1 + members].kind != '@';)
             members++;
-        const char *name = is_plain_name(pieces[i].name) ? pieces[i].name : "file";
+        const char *name = pieces[i].name;
+        if (!make_room(name, arena))
+            continue;
         if (members)
             write_archive(name, &pieces[i + 1], members);
         else

@@ -4,7 +4,6 @@
 #include "framework/base/threads.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,9 @@ static const struct {
     {"safetensors", fuzz_files}, {"npy", fuzz_files},       {"pickle", fuzz_files},
     {"metadata", fuzz_files},    {"policy", fuzz_policy},   {"layout", fuzz_layout},
     {"results", fuzz_results},   {"digests", fuzz_digests}, {"table", fuzz_files},
-    {"described", fuzz_files},
+    {"described", fuzz_files},   {"trainers", fuzz_files},  {"folders", fuzz_files},
+    {"netcdf", fuzz_files},      {"hdf5", fuzz_files},      {"pairs", fuzz_pairs},
+    {"views", fuzz_views},
 };
 
 static char folder[PATH_MAX];
@@ -63,7 +64,8 @@ void fuzz_clear_folder(void)
     DIR *listing = opendir(".");
     REQUIRE(listing);
     for (const struct dirent *entry; (entry = readdir(listing));)
-        REQUIRE(unlink(entry->d_name) == 0 || errno == EISDIR);
+        if (entry->d_name[strspn(entry->d_name, ".")] && unlink(entry->d_name) != 0)
+            folder_remove(entry->d_name);
     closedir(listing);
 }
 

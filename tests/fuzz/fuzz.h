@@ -9,7 +9,8 @@
 /* Whether the parser accepted the input, which is followed by a zero byte. */
 typedef bool fuzz_target(const struct text *input);
 
-fuzz_target fuzz_digests, fuzz_files, fuzz_layout, fuzz_policy, fuzz_results;
+fuzz_target fuzz_digests, fuzz_files, fuzz_layout, fuzz_pairs, fuzz_policy, fuzz_results,
+    fuzz_views;
 
 /* Exits if there is none of that name. */
 fuzz_target *fuzz_start(const char *name);

@@ -1,6 +1,7 @@
 """Writes each fuzz target's first inputs. Usage: seeds.py NUMPARITY FOLDER"""
 
 import io
+import itertools
 import json
 import pickle
 import re
@@ -10,6 +11,8 @@ import sys
 import zipfile
 from pathlib import Path
 
+import h5py
+import netCDF4
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -18,6 +21,11 @@ sys.path.insert(0, str(ROOT / "tests/e2e"))
 
 import stored_results as stored  # noqa: E402
 from arrays import small_checkpoint  # noqa: E402
+
+DESCRIPTIONS = [
+    b"files: [{match: a, records: [{n: i32}], steps: [{t: u8, u: f32 2x2}]}]",
+    b"files: [{match: '?', arrays: {n: i16}, steps: {u: u8 3x2}, order: F, endian: big}]",
+]
 
 
 def marked(data):
@@ -46,7 +54,13 @@ def unzipped(path, kind="+"):
 
 
 def folder(name):
-    return bundle(*sorted((FORMATS / name).iterdir()))
+    top = FORMATS / name
+    paths = sorted(path for path in top.rglob("*") if path.is_file())
+    return b"".join(piece(path.relative_to(top), marked(path.read_bytes())) for path in paths)
+
+
+def unzipped_folder(name):
+    return b"".join(map(unzipped, sorted((FORMATS / name).iterdir())))
 
 
 def safetensors(name, metadata, **tensors):
@@ -122,10 +136,6 @@ def pickle_seeds():
         yield piece("a.pt") + piece("a/data.pkl", pickle.dumps(pickled_arrays(), protocol), "+")
     yield bundle(FORMATS / "torch_objects.pt")
     yield unzipped(FORMATS / "torch_module.pt", "*")
-    yield b"".join(map(unzipped, sorted(FORMATS.glob("dtensor/*"))))
-    yield b"".join(map(unzipped, sorted(FORMATS.glob("trainers/zero1_dp2/*"))))
-    yield folder("trainers/zero3_dp2")
-    yield unzipped(FORMATS / "trainers/dtensor/rank1.pt")
     yield unzipped(FORMATS / "trainers/small_floats.pt")
     values = {"loss": np.float32(2), "lr": [0, 0.5] * 9, "z": 1j, "args": Path("a"), "id": b"\1"}
     for protocol in (2, 5):
@@ -134,13 +144,123 @@ def pickle_seeds():
 
 def metadata_seeds():
     yield from map(folder, ["dcp_1rank", "dcp_2rank", "dcp_8rank"])
-    for name in ("megatron_tp2_dp1", "megatron_flat_tp2", "chunks", "torchao", "small_floats"):
-        yield folder(f"trainers/{name}")
     metadata, data = small_checkpoint(2, {"note": [1, np.ones(1)]})
     yield piece(".metadata", metadata) + piece("a.distcp", data)
     yield (
         piece("__0.metadata", metadata) + piece("__1.metadata", metadata) + piece("a.distcp", data)
     )
+
+
+def trainers_seeds():
+    for name in ("megatron_tp2_dp1", "megatron_flat_tp2", "chunks", "torchao", "small_floats"):
+        yield folder(f"trainers/{name}")
+    yield from map(unzipped_folder, ["dtensor", "trainers/zero1_dp2", "trainers/zero3_dp2"])
+    yield unzipped(FORMATS / "trainers/dtensor/rank1.pt")
+    yield folder("trainers/gpt_dp_tp1_dp1")
+
+
+def recorded_steps(top, steps, factor=1, complete=True):
+    run = {"version": 1, "layout": "dp=2", "seed": "7"}
+    manifest = run | {"version": 2, "complete": complete, "ranks": 2}
+    files = piece(f"{top}numparity-run.json", json.dumps(manifest).encode())
+    for step, rank in itertools.product([*steps, None], (0, 1)):
+        common = {"dtype": "f32", "clock": 1, "next_replica": rank}
+        row = {"shape": [2, 3], "offset": [rank, 0], "count": [1, 3], "one_based": True}
+        mean = {"shape": [], "offset": [], "count": [], "averaged": True}
+        parts = [{"name": n, "key": n, **common, **box} for n, box in [("w", row), ("loss", mean)]]
+        values = np.float32([1, -2, 3]) * factor ** (step or 0)
+        files += safetensors(
+            top + (f"step/{step}/" if step else "") + f"rank-{rank}.safetensors",
+            {"numparity": run | {"rank": rank, "parts": parts}},
+            w=("F32", [1, 3], values.tobytes()),
+            loss=("F32", [], values[rank].tobytes()),
+        )
+    return files
+
+
+def annotated(name, values):
+    marks = {"dimensions": ["time", None], "time": 0, "fills": [-9, "nan"], "step": 0.1}
+    kinds = {
+        "u": {"annotations": marks | {"digits": 3, "whole": False}},
+        "lr": {"number": True},
+        "by": {"setting": "'me'"},
+    }
+    return safetensors(
+        name,
+        {"numparity.origin": {"version": 1, "ordered": True}, "numparity.kinds": kinds},
+        u=("F32", [2, 3], np.float32(values).tobytes()),
+        lr=("F64", [], bytes(8)),
+        by=("U8", [4], b"'me'"),
+    )
+
+
+def folders_seeds():
+    yield recorded_steps("", [1, 2])
+    yield recorded_steps("", [9], complete=False)
+    yield folder("trainers/consolidated")
+    table = piece("log.csv", b"a,b\n1,2\n") + piece("sub/deep/x.part", b"\0")
+    scheduler = piece("lr.pt") + piece("a/data.pkl", pickle.dumps({"epoch": 3}, 2), "+")
+    yield (
+        annotated("rank0.safetensors", range(6)) + annotated("rank_2", range(6)) + table + scheduler
+    )
+    yield piece("one.csv", b"a,b\n1,2\n") + piece("more/two.txt", b"1 2\n3 4\n")
+
+
+def pairs_seeds():
+    """See pairs.c."""
+
+    def policy(text):
+        return piece("policy.yaml", b"version: 1\n" + text)
+
+    steps = recorded_steps("a/", [1, 2, 3]) + recorded_steps("b/", [1, 2, 3], 1.01)
+    yield steps + recorded_steps("noise/", [1, 2, 3], 1.0001)
+    yield recorded_steps("a/", [1, 2]) + recorded_steps("b/", [1], complete=False)
+    tables = piece("a", b"time,e,n,k\n0,1.50,3,x\n1,-9,4,y\n2,,5,z\n")
+    tables += piece("b", b"time;e;n;k\n0;1,51;3;x\n1;-9;5;y\n2;;5;w\n")
+    yield tables + policy(b"rules: [{norm: {bound: 0.01, floor: 1e-3}, mask: -9, integers: true}]")
+    grids = piece("a", b"1 2 3.5\n4 5 -inf\n") + piece("b", b"-1 -2 -3.5\n4 5.1 -inf\n")
+    yield grids + policy(b"rules: [{fixed: {atol: 0.1}, up_to_sign: rows, mask: [-inf]}]")
+    yield grids + policy(b"rules: [{logits: {}}]")
+    saved = annotated("a", [1, 2, -9, 4, 5, 6]) + annotated("b", [1, 2, -9, 4, 5, 7])
+    yield saved + annotated("initial", [1, 1, -9, 1, 1, 1])
+
+
+def netcdf_seeds(scratch, kinds=("NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA")):
+    for kind in kinds:
+        with netCDF4.Dataset(scratch, "w", format=kind) as file:
+            file.title = "t"
+            file.createDimension("time", None)
+            file.createDimension("x", 3)
+            packed = file.createVariable("u", "i2", ("time", "x"), fill_value=-9, zlib=True)
+            packed.setncatts(
+                {"scale_factor": np.float32(0.5), "add_offset": 1, "_Unsigned": "true"}
+            )
+            packed[:] = np.ones((2, 3))
+            file.createVariable("x", "f8", ("x",)).missing_value = [1e30, np.nan]
+            file.createVariable("name", "S1", ("x",))
+        yield piece("a", scratch.read_bytes())
+
+
+def hdf5_seeds(scratch):
+    with h5py.File(scratch, "w") as file:
+        file.create_dataset("g/u", data=np.ones((3, 4)), chunks=(2, 2), compression=1, shuffle=True)
+        file["records"] = np.zeros(2, [("n", ">i2"), ("v", "f4", 2), ("s", "S2")])
+        file["z"], file["flag"], file["link"] = [1j], [True], h5py.SoftLink("g/u")
+        file["z"].attrs.update(unit="m", sizes=[1, 2])
+    yield piece("a", scratch.read_bytes())
+    yield from netcdf_seeds(scratch, ["NETCDF4"])
+
+
+def views_seeds():
+    """See views.c."""
+    for head, dims in [
+        ((2, 32, 1, 3, 0, 1), [2, 12, 3, -4, 4, 0]),
+        ((5, 128, 1, 2, 0, 0), [70, 0, 9, 0]),
+        ((17, 4, 2, 2, 0, 1), [3, -2, 2, 1]),
+        ((17, 4, 1, 1, 0, 1), [5, -3]),
+        ((4, 16, 1, 2, 0, 1), [90, 1, 100, 90]),
+    ]:
+        yield bytes(head) + np.int16(dims).tobytes().ljust(4 * 17, b"\0")
 
 
 def table_seeds():
@@ -153,11 +273,9 @@ def described_seeds():
     def record(data, sign=1):
         return struct.pack("<i", sign * len(data)) + data + struct.pack("<i", len(data))
 
-    entry = b"files: [{match: a, records: [{n: i32}], steps: [{t: u8, u: f32 2x2}]}]"
     step = record(b"sub", -1) + record(b"record follows")
-    yield piece("a", record(b"1234") + 2 * step) + piece("policy.yaml", entry)
-    entry = b"files: [{match: '?', arrays: {n: i16}, steps: {u: u8 3x2}, order: F, endian: big}]"
-    yield piece("a", b"ab" + 3 * b"cdefgh") + piece("policy.yaml", entry)
+    yield piece("a", record(b"1234") + 2 * step) + piece("policy.yaml", DESCRIPTIONS[0])
+    yield piece("a", b"ab" + 3 * b"cdefgh") + piece("policy.yaml", DESCRIPTIONS[1])
 
 
 def digests_seeds():
@@ -192,6 +310,10 @@ def policy_seeds():
     yield b'{"calibrated": {"compute": "bf16", "false_alarms": "1%", "margin": 2}}'
     yield b"- &a {fixed: {atol: .5, outliers: 5%}, equal_nan: true, test: 'decoder/*'}\n- *a"
     yield b"{when: {cuda: '>=12.1, <13', sm: [86, 9.0], tf32: on}, ulp: {max: 1}, reason: x}"
+    yield b"{norm: {bound: 1%, floor: 1e-9}, mask: [.nan, -2, min], integers: true}"
+    yield b"[{fixed: {}, up_to_sign: columns}, {match: '*grad', logits: {}, mask: -inf}]"
+    yield b"{when: {facts: {build: fast}}, ulp: {max: 1}, reason: x}"
+    yield b"version: 1\nalign: {permute: {'embed*': [1, 0]}}\n" + DESCRIPTIONS[0]
 
 
 def layout_seeds():
@@ -223,6 +345,9 @@ def results_seeds(numparity, scratch):
         stored.case("tp=8", [rounding], status="pass", expected_failure="planted", notes=["n"]),
     )
     yield results(stored.hostile_case())
+    seeds = [stored.case("tp=2", [rounding], seed=seed, runs=2) for seed in (1, 2)]
+    steps = [stored.tensor(f"step/{n}/w", n / 9, dimensions=["t"], one_based=True) for n in (1, 2)]
+    yield results(seeds[0], stored.comparison(steps), other_runs=seeds[1:])
 
 
 def write_seeds(numparity, destination):
@@ -234,6 +359,12 @@ def write_seeds(numparity, destination):
         "npy": npy_seeds(),
         "pickle": pickle_seeds(),
         "metadata": metadata_seeds(),
+        "trainers": trainers_seeds(),
+        "folders": folders_seeds(),
+        "pairs": pairs_seeds(),
+        "netcdf": netcdf_seeds(destination / "scratch"),
+        "hdf5": hdf5_seeds(destination / "scratch"),
+        "views": views_seeds(),
         "table": table_seeds(),
         "described": described_seeds(),
         "digests": digests_seeds(),
