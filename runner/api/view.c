@@ -17,8 +17,10 @@ bool view_read_shape(int ndim, const size_t sizes[PARITY_MAX_DIMS], struct shape
     for (int d = 0; d < PARITY_MAX_DIMS; d++)
         shape->dims[d] = sizes[d];
     if (!shape_is_valid(shape))
-        return fail(error, PARITY_BAD_ARGUMENT,
-                    "a shape has 0 to %d dimensions, and at most 2^56 elements", PARITY_MAX_DIMS);
+        return fail(
+            error, PARITY_BAD_ARGUMENT,
+            "a shape has 0 to %d dimensions, and at most 2^56 elements; check .ndim and .shape",
+            PARITY_MAX_DIMS);
     for (int d = ndim; d < PARITY_MAX_DIMS; d++)
         if (sizes[d])
             return fail(error, PARITY_BAD_ARGUMENT,
@@ -61,7 +63,8 @@ static bool read_strides(const parity_view *view, struct viewed *viewed, struct 
         if (__builtin_mul_overflow(stride_length(stride), view->shape[d] - 1, &reach) ||
             reach > SHAPE_MOST_ELEMENTS - span->before - span->after)
             return fail(error, PARITY_BAD_ARGUMENT,
-                        "the view's strides reach over more than 2^56 elements");
+                        "the view's strides reach over more than 2^56 elements; count them in "
+                        "elements, not bytes");
         *(stride_is_negative(stride) ? &span->before : &span->after) += reach;
     }
     return true;

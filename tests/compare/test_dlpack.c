@@ -78,6 +78,10 @@ Test(dlpack, what_cannot_be_read_is_refused)
     cr_expect_eq(parity_view_from_dlpack(&view, &given.tensor, &error), PARITY_BAD_ARGUMENT);
     expect_words(error.message, "4 lanes");
     given.tensor.dtype.lanes = 1;
+    given.tensor.ndim = PARITY_MAX_DIMS + 1;
+    cr_expect_eq(parity_view_from_dlpack(&view, &given.tensor, &error), PARITY_BAD_ARGUMENT);
+    expect_words(error.message, "the limit is 16; reshape it");
+    given.tensor.ndim = 0;
     given.tensor.device.device_type = kDLMetal;
     cr_expect_eq(parity_view_from_dlpack(&view, &given.tensor, &error), PARITY_UNAVAILABLE);
     given.tensor.device.device_type = kDLCUDA;

@@ -99,7 +99,8 @@ static bool visit_link(hid_t parent, const char *name, H5L_type_t type, const st
         return false;
     if (above->is_alias && ++*own.aliases > MOST_ALIASES)
         return fail(walk->error, PARITY_BAD_FILE,
-                    "more than 100,000 of its paths lead through groups with several names");
+                    "more than 100,000 of its paths lead through groups with several names; "
+                    "remove some of those links");
     own.is_alias |= type != H5L_TYPE_HARD || links > 1;
     if (H5Iget_type(object) == H5I_DATASET)
         return hdf5_describe_dataset(walk, object, own.id, own.path) ||
@@ -120,8 +121,8 @@ static bool visit_group(hid_t object, struct group *group)
 {
     struct walk *walk = group->walk;
     if (group->depth > MOST_DEPTH)
-        return fail(walk->error, PARITY_BAD_FILE, "its groups are nested more than %d deep",
-                    MOST_DEPTH);
+        return fail(walk->error, PARITY_BAD_FILE,
+                    "its groups are nested more than %d deep; flatten them", MOST_DEPTH);
     if (!hdf5_describe_attributes(walk, object, group->path))
         return false;
     herr_t status = H5Literate(object, H5_INDEX_NAME, H5_ITER_INC, NULL, on_link, group);
