@@ -23,6 +23,7 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     if (!digests_load(run, source->file, -1, &origin, error))
         return false;
     run->ordered = origin.ordered;
+    run->first_step = origin.first_step;
     return origin.author.ranks < 2 ||
            run_warn(run, error, "this is the file of rank %d of %d; name the folder of them all",
                     origin.author.rank, origin.author.ranks);
@@ -59,6 +60,8 @@ static bool join_file(struct joining *joining, struct source *file, parity_error
     run->ordered = origin.ordered && (!joining->files || run->ordered) &&
                    (!brings_names || !had || rank == joining->naming_rank);
     joining->naming_rank = brings_names ? rank : joining->naming_rank;
+    if (!joining->files || origin.first_step < run->first_step)
+        run->first_step = origin.first_step;
     return count_author(joining, origin.author, error);
 }
 

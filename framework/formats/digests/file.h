@@ -60,6 +60,7 @@ void digests_writer_free(struct digests_writer *writer);
 struct digests_origin {
     struct digests_author author;
     bool ordered;
+    uint64_t first_step; /* as in struct run */
 };
 
 /* Adds a file's parts, hardware, notes and warnings to a run, which owns the file and may hold

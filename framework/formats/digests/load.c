@@ -81,16 +81,18 @@ static bool read_about(struct digests_reading *reading, json_t *about,
 {
     struct run *run = reading->run;
     struct digests_author *author = &origin->author;
-    json_int_t buckets;
+    json_int_t buckets, first_step = 0;
     int ordered, unnamed;
     const char *masks = NULL, *seed = NULL, *layout = NULL, *bucket_layout = NULL;
-    if (json_unpack(about, "{s:I, s?s, s:i, s:i, s:b, s:b, s?s, s?s, s?s}", "buckets", &buckets,
-                    "mask", &masks, "rank", &author->rank, "ranks", &author->ranks, "ordered",
-                    &ordered, "unnamed", &unnamed, "seed", &seed, "layout", &layout,
-                    "bucket_layout", &bucket_layout) != 0 ||
-        !digest_check_buckets((uint64_t)buckets, NULL) || !digests_author_is_valid(*author))
+    if (json_unpack(about, "{s:I, s?s, s:i, s:i, s:b, s:b, s?I, s?s, s?s, s?s}", "buckets",
+                    &buckets, "mask", &masks, "rank", &author->rank, "ranks", &author->ranks,
+                    "ordered", &ordered, "unnamed", &unnamed, "first_step", &first_step, "seed",
+                    &seed, "layout", &layout, "bucket_layout", &bucket_layout) != 0 ||
+        !digest_check_buckets((uint64_t)buckets, NULL) || !digests_author_is_valid(*author) ||
+        first_step < 0)
         return digests_refuse_damage("its index begins wrongly", error);
     origin->ordered = ordered;
+    origin->first_step = (uint64_t)first_step;
     run->unnamed = unnamed;
     run->has_seed = run->has_seed || (seed && number_parse_count(seed, &run->seed));
     keep_first(run, &run->layout, layout);

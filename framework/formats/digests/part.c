@@ -3,6 +3,7 @@
 #include "framework/base/json_values.h"
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/safetensors/saved.h"
+#include "framework/formats/summation.h"
 #include "framework/tensor/dtype.h"
 
 struct stored_box {
@@ -59,7 +60,7 @@ static bool read_line(const struct digests_reading *reading, json_t *line, struc
                     "setting", &tensor->setting, "defect", &tensor->defect, "foreign_dtype",
                     &tensor->foreign_dtype) != 0 ||
         !dtype_parse(dtype, &tensor->dtype, NULL) || !read_kind(kind, tensor) ||
-        !read_box(line, box))
+        !read_box(line, box) || !summation_read(line, &tensor->summation))
         return false;
     tensor->digest = whole ? NULL : reading->form;
     return box->shard.rank >= -1 && (!tensor->foreign_dtype || tensor->dtype == PARITY_U8) &&
@@ -92,6 +93,7 @@ static struct tensor *add_tensor(struct run *run, const struct tensor *like, par
     if (tensor) {
         tensor->kind = like->kind;
         tensor->digest = like->digest;
+        tensor->summation = like->summation;
         tensor->annotations = like->annotations;
         tensor->foreign_dtype = arena_string(&run->arena, like->foreign_dtype);
     }

@@ -2,6 +2,7 @@
 #include "framework/base/json_values.h"
 #include "framework/formats/digests/file.h"
 #include "framework/formats/safetensors/saved.h"
+#include "framework/formats/summation.h"
 #include "framework/hardware/json.h"
 
 #include <inttypes.h>
@@ -48,9 +49,10 @@ bool digests_begin(struct digests_writer *writer, FILE *stream, const struct run
     char seed[24];
     (void)snprintf(seed, sizeof seed, "%" PRIu64, origin->seed);
     json_t *about =
-        json_pack("{s:i, s:s*, s:i, s:i, s:b, s:b, s:s*, s:s*, s:s*, s:o, s:o*, s:o*}", "buckets",
-                  (int)form.buckets, "mask", form.masks, "rank", author.rank, "ranks", author.ranks,
-                  "ordered", origin->ordered, "unnamed", origin->unnamed, "seed",
+        json_pack("{s:i, s:s*, s:i, s:i, s:b, s:b, s:I, s:s*, s:s*, s:s*, s:o, s:o*, s:o*}",
+                  "buckets", (int)form.buckets, "mask", form.masks, "rank", author.rank, "ranks",
+                  author.ranks, "ordered", origin->ordered, "unnamed", origin->unnamed,
+                  "first_step", (json_int_t)origin->first_step, "seed",
                   origin->has_seed ? seed : NULL, "layout", origin->layout, "bucket_layout",
                   origin->bucket_layout, "hardware", hardware_to_json(&origin->hardware), "notes",
                   json_of_lines(&origin->notes), "warnings", json_of_lines(&origin->warnings));
@@ -76,7 +78,8 @@ bool digests_add(struct digests_writer *writer, const struct tensor *tensor,
         "kind", digests_kind_names[tensor->kind], "setting", json_of_text(tensor->setting),
         "defect", json_of_text(tensor->defect), "foreign_dtype", tensor->foreign_dtype,
         "annotations", tensor->annotations ? annotations_to_json(tensor) : NULL);
-    if (!add_line(writer, part))
+    bool has_sum = summation_write(&tensor->summation, part);
+    if (!add_line(writer, part) || !has_sum)
         return fail(error, PARITY_BAD_ARGUMENT, "the name '%.200s' is not UTF-8; rename it",
                     tensor->name);
     if (digest) {

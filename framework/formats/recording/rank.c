@@ -3,6 +3,7 @@
 #include "framework/base/number.h"
 #include "framework/formats/recording/parts.h"
 #include "framework/formats/safetensors/header.h"
+#include "framework/formats/summation.h"
 #include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 
@@ -48,17 +49,6 @@ static bool find_entry(const struct rank_file *rank, const char *key, uint64_t s
     return entry->size == size;
 }
 
-static bool read_summation(json_t *described, struct summation *sum)
-{
-    json_int_t terms = 0;
-    const char *magnitude = "0";
-    if (described && json_unpack(described, "{s:I, s:s}", "terms", &terms, "magnitude", &magnitude))
-        return false;
-    sum->terms = (uint64_t)terms;
-    return terms >= 0 && terms <= RECORDING_MOST_RANKS &&
-           number_parse(magnitude, &sum->magnitude) && sum->magnitude >= 0;
-}
-
 static bool read_buckets(const json_t *described, struct part *part)
 {
     const json_t *buckets = json_object_get(described, "buckets");
@@ -82,8 +72,7 @@ static bool read_part(const struct rank_file *rank, json_t *described, struct st
     part->one_based = json_is_true(json_object_get(described, "one_based"));
     return part->next_replica >= 0 && part->next_replica < rank->recording->ranks &&
            dtype_parse(dtype, &part->dtype, NULL) && read_box(described, part) &&
-           read_buckets(described, part) &&
-           read_summation(json_object_get(described, "sum"), &part->summation) &&
+           read_buckets(described, part) && summation_read(described, &part->summation) &&
            find_entry(rank, key, part_bytes(part), &stored->position) &&
            (!samples || find_entry(rank, samples, part->count[0] * sizeof(uint64_t),
                                    &stored->samples_position));

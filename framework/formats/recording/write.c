@@ -5,6 +5,7 @@
 #include "framework/base/text.h"
 #include "framework/formats/recording/steps.h"
 #include "framework/formats/safetensors/header.h"
+#include "framework/formats/summation.h"
 #include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
 
@@ -187,16 +188,6 @@ static bool add_samples(struct recorder *recorder, const struct part *part, json
     return add_entry(recorder, &entry, described, "samples", error);
 }
 
-/* The magnitude is a string, since Jansson writes reals by the locale. */
-static bool add_summation(const struct summation *sum, json_t *described, parity_error *error)
-{
-    return !sum->terms ||
-           json_object_set_new(described, "sum",
-                               json_pack("{s:I, s:s}", "terms", (json_int_t)sum->terms, "magnitude",
-                                         number_exact(sum->magnitude).text)) == 0 ||
-           fail_no_memory(error);
-}
-
 static bool check_name(const char *name, parity_error *error)
 {
     json_t *string = json_string(name);
@@ -238,10 +229,10 @@ bool recorder_add(struct recorder *recorder, const struct part *part, const void
     if (json_array_append_new(recorder->parts, described) != 0)
         return fail_no_memory(error);
     if ((part->is_averaged && json_object_set_new(described, "averaged", json_true()) != 0) ||
-        (part->one_based && json_object_set_new(described, "one_based", json_true()) != 0))
+        (part->one_based && json_object_set_new(described, "one_based", json_true()) != 0) ||
+        !summation_write(&part->summation, described))
         return fail_no_memory(error);
-    return add_summation(&part->summation, described, error) &&
-           add_elements(recorder, part, data, copy, described, error) &&
+    return add_elements(recorder, part, data, copy, described, error) &&
            (!part->by_samples || add_samples(recorder, part, described, error));
 }
 

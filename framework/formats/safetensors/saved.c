@@ -24,6 +24,7 @@ static bool read_origin(struct run *run, const char *text, parity_error *error)
     const char *seed = json_string_value(json_object_get(origin, "seed"));
     run->ordered = json_is_true(json_object_get(origin, "ordered"));
     run->layout = arena_string(&run->arena, json_string_value(json_object_get(origin, "layout")));
+    run->first_step = (uint64_t)json_integer_value(json_object_get(origin, "first_step"));
     run->has_seed = seed && number_parse_count(seed, &run->seed);
     bool ok = json_integer_value(json_object_get(origin, "version")) == SAVED_VERSION ||
               fail(error, PARITY_BAD_FILE,

@@ -6,7 +6,8 @@
 
 #include <jansson.h>
 
-/* {"version": 1, "ordered": true, "layout": "dp=2", "seed": "7", "hardware": {"cpu": "..."}} */
+/* {"version": 1, "ordered": true, "layout": "dp=2", "seed": "7", "hardware": {"cpu": "..."}},
+ * and the "first_step" of a run that was resumed. */
 #define SAVED_ORIGIN_KEY "numparity.origin"
 
 /* {"first": 0, "second": 1}, in the run's order. */

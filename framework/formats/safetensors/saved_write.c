@@ -29,8 +29,10 @@ static json_t *origin(const struct run *run)
 {
     char seed[24];
     (void)snprintf(seed, sizeof seed, "%" PRIu64, run->seed);
-    return json_pack("{s:i, s:b, s:s*, s:s*, s:o}", "version", SAVED_VERSION, "ordered",
+    return json_pack("{s:i, s:b, s:s*, s:s*, s:o*, s:o}", "version", SAVED_VERSION, "ordered",
                      run->ordered, "seed", run->has_seed ? seed : NULL, "layout", run->layout,
+                     "first_step",
+                     run->first_step > 1 ? json_integer((json_int_t)run->first_step) : NULL,
                      "hardware", hardware_to_json(&run->hardware));
 }
 
