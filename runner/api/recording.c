@@ -47,7 +47,7 @@ static bool start(parity_recording *recording, const char *folder,
     recording->rank = options.rank;
     recording->gpu = DEVICE_HOST;
     return (stored->layout || fail_no_memory(error)) &&
-           recording_take_folder(stored, options.rank, error) &&
+           recording_take_folder(stored, options.rank, options.refuses_steps, error) &&
            (realpath(folder, path) ||
             fail_errno(error, PARITY_SYSTEM_ERROR, "cannot resolve it")) &&
            ((stored->folder = arena_string(&recording->arena, path)) || fail_no_memory(error)) &&

@@ -102,6 +102,13 @@ Test(recordings, a_killed_run_is_compared_as_far_as_all_its_ranks_got)
     expect_outcome("whole", "wrong", 1, 7, "Step 5 is the first to diverge");
 }
 
+Test(recordings, a_run_is_unfinished_until_its_last_rank_has_finished)
+{
+    record_rank("running", PLAN(.first = 1, .last = 12, .ranks = 2, .is_killed = true), 1);
+    record_rank("running", PLAN(.first = 1, .last = 12, .ranks = 2), 0);
+    expect_outcome("whole", "running", 2, 12, "was killed or is still running");
+}
+
 Test(recordings, a_killed_run_does_not_become_a_whole_one_by_a_copy)
 {
     RECORD("killed", 1, 7, .ranks = 1, .is_killed = true);
@@ -132,6 +139,45 @@ Test(recordings, a_resume_into_another_folder_says_what_it_lacks)
     expect_outcome("whole", "late", 0, 4, "starts at step 9, so the steps before that were not");
     RECORD("early", 1, 8, .ranks = 1, .is_killed = true);
     expect_outcome("early", "late", 2, 0, "no step in common");
+}
+
+static void copy(const char *folder, const char *digests, const char *saved)
+{
+    parity_set *set = parity_set_open(scratch_path(folder), NULL, &error);
+    cr_assert_eq(
+        parity_set_save(set, scratch_path(digests), &PARITY_SAVE_OPTIONS(.digests = true), &error),
+        PARITY_OK);
+    cr_assert_eq(parity_set_save(set, scratch_path(saved), NULL, &error), PARITY_OK);
+    parity_set_destroy(set);
+}
+
+Test(recordings, copies_of_a_resumed_run_know_its_first_step)
+{
+    RECORD("late", 9, 12, .ranks = 3);
+    copy("late", "both/late.digests", "late.safetensors");
+    expect_outcome("whole", "both/late.digests", 0, 4, "starts at step 9");
+    expect_outcome("whole", "late.safetensors", 0, 4, "starts at step 9");
+    RECORD("early", 3, 8, .ranks = 1);
+    copy("early", "both/early.digests", "early.safetensors");
+    expect_outcome("whole", "both", 0, 10, "starts at step 3");
+}
+
+static parity_recording *open_new(const char *folder, int rank)
+{
+    return parity_recording_open(
+        scratch_path(folder),
+        &PARITY_RECORDING_OPTIONS(.rank = rank, .ranks = 2, .refuses_steps = true), &error);
+}
+
+Test(recordings, the_steps_of_an_earlier_run_can_be_refused_by_every_rank)
+{
+    for (int rank = 0; rank < 2; rank++)
+        expect_refusal(open_new("whole", rank), "holds steps up to 12");
+    expect_outcome("whole", "whole", 0, 12, "identical");
+    record_rank("ahead", PLAN(.first = 1, .last = 3, .ranks = 2), 0);
+    parity_recording *behind = open_new("ahead", 1);
+    cr_expect(behind, "%s", error.message);
+    parity_recording_destroy(behind);
 }
 
 Test(recordings, an_earlier_run_does_not_pass_for_one_that_recorded_nothing)

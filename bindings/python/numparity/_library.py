@@ -99,6 +99,7 @@ class RecordingOptions(ctypes.Structure):
         ("ranks", c_int),
         ("buckets", c_size_t),
         ("whole", c_bool),
+        ("refuses_steps", c_bool),
     )
 
 

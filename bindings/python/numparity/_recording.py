@@ -18,7 +18,9 @@ class Recording:
 
     _handle = None
 
-    def __init__(self, folder: StrPath, rank: int, ranks: int, digests: bool | int) -> None:
+    def __init__(
+        self, folder: StrPath, rank: int, ranks: int, digests: bool | int, refuses_steps: bool
+    ) -> None:
         path, self._error = os.fsencode(folder), Error()
         if b"\0" in path:
             raise BadValue(f"the path {path!r} has a NUL in it")
@@ -28,6 +30,7 @@ class Recording:
             ranks,
             0 if digests is True else digests,
             not digests,
+            refuses_steps,
         )
         self._handle = lib.parity_recording_open(path, options, self._error)
         if not self._handle:

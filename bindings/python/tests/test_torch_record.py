@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import torch
 from numparity import NoVerdict, ParityWarning, compare
+from numparity._library import COMMAND
 from numparity.torch import perturb, record
 from torch import nn
 from torch.distributed.device_mesh import init_device_mesh
@@ -114,6 +115,13 @@ def test_a_weight_may_round_the_other_way_where_no_noise_run_does(tmp_path, ulps
 
     noise = [run(f"noise{k}", noise=k) for k in (1, 2, 3)]
     assert compare(run("one"), run("other", nudge=ulps), noise=noise).passed == passes
+    for name in "one", "other":
+        output = f"--output={tmp_path}/{name}.digests"
+        subprocess.run([COMMAND, "digest", tmp_path / name, output], check=True)
+    assert (
+        compare(*(tmp_path / f"{n}.digests" for n in ("one", "other")), noise=noise).passed
+        == passes
+    )
 
 
 @pytest.mark.parametrize("folder", ["stopped", "other"])
@@ -125,16 +133,59 @@ def test_a_resume_goes_on_with_the_next_step(whole, folder):
     assert any("starts at step 6" in text for text in result.warnings) == (folder == "other")
 
 
-def test_a_resume_without_a_count_replaces_no_step(whole):
+def files_in(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("momentum", [0, 0.9])
+def test_a_resume_without_a_count_changes_no_file(whole, momentum):
     def trainer():
-        return Trainer(optimizer=lambda weights, lr: torch.optim.SGD(weights, lr, momentum=0.9))
+        return Trainer(optimizer=lambda weights, lr: torch.optim.SGD(weights, lr, momentum))
 
     trainer().recorded("unbroken")
     stopped = trainer().recorded("stopped", 1, 5)
-    with pytest.raises(NoVerdict, match="first_step"):
+    before = files_in("stopped")
+    with pytest.raises(NoVerdict, match="first.step"):
         trainer().resuming(stopped).recorded("stopped", 6)
+    assert files_in("stopped") == before
     trainer().resuming(stopped).recorded("stopped", 6, first_step=6)
     assert compare("unbroken", "stopped", rule=BITWISE)
+
+
+def test_a_new_run_replaces_an_earlier_one_only_when_told_to(whole):
+    Trainer(micro=2).recorded("again")
+    with pytest.raises(NoVerdict, match=f"holds steps up to {STEPS}"):
+        Trainer().recorded("again")
+    Trainer().recorded("again", first_step=1)
+    assert compare(whole, "again", rule=BITWISE)
+
+
+def normalized(model, **options):
+    model.register_buffer("betas", torch.ones(3))  # as in a diffusion model
+    model.register_buffer("cache", torch.ones(3), persistent=False)
+    return model.append(nn.BatchNorm1d(1, **options))
+
+
+def test_running_statistics_that_no_gradient_shows_are_compared(whole):
+    Trainer(normalized).recorded("usual")
+    Trainer(lambda model: normalized(model, momentum=0.01)).recorded("slow")
+    result = compare("usual", "slow", rule=BITWISE)
+    assert result.first == "step/1/buffers.3.running_mean"
+    buffers = {n[15:]: t["status"] for n, t in result.tensors.items() if "/1/buffers." in n}
+    assert buffers == dict.fromkeys(["betas", "3.num_batches_tracked"], "pass") | dict.fromkeys(
+        ["3.running_mean", "3.running_var"], "fail"
+    )
+
+
+def test_an_optimizer_is_found_in_its_wrapper(whole):
+    class Wrapper(torch.optim.Optimizer):
+        def __init__(self, optimizer):
+            self.optimizer = optimizer
+
+    trainer = Trainer()
+    with record(trainer.model, Wrapper(trainer.optimizer), "wrapped"):
+        trainer.train()
+    assert compare(whole, "wrapped", rule=BITWISE)
 
 
 def test_a_resume_that_loses_the_optimizer_fails_there(whole):
@@ -218,6 +269,9 @@ def test_two_ranks_record_their_own_parts(whole):
         result = compare(whole, layout, noise=noise)
         assert result and len(result.tensors) == STEPS * (4 + 4 * 6), result
     assert "replicas differ" in str(compare(whole, "unsynced", noise=noise))
+    tensors = compare("normalized", "normalized", rule=BITWISE).tensors
+    assert "step/1/buffers.3.running_var" in tensors
+    assert [n for n, t in tensors.items() if t["status"] == "fail"] == ["step/2/buffers.betas"]
 
 
 def run_rank(rank):
@@ -237,6 +291,10 @@ def run_rank(rank):
         plain = Trainer(wrap, micro=2).train()
         assert compare(plain.model.state_dict(), recorded.model.state_dict(), rule=BITWISE)
     Trainer().recorded("unsynced")
+    trainer = Trainer(lambda m: DistributedDataParallel(normalized(m), broadcast_buffers=False))
+    with record(trainer.model, trainer.optimizer, "normalized"):
+        trainer.train(1, 1).model.module.betas.add_(rank)
+        trainer.train(2, 2)
     torch.distributed.barrier()
     torch.distributed.destroy_process_group()
 

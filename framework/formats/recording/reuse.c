@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Another rank may be writing the manifest just now, under a longer name. */
 static bool holds_others(const struct source *folder)
@@ -33,13 +34,35 @@ static bool find_earlier(struct source *folder, struct recording *earlier, parit
            fail(error, PARITY_BAD_ARGUMENT, "it holds other files; name a new or empty folder");
 }
 
-bool recording_take_folder(const struct recording *recording, int rank, parity_error *error)
+/* Other ranks of this run may have ended a step by now, so a rank looks for its own files. A rank
+ * that the earlier run lacked looks for those of rank 0. */
+static bool check_no_steps(const struct recording *earlier, int rank, parity_error *error)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    struct step_numbers steps = {0};
+    bool ok = recording_list_steps(earlier->folder, &steps, error);
+    for (size_t i = steps.count; ok && i-- > 0;)
+        ok = recording_step_folder(earlier->folder, steps.items[i], folder, error) &&
+             recording_rank_path(folder, rank < earlier->ranks ? rank : 0, path, error) &&
+             (access(path, F_OK) != 0 ||
+              fail(error, PARITY_BAD_ARGUMENT,
+                   "it holds steps up to %" PRIu64 ", and this run does not say where it starts; "
+                   "name another folder, or give the first step, which is 1 to replace them all",
+                   steps.items[i]));
+    free(steps.items);
+    return ok;
+}
+
+bool recording_take_folder(const struct recording *recording, int rank, bool refuses_steps,
+                           parity_error *error)
 {
     struct source folder = {0};
     struct recording earlier = *recording;
     bool ok = folder_create(recording->folder, error) &&
               source_open(&folder, recording->folder, NULL, error) &&
-              find_earlier(&folder, &earlier, error) && recording_unseal(&earlier, error) &&
+              find_earlier(&folder, &earlier, error) &&
+              (!refuses_steps || check_no_steps(&earlier, rank, error)) &&
+              recording_unseal(&earlier, error) &&
               recording_drop_file(recording->folder, rank, error);
     source_free(&folder);
     return ok;

@@ -6,8 +6,9 @@
 #include "framework/formats/recording/recording.h"
 
 /* Takes a new or empty folder, or one with an earlier recording. That keeps its steps, and is no
- * longer sealed. */
-bool recording_take_folder(const struct recording *recording, int rank, parity_error *error);
+ * longer sealed. With `refuses_steps`, one that has steps is refused and left as it is. */
+bool recording_take_folder(const struct recording *recording, int rank, bool refuses_steps,
+                           parity_error *error);
 
 /* Removes this rank's files of the earlier recording's steps from `first` on. Any before that must
  * come from the same layout. */

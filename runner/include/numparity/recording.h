@@ -20,6 +20,10 @@ typedef struct parity_recording_options {
     /* A digest stands in for each tensor that is larger than one, unless `whole` is set. */
     size_t buckets; /* a power of two from 128 to 65536; 0 for 1024 */
     bool whole;
+
+    /* A folder that holds steps is refused, and left as it is. This is for a caller that cannot
+     * tell a resumed run from a new one, and so would replace those steps. */
+    bool refuses_steps;
 } parity_recording_options;
 
 #define PARITY_RECORDING_OPTIONS(...) PARITY_SIZED_(parity_recording_options, __VA_ARGS__)

@@ -9,7 +9,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import Module
+from torch.nn import Module, SyncBatchNorm
+from torch.nn.modules.batchnorm import _NormBase
 from torch.optim import Optimizer
 
 from .._errors import BadType, BadValue, NoVerdict, warn
@@ -34,6 +35,15 @@ def _parameter_names(model: Module) -> dict[int, str]:
         for own, parameter in module.named_parameters(recurse=False):
             names.setdefault(id(parameter), dotted(owner, own))
     return names
+
+
+def _saved_buffers(model: Module, rank: int) -> Iterator[tuple[str, Tensor]]:
+    """Plain BatchNorm follows each rank's own samples, and checkpoints hold rank 0's statistics."""
+    for owner, module in named_modules(model):
+        if rank == 0 or not isinstance(module, _NormBase) or isinstance(module, SyncBatchNorm):
+            for own, buffer in module.named_buffers(recurse=False):
+                if own not in module._non_persistent_buffers_set:
+                    yield dotted("buffers", owner, own), buffer
 
 
 def _as_hook(method: Any) -> Any:
@@ -150,6 +160,8 @@ class Recorder:
 
     def _write_inputs(self) -> None:
         """Weight decay goes by parameter, since a parameter in the wrong group changes no group."""
+        for name, buffer in _saved_buffers(self._model, rank=self._place[0]):
+            self._write(name, buffer)
         self._write_loss()
         trained = [each for each in self._parameters() if each[1].grad is not None]
         for name, parameter, _ in reversed(trained):
@@ -210,7 +222,7 @@ def record(
     digests: bool | int = True,
     first_step: int | None = None,
 ) -> Recorder:
-    """Writes the loss, gradients, settings, state and updates of each of the optimizer's steps.
+    """Writes the buffers, loss, gradients, settings, state and updates of each optimizer step.
 
     Call it on every rank. Each writes its own shards, and none waits for another.
 
@@ -218,7 +230,7 @@ def record(
         folder: A new or empty one, or a recording. That keeps its steps before `first_step`.
         digests: Whether digests stand in for large tensors, or their number of buckets.
         first_step: The number of the optimizer's next step. By default it follows from the
-            optimizer's state, or is 1 if there is none. Give it when you resume.
+            optimizer's state. Without such state it is 1, and a folder with steps is refused.
     """
     if not isinstance(model, Module) or not isinstance(optimizer, Optimizer):
         raise BadType("record takes a torch.nn.Module, and then a torch.optim.Optimizer")
@@ -226,4 +238,9 @@ def record(
         raise BadValue(f"steps count from 1, so first_step cannot be {first_step!r}")
     if not isinstance(digests, int):
         raise BadType(f"digests takes True, False or a number of buckets; not {digests!r}")
-    return Recorder(model, optimizer, Recording(folder, *_rank_and_ranks(), digests), first_step)
+    while isinstance(inner := getattr(optimizer, "optimizer", None), Optimizer):
+        optimizer = inner  # the wrappers of Accelerate and others run no hooks
+    # A new run looks just like a resumed one whose optimizer has no state, or has lost it.
+    refuses_steps = not first_step and not _steps_taken(optimizer)
+    recording = Recording(folder, *_rank_and_ranks(), digests, refuses_steps)
+    return Recorder(model, optimizer, recording, first_step)
