@@ -2,10 +2,6 @@
  */
 #include "framework/judge/digest_trial.h"
 #include "framework/measure/digest/hidden.h"
-#include "framework/tensor/dtype.h"
-
-/* Large values are too exact to explain a difference of so many times their own. */
-static const double TOO_EXACT = 16;
 
 /* `norm`, above 0, takes the place of the baseline's. */
 static bool judge_again(struct digest_trial *digests, enum lean lean, double norm,
@@ -37,13 +33,17 @@ static bool ask_for_mask(struct digest_trial *digests)
 }
 
 /* A change has no large values that are equal in all runs. */
-static struct hidden_values find_hidden(const struct digest_trial *digests)
+static bool find_hidden(const struct digest_trial *digests, struct hidden_values *hidden,
+                        parity_error *error)
 {
-    return digests->estimator.initial ? (struct hidden_values){0}
-                                      : digest_find_hidden(digests->baseline);
+    const struct digested_pair pair = {digests->baseline, digests->candidate,
+                                       digests->distance.norm.estimate, digests->trial.dtype,
+                                       values_per_element(digests->trial.baseline) == 2};
+    *hidden = (struct hidden_values){0};
+    return digests->estimator.initial || digest_find_hidden(&pair, hidden, error);
 }
 
-static bool explain_doubt(struct digest_trial *digests)
+static bool explain_doubt(struct digest_trial *digests, parity_error *error)
 {
     const struct digest_distance *distance = &digests->distance;
     const struct metrics *metrics = digests->trial.metrics;
@@ -52,7 +52,10 @@ static bool explain_doubt(struct digest_trial *digests)
                                "too near the limit to call, since digests give the figure to "
                                "within %.0f%%; digest with more --buckets, or compare in full",
                                100 * metrics->estimate.accuracy);
-    if (find_hidden(digests).like_fill || isinf(distance->norm.most))
+    struct hidden_values hidden;
+    if (!find_hidden(digests, &hidden, error))
+        return false;
+    if (hidden.needs_mask || isinf(distance->norm.most))
         return ask_for_mask(digests);
     return leave_undecided(digests,
                            "the limit is too fine for digests, whose own rounding reaches %.2g of "
@@ -64,15 +67,14 @@ static bool explain_doubt(struct digest_trial *digests)
  * difference. */
 static bool doubt_large_values(struct digest_trial *digests, parity_error *error)
 {
-    struct hidden_values hidden = find_hidden(digests);
+    struct hidden_values hidden;
     enum verdict of_others = VERDICT_PASS;
-    if (hidden.norm > 0 && !judge_again(digests, LEAN_FAR, hidden.norm, &of_others, error))
+    if (!find_hidden(digests, &hidden, error) ||
+        (hidden.norm > 0 && !judge_again(digests, LEAN_FAR, hidden.norm, &of_others, error)))
         return false;
     if (of_others == VERDICT_PASS)
         return true;
-    double own = fmax(dtype_epsilon(digests->trial.dtype) * digest_largest(digests->baseline),
-                      fabs(digest_largest(digests->candidate) - digest_largest(digests->baseline)));
-    if (hidden.like_fill || digests->distance.norm.estimate > TOO_EXACT * own)
+    if (hidden.needs_mask)
         return ask_for_mask(digests);
     figures_add(&digests->result->details, digests->trial.arena,
                 (struct figure){DIGESTS_CARRIED_KEY, FIGURE_FLAG, 1, NULL});
@@ -105,7 +107,7 @@ bool judge_by_estimates(struct digest_trial *digests, parity_error *error)
     if (!judge_again(digests, passes ? LEAN_FAR : LEAN_NEAR, 0, &at_bound, error))
         return false;
     if (at_bound != result->status)
-        return explain_doubt(digests);
+        return explain_doubt(digests, error);
     if (!passes)
         mark_failure(digests);
     return !passes || doubt_large_values(digests, error);

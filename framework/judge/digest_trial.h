@@ -19,8 +19,8 @@ struct digest_trial {
 /* Leaves the tensor without a verdict, and returns true. */
 bool leave_undecided(struct digest_trial *digests, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* False, with the result's status and message set, unless the same places hold no data. */
-bool absent_values_agree(struct digest_trial *digests);
+/* False, and no verdict, if a digest may hold as data what the masks leave out. */
+bool digests_have_masks(struct digest_trial *digests);
 
 /* For a rule that `takes_estimates`. */
 bool judge_by_estimates(struct digest_trial *digests, parity_error *error);

@@ -1,6 +1,7 @@
 #include "framework/judge/digest_trial.h"
 
 #include "framework/base/text.h"
+#include "framework/judge/absent.h"
 #include "framework/tensor/dtype.h"
 
 static const struct tensor *initial_for(const struct evidence *evidence,
@@ -98,16 +99,14 @@ static bool judge_measured(struct digest_trial *digests, parity_error *error)
     const struct metrics *metrics = digests->trial.metrics;
     struct tensor_result *result = digests->result;
     result->metrics = metrics;
-    if (!absent_values_agree(digests))
+    if (!digests_have_masks(digests) || !absent_masks_agree(&digests->trial, result) ||
+        !absent_non_finite_agree(&digests->trial, result))
         return true;
     result->criterion = CRITERION_NONE;
     if (!(takes_estimates(&digests->trial) ? judge_by_estimates : judge_by_bounds)(digests, error))
         return false;
     widen_detectable_scale(digests);
-    if (metrics->masked == metrics->elements) {
-        result->weak = true;
-        result->weakness = "is masked in every element";
-    }
+    absent_weaken_pass(metrics, result);
     return true;
 }
 

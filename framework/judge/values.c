@@ -1,6 +1,7 @@
 /* Judges the values of a pair: masks and non-finite elements first, integers exactly, and the rest
  * by the rule, without the large values that would hide it. */
 #include "framework/base/number.h"
+#include "framework/judge/absent.h"
 #include "framework/judge/pair.h"
 #include "framework/judge/summary.h"
 #include "framework/measure/large_values.h"
@@ -60,38 +61,6 @@ static bool measure_trial(const struct pair *pair, struct trial *trial,
     return ok;
 }
 
-static bool masks_agree(const struct trial *trial, struct tensor_result *result)
-{
-    const struct metrics *metrics = trial->metrics;
-    if (rule_decide(result, CRITERION_MASKS_DIFFERING, (double)metrics->mask_mismatched, 0))
-        return true;
-    result->message = arena_format(
-        trial->arena, "%s of %s elements are %s on one side alone, the first at %s",
-        number_grouped(metrics->mask_mismatched).text, number_grouped(metrics->elements).text,
-        metrics->masked_beyond > 0 ? "far larger than the rest" : "masked",
-        tensor_index_text(trial->baseline, metrics->first_mask_mismatch).text);
-    return false;
-}
-
-static bool non_finite_agree(const struct trial *trial, struct tensor_result *result)
-{
-    const struct metrics *metrics = trial->metrics;
-    bool nan_may_match = trial->rule->equal_nan || trial->rule->kind->compares_nan_bits;
-    uint64_t wrong = metrics->non_finite_mismatched + (nan_may_match ? 0 : metrics->nan_pairs);
-    if (rule_decide(result, CRITERION_NON_FINITE, (double)wrong, 0))
-        return true;
-    result->message =
-        arena_format(trial->arena,
-                     "the candidate has %s NaN and %s infinite elements, the baseline %s and %s; "
-                     "the first to fail is at %s",
-                     number_grouped(metrics->candidate_non_finite.nan).text,
-                     number_grouped(metrics->candidate_non_finite.infinite).text,
-                     number_grouped(metrics->baseline_non_finite.nan).text,
-                     number_grouped(metrics->baseline_non_finite.infinite).text,
-                     tensor_index_text(trial->baseline, metrics->first_non_finite).text);
-    return false;
-}
-
 static void judge_integers(const struct trial *trial, struct tensor_result *result)
 {
     const struct metrics *metrics = trial->metrics;
@@ -126,8 +95,8 @@ static bool judge_trial(const struct pair *pair, const struct trial *trial,
                         struct tensor_result *result, parity_error *error)
 {
     result->metrics = trial->metrics;
-    if (!masks_agree(trial, result) ||
-        (!is_all_for_the_rule(pair, trial) && !non_finite_agree(trial, result)))
+    if (!absent_masks_agree(trial, result) ||
+        (!is_all_for_the_rule(pair, trial) && !absent_non_finite_agree(trial, result)))
         return true;
     result->criterion = CRITERION_NONE;
     if (must_be_equal(pair, trial->rule))
@@ -135,10 +104,7 @@ static bool judge_trial(const struct pair *pair, const struct trial *trial,
     else if (!trial->rule->kind->judge(trial, result, error))
         return false;
     result->detectable_scale = allow_for_rounding(pair, trial, result->detectable_scale);
-    if (trial->metrics->masked == trial->metrics->elements) {
-        result->weak = true;
-        result->weakness = "is masked in every element";
-    }
+    absent_weaken_pass(trial->metrics, result);
     return true;
 }
 

@@ -164,8 +164,8 @@ static double greatest_below(const struct binades *binades, size_t binade)
 }
 
 /* The lowest cut that hides others wins, since all above it do so too. */
-static struct large_values find_above_gap(const struct binades *binades, parity_dtype dtype,
-                                          bool is_complex, double rel_norm)
+struct large_values large_values_above_gap(const struct binades *binades, parity_dtype dtype,
+                                           bool is_complex, double rel_norm)
 {
     struct large_values found = {.role = LARGE_NONE};
     struct magnitude_range large = {0};
@@ -237,7 +237,7 @@ static struct large_values find_equal(const struct binades *binades, parity_dtyp
 struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
                                       bool is_complex, double rel_norm)
 {
-    struct large_values above_gap = find_above_gap(binades, dtype, is_complex, rel_norm);
+    struct large_values above_gap = large_values_above_gap(binades, dtype, is_complex, rel_norm);
     if (above_gap.role == LARGE_HIDE)
         return above_gap;
     struct large_values equal = find_equal(binades, dtype);

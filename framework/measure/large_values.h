@@ -38,4 +38,8 @@ bool large_values_suspected(const struct metrics *metrics, const struct magnitud
 struct large_values large_values_find(const struct binades *binades, parity_dtype dtype,
                                       bool is_complex, double rel_norm);
 
+/* The part of that which needs a gap, and so need not know exactly which values differ. */
+struct large_values large_values_above_gap(const struct binades *binades, parity_dtype dtype,
+                                           bool is_complex, double rel_norm);
+
 #endif

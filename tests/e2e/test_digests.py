@@ -154,7 +154,8 @@ def filled(x, fill, step):
 
 
 @pytest.mark.parametrize(
-    "fill, step", [(FILL, 3), (FILL, 10**6), (1e9, 10**6), (-1e4, 50), (-100, 2), (FILL, -20000)]
+    "fill, step",
+    [(FILL, 3), (FILL, 10**6), (1e9, 10**6), (-1e4, 50), (-100, 2), (FILL, -20000), (-40, -4)],
 )
 def test_large_values_never_hide_the_rest(numparity, digest, fill, step):
     a, b = filled(X, fill, step), filled(2 * X, fill, step)
@@ -165,12 +166,33 @@ def test_large_values_never_hide_the_rest(numparity, digest, fill, step):
     assert "masked elements were not compared" in outcome.stdout
 
 
-def test_fill_values_close_above_the_rest_or_above_peaks(numparity, digest):
-    scores = filled(2.5 * X, -100, 2), filled(3 * X, -100, 2)
-    peaks = [filled(filled(x * 1e-6, 1, 1000), 1e9, 10**6) for x in (X, 2 * X)]
-    for a, b in scores, peaks:
-        outcome = numparity("compare", digest("a", a), digest("b", b), *norm(0.01), status=2)
-        assert "--mask" in outcome.stdout
+FILLED = {
+    "close above the rest": lambda x: filled(2.5 * x, -100, 2),
+    "next to the rest": lambda x: filled(400 + x, 999, -10),
+    "above peaks": lambda x: filled(filled(x * 1e-6, 1, 1000), 1e9, 10**6),
+    "of two sizes": lambda x: filled(filled(x, -999, 2), 1e20, 7),
+    "small": lambda x: filled(x * 1e-3, -9.99, 2),
+    "added up": lambda x: x + filled(0 * X, -1e4, 2) + filled(0 * X, -1e4, 3),
+    "beside zeros": lambda x: filled(x - X, -1e9, 2),
+}
+
+
+@pytest.mark.parametrize("kind", FILLED)
+def test_fill_values_of_other_kinds(numparity, digest, kind):
+    a, b = (FILLED[kind](x) for x in (X, -X))
+    bound = 2 * np.linalg.norm(a - b) / np.linalg.norm(a.astype(float))
+    outcome = numparity("compare", digest("a", a), digest("b", b), *norm(bound), status=2)
+    assert "--mask" in outcome.stdout
+
+
+def test_ordinary_values_of_any_size_are_not_taken_for_fill(numparity, digest):
+    uniform = np.random.default_rng(3).random(X.shape, np.float32)
+    kinds = [X, uniform, X**4, np.exp(5 * X), X / (abs(X) + 1e-3), (X > 0) * (9 + uniform)]
+    tensors = {
+        f"{i}_{n}": x * np.float32(10**n) for i, x in enumerate(kinds) for n in range(-9, 16, 3)
+    }
+    other = {name: x * (1 + 5e-4 * normal(1)) for name, x in tensors.items()}
+    numparity("compare", digest("a", **tensors), digest("b", **other), *norm(1e-3), status=0)
 
 
 def test_a_few_exact_values_do_not_hide_small_ones(numparity, digest):
@@ -185,7 +207,7 @@ def test_masks_compare_by_place_and_cannot_be_added_later(numparity, digest):
     a = digest("a", filled(X, -999, 3), "--mask=-999")
     numparity("compare", a, digest("b", filled(X, 1e20, 3), "--mask=1e20"), *BITWISE, status=0)
     moved = digest("c", filled(X, -999, 4), "--mask=-999")
-    assert "masked elements" in numparity("compare", a, moved, *norm(1), status=1).stdout
+    assert "masked on one side" in numparity("compare", a, moved, *norm(1), status=1).stdout
     unmasked = digest("d", filled(X, -999, 3))
     assert "same --mask" in numparity("compare", a, unmasked, *norm(1), status=2).stdout
     ones = digest("e", filled(X, 1, 2)), digest("f", filled(noisy(1e-4), 1, 2))

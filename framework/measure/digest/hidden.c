@@ -4,17 +4,13 @@
 #include "framework/measure/digest/terms.h"
 #include "framework/measure/large_values.h"
 
-#include <float.h>
-#include <math.h>
+#include <stdlib.h>
 
-/* Fill values are a few numbers, or else far from everything. */
-enum { MOST_FILL_CLASSES = 4, FEWEST_OTHERS = 8 };
-static const double FAR_GAP = 1024;
+/* So many of the highest classes are taken to be equal on both sides, unless they hold a
+ * rare value and the extremes differ. */
+enum { EQUAL_CLASSES = 3 };
 
-struct classes {
-    double count; /* of values */
-    size_t occupied;
-};
+enum { FAR_MORE = 8 };
 
 /* The inverse of digest_magnitude_class: the least magnitude of a class other than 0. */
 static double floor_of(int class)
@@ -24,66 +20,122 @@ static double floor_of(int class)
                                  : class - 128);
 }
 
-static double count_in(const struct digest *digest, int class)
+static uint64_t count_in(const struct digest *digest, int class)
 {
-    return digest->sampled[class] ? (double)digest->sampled[class] * DIGEST_SAMPLE_STEP
-                                  : (double)(digest->seen[class / 64] >> class % 64 & 1);
+    return digest->sampled[class] ? (uint64_t)digest->sampled[class] * DIGEST_SAMPLE_STEP
+                                  : digest->seen[class / 64] >> class % 64 & 1;
 }
 
-/* 999, 9999 and so on are fill values even close above the others. */
-static bool is_all_nines(double value)
+static double middle_of(int class)
 {
-    return large_values_may_be_fill(value) && value + 1 == pow(10, round(log10(value)));
+    return M_SQRT2 * floor_of(class);
 }
 
-/* The classes on either side of a place between them. */
-struct cut {
-    struct classes large;
-    double least;               /* the floor of the lowest large class */
-    double others, norm, below; /* their count, their norm, and the floor of their highest class */
-};
-
-/* One value needs no gap if it is far above most others and carries the norm, as a mask of -100
- * that was added to scores does. */
-static bool are_like_fill(const struct digest *digest, const struct cut *cut)
+/* The values are put in the upper half, which leaves no gap between neighbouring classes. Only the
+ * extremes tell the signs. */
+static struct magnitude_range range_of_class(const struct digest *digest, int class)
 {
-    if (cut->others == 0 || 2 * cut->least <= LEAST_ADDED_MASK)
-        return false;
-    bool dominates =
-        digest->norm >= 2 * cut->norm && 2 * cut->least >= FILL_GAP * cut->norm / sqrt(cut->others);
-    if (cut->large.occupied == 1 && (dominates || is_all_nines(digest_largest(digest))))
-        return true;
-    return cut->least >=
-           cut->below * (cut->large.occupied <= MOST_FILL_CLASSES ? FILL_GAP : FAR_GAP);
+    uint64_t count = count_in(digest, class);
+    double floor = floor_of(class);
+    uint64_t negative = -digest->least < floor ? 0 : digest->greatest < floor ? count : count / 2;
+    return (struct magnitude_range){count, count, negative, .least = middle_of(class),
+                                    .greatest = floor_of(class + 1)};
 }
 
-static bool are_few_and_far(const struct cut *cut)
+static uint64_t count_up_to(const struct digest *digest, int top)
 {
-    return cut->least >= WIDE_GAP * cut->below &&
-           cut->others >= fmax(FEWEST_OTHERS, cut->large.count);
+    uint64_t count = 0;
+    for (int class = 1; class <= top; class ++)
+        count += count_in(digest, class);
+    return count;
 }
 
-/* The lowest cut gives the norm, since all above it hide the others too. */
-struct hidden_values digest_find_hidden(const struct digest *digest)
+/* A class with far more values than the one below it may hold a single value, unless it only
+ * continues that one. A whole number does not, where the dtype is far finer. */
+static struct magnitude_range range_of_top(const struct digested_pair *pair, int top)
 {
-    struct cut cut = {0};
-    for (int class = 1; class < DIGEST_MAGNITUDES; class ++) {
-        cut.large.count += count_in(digest, class);
-        cut.large.occupied += count_in(digest, class) > 0;
-    }
-    struct hidden_values hidden = {0};
-    for (int class = 1; cut.large.occupied; class ++) {
-        double count = count_in(digest, class);
-        if (count == 0)
+    const struct digest *digest = pair->baseline;
+    struct magnitude_range range = range_of_class(digest, top);
+    range.greatest = fmin(digest_largest(digest), nextafter(floor_of(top + 1), 0));
+    uint64_t next = FAR_MORE * count_in(digest, top - 1);
+    bool is_whole = range.greatest == round(range.greatest) &&
+                    range.greatest * dtype_epsilon(pair->dtype) < 0.01;
+    bool is_single = range.count >= next && (is_whole || count_up_to(digest, top - 1) >= next);
+    range.least = is_single ? range.greatest : fmin(range.least, nextafter(range.greatest, 0));
+    return range;
+}
+
+/* Beside a single value and zeros, the square of the norm counts that value. */
+static bool has_one_value_and_zeros(const struct digest *digest)
+{
+    double count = pow(digest->norm / digest_largest(digest), 2);
+    return count_in(digest, 0) && fabs(count - round(count)) <= 1e-13 * count;
+}
+
+/* Of the classes up to `top`, which is not empty. The whole difference is taken to lie at their
+ * median, so that large values count as too exact for it only where they are the fewer. */
+static void fill_binades(const struct digested_pair *pair, int top, struct binades *binades)
+{
+    const struct digest *digest = pair->baseline;
+    uint64_t all = count_up_to(digest, top), above = 0;
+    double largest = digest_largest(digest);
+    double apart =
+        largest < floor_of(top + 1) ? fabs(digest_largest(pair->candidate) - largest) : 0;
+    *binades = (struct binades){0};
+    binades->items[0].count = has_one_value_and_zeros(digest) ? count_in(digest, 0) : 0;
+    for (int class = top, taken = 0; class > 0; class --) {
+        if (!count_in(digest, class))
             continue;
-        cut.least = floor_of(class);
-        hidden.like_fill |= are_like_fill(digest, &cut);
-        if (hidden.norm == 0 && (hidden.like_fill || are_few_and_far(&cut)))
-            hidden.norm = fmax(cut.norm, DBL_TRUE_MIN);
-        cut = (struct cut){.large = {cut.large.count - count, cut.large.occupied - 1},
-                           .others = cut.others + count,
-                           .norm = hypot(cut.norm, sqrt(count) * M_SQRT2 * cut.least),
-                           .below = cut.least};
+        struct magnitude_range range =
+            class == top ? range_of_top(pair, class) : range_of_class(digest, class);
+        bool is_moved_peak = apart > 0 && range.count <= DIGEST_SAMPLE_STEP;
+        range.differing = taken++ < EQUAL_CLASSES && !is_moved_peak ? 0 : range.count;
+        range.difference = 2 * above <= all && 2 * (above + range.count) > all ? pair->difference
+                           : class == top                                      ? apart
+                                                                               : 0;
+        above += range.count;
+        magnitude_range_merge(&binades->items[binade_of(range.least)], &range);
     }
-    return hidden;
+}
+
+/* The highest class that holds a value and lies below a magnitude, or 0. */
+static int class_below(const struct digest *digest, double beyond)
+{
+    int class = DIGEST_MAGNITUDES - 1;
+    while (class > 0 && !(count_in(digest, class) && middle_of(class) < beyond))
+        class --;
+    return class;
+}
+
+static double norm_up_to(const struct digest *digest, int top)
+{
+    double norm = DBL_TRUE_MIN;
+    for (int class = 1; class <= top; class ++)
+        if (count_in(digest, class))
+            norm = hypot(norm, sqrt((double)count_in(digest, class)) * middle_of(class));
+    return norm;
+}
+
+/* Fill values may have several sizes, so what is left is looked at again. */
+bool digest_find_hidden(const struct digested_pair *pair, struct hidden_values *hidden,
+                        parity_error *error)
+{
+    const struct digest *digest = pair->baseline;
+    struct binades *binades = malloc(sizeof *binades);
+    if (!binades)
+        return fail_no_memory(error);
+    *hidden = (struct hidden_values){0};
+    struct large_values large = {.role = LARGE_HIDE};
+    for (int top = class_below(digest, INFINITY); top && large.role == LARGE_HIDE;) {
+        fill_binades(pair, top, binades);
+        large = large_values_above_gap(binades, pair->dtype, pair->is_complex,
+                                       pair->difference / digest->norm);
+        if (large.role == LARGE_NONE)
+            break;
+        top = class_below(digest, fmin(large.beyond, floor_of(top)));
+        hidden->norm = norm_up_to(digest, top);
+        hidden->needs_mask |= large.role == LARGE_HIDE || large.like_fill;
+    }
+    free(binades);
+    return true;
 }
