@@ -47,15 +47,6 @@ static bool names_scale(struct detector_context *context)
     return true;
 }
 
-/* In full, `calibrated` lets a few rows jump by up to six times its limit on the norm. */
-static const char *hint_for(const struct tensor_result *result)
-{
-    return result->criterion == CRITERION_NOISE_RATIO && result->measured < 6.5 * result->limit
-               ? "Compare this tensor in full: if only a few rows jump, as they can under Adam, "
-                 "this much may be honest."
-               : IN_FULL;
-}
-
 static void describe_size(struct detector_context *context)
 {
     const struct metrics *metrics = context->metrics;
@@ -70,7 +61,7 @@ static void describe_size(struct detector_context *context)
                       "The difference has a norm of about %.2g, and the baseline has none.",
                       metrics->difference_norm);
     else
-        set_diagnosis(context, DIAGNOSIS_UNEXPLAINED, hint_for(context->result),
+        set_diagnosis(context, DIAGNOSIS_UNEXPLAINED, IN_FULL,
                       "The difference is about %.2g of the norm; %s.", metrics->rel_norm,
                       keeps_norm ? "the norms agree, as after moving or negating elements"
                                  : "digests show no pattern");

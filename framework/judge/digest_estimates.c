@@ -47,7 +47,17 @@ static bool explain_doubt(struct digest_trial *digests, parity_error *error)
 {
     const struct digest_distance *distance = &digests->distance;
     const struct metrics *metrics = digests->trial.metrics;
-    if (distance->rounding <= metrics->estimate.accuracy * distance->norm.estimate)
+    const struct tensor_result *result = digests->result;
+    bool is_resolved = distance->rounding <= metrics->estimate.accuracy * distance->norm.estimate;
+    if (is_resolved && result->criterion == CRITERION_NOISE_RATIO &&
+        result->measured > (1 + 2 * metrics->estimate.accuracy) * result->limit)
+        return leave_undecided(
+            digests,
+            "the difference is about %.2g times the baseline's noise, which is honest only if a "
+            "few rows "
+            "jump, as they can under Adam; digests show no rows, so compare it in full",
+            result->measured);
+    if (is_resolved)
         return leave_undecided(digests,
                                "too near the limit to call, since digests give the figure to "
                                "within %.0f%%; digest with more --buckets, or compare in full",

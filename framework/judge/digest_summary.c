@@ -1,9 +1,15 @@
 #include "framework/base/listing.h"
 #include "framework/judge/digest_trial.h"
+#include "framework/tensor/step_name.h"
 
 static bool is_estimated(const struct tensor_result *tensor)
 {
     return tensor->metrics && tensor->metrics->estimate.is_made;
+}
+
+static bool is_undecided(const struct tensor_result *tensor)
+{
+    return tensor->status == VERDICT_ERROR && is_estimated(tensor);
 }
 
 static void add_notes(struct test_result *test)
@@ -33,17 +39,24 @@ static void add_notes(struct test_result *test)
 const struct tensor_result *summarize_estimates(struct test_result *test)
 {
     add_notes(test);
-    bool any_fails = false;
-    for (size_t i = 0; i < test->tensors.count; i++)
-        any_fails |= test->tensors.items[i].status == VERDICT_FAIL;
+    const struct tensor_result *undecided = NULL, *failing = NULL;
+    for (size_t i = test->tensors.count; i-- > 0;) {
+        const struct tensor_result *tensor = &test->tensors.items[i];
+        undecided = is_undecided(tensor) ? tensor : undecided;
+        failing = tensor->status == VERDICT_FAIL ? tensor : failing;
+    }
+    if (!undecided || !failing)
+        return undecided;
+    if (undecided < failing && (test->ordered || step_name_of(undecided->name).step != NO_STEP))
+        lines_add(&test->warnings, &test->arena,
+                  "digests give no verdict on %s, which comes before the first tensor to fail",
+                  undecided->name);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct tensor_result *tensor = &test->tensors.items[i];
-        if (tensor->status != VERDICT_ERROR || !is_estimated(tensor))
-            continue;
-        if (!any_fails)
-            return tensor;
-        tensor->status = VERDICT_SKIP;
-        tensor->message = "digests give no verdict on it, and others fail in any case";
+        if (is_undecided(tensor)) {
+            tensor->status = VERDICT_SKIP;
+            tensor->message = "digests give no verdict on it, and others fail in any case";
+        }
     }
     return NULL;
 }

@@ -267,16 +267,41 @@ def test_calibrated_with_digests_as_evidence(numparity, digest, form):
         return numparity("compare", f"a.{form}", f"{name}.{form}", *evidence, status=status).stdout
 
     assert "estimates" in judge("good", noisy(1e-5), 0)
-    assert "times the baseline's noise" in judge("noisy", noisy(1e-4), 1)
-    assert "few rows jump" in judge("jumping", noisy(4e-5), 1)
+    assert "times the baseline's noise" in judge("noisy", noisy(3e-4), 1)
+    assert "few rows jump" in judge("jumping", noisy(5e-5), 2)
     assert "too near" in judge("near", noisy(2.8e-5), 2)
     assert "the scale is off" in judge("scaled", X * np.float32(1 + 2e-5), 1)
-    copy = digest("copy", noisy(1e-4).astype(np.float64))
+    copy = digest("copy", noisy(3e-4).astype(np.float64))
     own = numparity("compare", f"a.{form}", f"noisy.{form}", "--reference", copy, status=2)
     assert "own evidence" in own.stdout
 
 
-@pytest.mark.parametrize("excess, status", [(1.2, 0), (1.36, 2), (1.6, 1)])
+def test_what_passes_in_full_does_not_fail_on_digests(numparity, digest):
+    """As after Adam, the evidence has jumps in a few elements, and the candidate in a few rows."""
+
+    def jumping(seed, share):
+        return X + np.where(share, 2e-3, 1e-5).astype(np.float32) * normal(seed)
+
+    digest("a", X), digest("b", jumping(1, np.arange(200)[:, None] < 1))
+    for k in 2, 3, 4:
+        digest(f"n{k}", jumping(k, normal(10 + k) > 3.5))
+    for form, status in ("npz", 0), ("digests", 2):
+        noise = [f"--noise=n{k}.{form}" for k in (2, 3, 4)]
+        printed = numparity("compare", f"a.{form}", f"b.{form}", *noise, status=status).stdout
+    assert "few rows jump" in printed
+
+
+def test_a_failure_names_an_earlier_tensor_without_a_verdict(numparity, digest):
+    def run(name, *sizes):
+        return digest(name, **{f"step/{i}/x": noisy(s, ord(name)) for i, s in enumerate(sizes, 1)})
+
+    runs = run("a", 0, 0, 0), run("b", 1e-5, 6e-5, 1), "--noise", run("n", 1e-5, 1e-5, 1e-5)
+    assert (
+        "no verdict on step/2/x, which comes before" in numparity("compare", *runs, status=1).stdout
+    )
+
+
+@pytest.mark.parametrize("excess, status", [(1.2, 0), (1.36, 2), (1.6, 1), (2.8, 1), (5, 1)])
 def test_noise_that_many_digests_share(numparity, digest, excess, status):
     def run(name, size, seed):
         return digest(name, **{f"t{i}": noisy(size, seed + i, X[:40]) for i in range(24)})

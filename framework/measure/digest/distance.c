@@ -8,7 +8,7 @@
 /* Of the sketches of d and b, times a unit. */
 struct products {
     double dd[2], bb[2]; /* by row */
-    double db;
+    double db, largest_d;
 };
 
 double digest_accuracy(uint64_t buckets)
@@ -48,6 +48,7 @@ static struct products products_of(const struct digest *baseline, const struct d
             sums.dd[row] += d * d;
             sums.bb[row] += b * b;
             db += d * b;
+            sums.largest_d = fabs(d) > sums.largest_d ? fabs(d) : sums.largest_d;
         }
         sums.db += db;
     }
@@ -105,7 +106,8 @@ struct digest_distance digest_distance(const struct digest *baseline,
     double unit = unit_for(fmax(fmax(baseline->norm, candidate->norm), origin ? origin->norm : 0));
     double accuracy = digest_accuracy(baseline->buckets);
     struct products sums = products_of(baseline, candidate, origin, unit);
-    struct digest_distance distance = {.rounding = rounding_of(baseline) + rounding_of(candidate)};
+    struct digest_distance distance = {.rounding = rounding_of(baseline) + rounding_of(candidate),
+                                       .peak = sums.largest_d / unit};
     double certain = fmax(fabs(candidate->norm - baseline->norm) - distance.rounding,
                           digest_extremes_apart(baseline, candidate));
     distance.norm = at_least(norm_from_rows(sums.dd, unit, accuracy, distance.rounding), certain);

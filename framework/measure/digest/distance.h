@@ -13,6 +13,7 @@ struct bounded {
 struct digest_distance {
     struct bounded norm; /* of d; the estimate is 0 if it is within `rounding` */
     double rounding;     /* the most that the sketches' own rounding is taken to add to it */
+    double peak;         /* about the most that one value of d can be: the largest bucket */
 
     /* With b as the baseline less its origin. All 0 if b is. */
     struct bounded size;     /* the norm of b */

@@ -104,13 +104,19 @@ static bool estimate_subject(const struct operands *runs, size_t subject, enum l
                     "a reference or noise run is masked or not finite in other places than the "
                     "baseline, so digests do not show its noise; give the runs in full");
     stats->magnitude = baseline_norm(estimator, distance.size) * to_level;
-    stats->level[subject] = stats->peak[subject] = leaning(distance.norm, lean) * to_level;
+    double norm = leaning(distance.norm, lean), root = sqrt((double)stats->sheet.values);
+    stats->level[subject] = norm * to_level;
+    stats->peak[subject] = estimator->lean == LEAN_NEAR
+                               ? fmin(distance.peak, norm) * root * to_level
+                               : norm * to_level;
     stats->scale[subject] = estimator->baseline_norm > 0 ? 0 : leaning_bias(&distance, lean);
     return true;
 }
 
-/* The evidence does not lean: the limits are made from its estimates. The step's three terms are
- * added as if they were independent, which is the least that they can give. */
+/* Of places, digests know nothing. LEAN_NEAR takes what favours the candidate: all runs have jumps,
+ * and no row or column stands out. The evidence's norms do not lean: the limits are made from its
+ * estimates. The step's three terms are added as if they were independent, which is the least that
+ * they can give. */
 static bool estimate_differences(const struct operands *runs,
                                  const struct difference_request *request,
                                  struct difference_stats *stats, parity_error *error)
@@ -120,6 +126,9 @@ static bool estimate_differences(const struct operands *runs,
     *stats = (struct difference_stats){.sheet = sheet_of(runs->items[0].tensor),
                                        .subjects = candidate + 2};
     stats->sheet.row_bands = stats->sheet.column_bands = 0;
+    if (estimator->lean == LEAN_NEAR &&
+        !difference_stats_begin(stats, runs->items[0].tensor, request, error))
+        return false;
     double to_level = request->unit / sqrt((double)stats->sheet.values), initial = 0;
     for (size_t k = 0; k <= candidate; k++)
         if (!estimate_subject(runs, k, k == candidate ? estimator->lean : LEAN_NONE, to_level,

@@ -45,7 +45,7 @@ bool estimator_distance(struct estimator *estimator, struct operand baseline, st
 void estimator_free(struct estimator *estimator);
 
 /* It has `pair`, `differences` and `moments`, for operands whose `estimator` is set. Of single
- * elements it knows nothing: the sheet has no bands, and a peak is the least that it can be. */
+ * elements it knows nothing, so its places and peaks are bounds. */
 extern const struct statistics digest_statistics;
 
 /* What cpu_pair gives for a pair in which there is a digest. */

@@ -86,15 +86,25 @@ static double limit_for(const struct tally *tally, struct question question)
 /* Many estimates from digests are together this much better than one. */
 static const double SHARED_ACCURACY = 0.25;
 
+static double shared_doubt(const struct tensor_result *tensor)
+{
+    return tensor->metrics ? SHARED_ACCURACY * tensor->metrics->estimate.accuracy : 0;
+}
+
+static bool is_in_doubt(const struct tensor_result *tensor, double outcome, double limit)
+{
+    return fabs(fabs(outcome) / limit - 1) < shared_doubt(tensor);
+}
+
 /* Leaves those without a verdict that an error in the estimates could put on either side. */
 static void doubt_estimates(const struct tally *tally, struct question question, double outcome,
                             double limit)
 {
     for (size_t i = 0; i < tally->test->tensors.count; i++) {
         struct tensor_result *tensor = &tally->test->tensors.items[i];
-        double doubt = tensor->metrics ? SHARED_ACCURACY * tensor->metrics->estimate.accuracy : 0;
-        if (tensor->status == VERDICT_PASS && fabs(fabs(outcome) / limit - 1) < doubt &&
-            vote_of(tally, i, question) * copysign(1, outcome) > limit * (1 - doubt)) {
+        if (tensor->status == VERDICT_PASS && is_in_doubt(tensor, outcome, limit) &&
+            vote_of(tally, i, question) * copysign(1, outcome) >
+                limit * (1 - shared_doubt(tensor))) {
             tensor->status = VERDICT_ERROR;
             tensor->message = "what many tensors share is too near its limit to call from digests; "
                               "digest with more --buckets, or compare in full";
@@ -102,7 +112,7 @@ static void doubt_estimates(const struct tally *tally, struct question question,
     }
 }
 
-/* Fails the tensors that carry the outcome past its limit. */
+/* Fails the tensors that carry the outcome past its limit, also those that digests left open. */
 static void hold_to_limit(const struct tally *tally, struct question question)
 {
     struct test_result *test = tally->test;
@@ -111,7 +121,7 @@ static void hold_to_limit(const struct tally *tally, struct question question)
     doubt_estimates(tally, question, outcome, limit);
     for (size_t i = 0; fabs(outcome) > limit && i < test->tensors.count; i++) {
         struct tensor_result *tensor = &test->tensors.items[i];
-        if (tensor->status != VERDICT_PASS ||
+        if (tensor->status == VERDICT_FAIL || is_in_doubt(tensor, outcome, limit) ||
             !(vote_of(tally, i, question) * copysign(1, outcome) > limit))
             continue;
         const struct tensor_noise_summary *memo = tensor->memo;
