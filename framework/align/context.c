@@ -50,11 +50,8 @@ void context_use(struct align_context *context, const struct align_step *step)
 bool context_note(const struct align_context *context, struct run *run, const char *verb,
                   struct listing *tensors)
 {
-    bool ok = !tensors->count || run_note(run, context->error, "%s %s tensor%s: %s", verb,
-                                          number_grouped(tensors->count).text,
-                                          tensors->count == 1 ? "" : "s", listing_finish(tensors));
-    text_free(&tensors->text);
-    return ok;
+    return run_note_listed(run, tensors, context->error, "%s %s tensor%s: ", verb,
+                           number_grouped(tensors->count).text, tensors->count == 1 ? "" : "s");
 }
 
 bool context_may_move(const struct align_context *context, const struct align_step *step,

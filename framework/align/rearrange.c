@@ -41,7 +41,8 @@ static bool settle(struct arena *arena, struct tensor *tensor)
     return tensor_tile(tensor, arena);
 }
 
-bool tensor_joined_shape(const struct tensor *tensor, int dim, struct shape *shape)
+/* False if the parts do not fit together. */
+static bool joined_shape(const struct tensor *tensor, int dim, struct shape *shape)
 {
     *shape = tensor->shape;
     shape->dims[dim] = 0;
@@ -65,13 +66,12 @@ static int compare_ranks(const void *a, const void *b)
 bool tensor_join(struct arena *arena, struct tensor *tensor, int dim)
 {
     struct shape joined;
-    if (!tensor_joined_shape(tensor, dim, &joined)) {
+    if (!joined_shape(tensor, dim, &joined)) {
         tensor->defect = arena_format(
             arena, "its parts cannot be joined along dimension %d: they differ in another", dim);
         return tensor->defect != NULL;
     }
-    if (tensor->shards.count)
-        qsort(tensor->shards.items, tensor->shards.count, sizeof(struct shard), compare_ranks);
+    ARRAY_SORT(&tensor->shards, compare_ranks);
     uint64_t end = 0;
     for (size_t i = 0; i < tensor->shards.count; i++) {
         struct placement own;

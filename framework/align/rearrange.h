@@ -5,9 +5,6 @@
 #include "framework/align/alignment.h"
 #include "framework/tensor/run.h"
 
-/* The shape that joining the parts along `dim` would give; false if they do not fit together. */
-bool tensor_joined_shape(const struct tensor *tensor, int dim, struct shape *shape);
-
 /* Lays the parts of a tensor `in_parts` end to end, by rank. */
 bool tensor_join(struct arena *arena, struct tensor *tensor, int dim);
 

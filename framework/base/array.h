@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #define ARRAY_OF(type)                                                                             \
     struct {                                                                                       \
@@ -22,6 +23,20 @@
     (ARRAY_PUSH(array) && ((array)->items[(array)->count - 1] = (__VA_ARGS__), true))
 
 void *array_push(void *items_address, size_t *count, size_t *capacity, size_t item_size);
+
+/* qsort and bsearch, which must not be given the NULL of an empty array. */
+#define ARRAY_SORT(array, compare)                                                                 \
+    ((array)->count ? qsort((array)->items, (array)->count, sizeof *(array)->items, compare)       \
+                    : (void)0)
+#define ARRAY_FIND(array, key, compare)                                                            \
+    ((array)->count                                                                                \
+         ? bsearch(key, (array)->items, (array)->count, sizeof *(array)->items, compare)           \
+         : NULL)
+
+static inline int order_of(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
 
 static inline size_t least_of(uint64_t a, size_t b)
 {

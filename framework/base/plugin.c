@@ -1,8 +1,6 @@
 #include "framework/base/plugin.h"
 
-#include "framework/base/error.h"
-
-#include <dlfcn.h>
+#include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +21,7 @@ static bool find_own_folder(char folder[PATH_MAX])
     return true;
 }
 
-bool plugin_find(const char *file, char path[PATH_MAX])
+static bool find_file(const char *file, char path[PATH_MAX])
 {
     char folder[PATH_MAX];
     if (!find_own_folder(folder))
@@ -34,4 +32,25 @@ bool plugin_find(const char *file, char path[PATH_MAX])
             return true;
     }
     return false;
+}
+
+const void *plugin_load(const struct plugin *plugin, parity_error *error)
+{
+    char path[PATH_MAX];
+    bool is_built = find_file(plugin->file, path);
+    void *library = is_built ? dlopen(path, RTLD_NOW | plugin->scope) : NULL;
+    const int *version = library ? dlsym(library, plugin->symbol) : NULL;
+    if (version && *version == plugin->version)
+        return version;
+    if (!is_built)
+        error_set(error, PARITY_UNAVAILABLE,
+                  "numparity was built without %s (there is no lib/numparity/%s); %s", plugin->name,
+                  plugin->file, plugin->how_to_build);
+    else if (!library)
+        error_set(error, PARITY_UNAVAILABLE, "cannot load %s (%s); %s", plugin->name, dlerror(),
+                  plugin->how_to_load);
+    else
+        error_set(error, PARITY_SYSTEM_ERROR,
+                  "%s is not this version's plug-in; install numparity again", path);
+    return NULL;
 }

@@ -2,10 +2,18 @@
 #ifndef FRAMEWORK_BASE_PLUGIN_H
 #define FRAMEWORK_BASE_PLUGIN_H
 
-#include <limits.h>
-#include <stdbool.h>
+#include "framework/base/error.h"
 
-/* False if it is not there. */
-bool plugin_find(const char *file, char path[PATH_MAX]);
+#include <dlfcn.h>
+
+struct plugin {
+    const char *name, *file, *symbol;
+    int version; /* the struct that `symbol` names starts with this int */
+    int scope;   /* RTLD_LOCAL or RTLD_GLOBAL */
+    const char *how_to_build, *how_to_load;
+};
+
+/* Loads it for good, and returns its struct. PARITY_UNAVAILABLE if it or a library is missing. */
+const void *plugin_load(const struct plugin *plugin, parity_error *error);
 
 #endif

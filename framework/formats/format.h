@@ -32,7 +32,6 @@ struct run *format_load(struct source *source, parity_error *error);
  * bytes may look like a damaged header. */
 #define EACH_FORMAT(ROW)                                                                           \
     ROW(recording_format)                                                                          \
-    ROW(digests_pattern_format)                                                                    \
     ROW(pattern_format)                                                                            \
     ROW(folder_format)                                                                             \
     ROW(dcp_format)                                                                                \

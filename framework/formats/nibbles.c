@@ -20,18 +20,11 @@ static bool read_nibbles(struct storage *storage, uint64_t offset, size_t size, 
     return true;
 }
 
-static bool check_packed(struct storage *storage, parity_error *error)
-{
-    return storage_check(((struct nibbles *)storage)->packed.storage, error);
-}
-
 bool nibbles_unpack(struct run *run, struct extent *extent, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = read_nibbles, .check = check_packed};
-    struct nibbles *nibbles = arena_alloc(&run->arena, 1, sizeof *nibbles);
-    if (!nibbles)
-        return fail_no_memory(error);
-    *nibbles = (struct nibbles){{.ops = &ops, .size = 2 * extent->size}, *extent};
-    *extent = extent_of(&nibbles->storage);
-    return true;
+    static const struct storage_ops ops = {.read = read_nibbles};
+    struct nibbles nibbles = {{&ops, 2 * extent->size, .source = extent->storage}, *extent};
+    *extent = (struct extent){run_keep_storage(run, &nibbles, sizeof nibbles, error), 0,
+                              nibbles.storage.size};
+    return extent->storage != NULL;
 }

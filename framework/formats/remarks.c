@@ -13,20 +13,14 @@ struct remarks remarks_start(void)
         .passed_over.most = REMARKS_MOST_LISTED, .by_place.most = 4, .values_left = MOST_VALUES};
 }
 
-static bool remark(bool (*add)(struct run *, parity_error *, const char *, ...),
-                   struct listing *listing, const char *what, struct run *run, parity_error *error)
-{
-    bool ok = run && (!listing->count || add(run, error, "%s: %s", what, listing_finish(listing)));
-    ok = ok && (!listing->text.failed || fail_no_memory(error));
-    text_free(&listing->text);
-    return ok;
-}
-
 bool remarks_finish(struct remarks *remarks, struct run *run, parity_error *error)
 {
-    bool ok = remark(run_note, &remarks->passed_over, "not tensors, so passed over", run, error);
-    ok &= remark(run_note, &remarks->by_place, "named by position, since the keys are objects", run,
-                 error);
+    bool ok = run &&
+              run_note_listed(run, &remarks->passed_over, error, "not tensors, so passed over: ") &&
+              run_note_listed(run, &remarks->by_place, error,
+                              "named by position, since the keys are objects: ");
+    text_free(&remarks->passed_over.text);
+    text_free(&remarks->by_place.text);
     return ok &&
            (!remarks->has_more_values || run_warn(run, error,
                                                   "only its first %s numbers and settings are "
@@ -67,9 +61,4 @@ bool add_text_setting(struct run *run, const char *name, const struct text *text
                            : arena_format(&run->arena, "%.*s... with hash %016" PRIx64,
                                           LONGEST_SHOWN / 2, whole, hash_string(0, whole)),
                        error);
-}
-
-bool warn_of_listed(struct run *run, const char *what, struct listing *listing, parity_error *error)
-{
-    return remark(run_warn, listing, what, run, error);
 }

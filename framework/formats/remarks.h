@@ -32,8 +32,4 @@ bool setting_add(struct run *run, const char *name, const char *text, parity_err
 bool add_text_setting(struct run *run, const char *name, const struct text *text,
                       parity_error *error);
 
-/* "what: a, b", unless the listing is empty. Frees it. */
-bool warn_of_listed(struct run *run, const char *what, struct listing *listing,
-                    parity_error *error);
-
 #endif

@@ -22,13 +22,6 @@ static bool add_name(struct source *source, const char *name, parity_error *erro
     return (slot && (*slot = arena_string(&source->arena, name))) || fail_no_memory(error);
 }
 
-static bool sort_names(struct source *source)
-{
-    if (source->names.count)
-        qsort(source->names.items, source->names.count, sizeof(const char *), compare_names);
-    return true;
-}
-
 static bool list_matches(struct source *source, parity_error *error)
 {
     glob_t found;
@@ -38,7 +31,8 @@ static bool list_matches(struct source *source, parity_error *error)
         ok = add_name(source, found.gl_pathv[i], error);
     globfree(&found);
     source->is_pattern = true;
-    return ok && sort_names(source);
+    ARRAY_SORT(&source->names, compare_names);
+    return ok;
 }
 
 static bool list_folder(struct source *source, parity_error *error)
@@ -54,7 +48,8 @@ static bool list_folder(struct source *source, parity_error *error)
     if (ok && errno)
         ok = fail_errno(error, PARITY_BAD_FILE, "cannot list it");
     closedir(folder);
-    return ok && sort_names(source);
+    ARRAY_SORT(&source->names, compare_names);
+    return ok;
 }
 
 static bool read_head(struct source *source, parity_error *error)
@@ -94,7 +89,9 @@ bool source_open_entry(struct source *entry, const struct source *folder, const 
 {
     *entry = (struct source){0};
     struct text path = {0};
-    text_format(&path, "%s/%s", folder->path, name);
+    if (!folder->is_pattern)
+        text_format(&path, "%s/", folder->path);
+    text_append(&path, name);
     bool ok = path.failed ? fail_no_memory(error)
                           : source_open(entry, text_string(&path), folder->options, error);
     text_free(&path);
@@ -180,9 +177,7 @@ bool source_has_suffix(const struct source *source, const char *suffix)
 
 const char **source_find(const struct source *source, const char *name)
 {
-    if (!source->names.count)
-        return NULL;
-    return bsearch(&name, source->names.items, source->names.count, sizeof name, compare_names);
+    return ARRAY_FIND(&source->names, &name, compare_names);
 }
 
 bool source_holds(const struct source *source, const char *name)

@@ -24,7 +24,7 @@ struct source {
 bool source_open(struct source *source, const char *path, const struct open_options *options,
                  parity_error *error);
 
-/* Opens one of a folder's own names, and puts that before any error. */
+/* Opens one of a folder's or a pattern's own names, and puts that before any error. */
 bool source_open_entry(struct source *entry, const struct source *folder, const char *name,
                        parity_error *error);
 

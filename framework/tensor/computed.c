@@ -63,16 +63,12 @@ static bool read_computed(struct storage *storage, uint64_t offset, size_t size,
 static bool add_replica(struct run *run, struct tensor *tensor, struct computation computation,
                         size_t replica, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = read_computed, .close = storage_free};
-    struct computed_storage *storage = malloc(sizeof *storage);
-    if (!storage)
-        return fail_no_memory(error);
+    static const struct storage_ops ops = {.read = read_computed};
     uint64_t size = shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
-    *storage = (struct computed_storage){{.ops = &ops, .size = size}, computation, replica};
-    struct shard whole = {.storage = &storage->base,
+    struct computed_storage storage = {{.ops = &ops, .size = size}, computation, replica};
+    struct shard whole = {.storage = run_keep_storage(run, &storage, sizeof storage, error),
                           .rank = computation.source->replicas > 1 ? (int)replica : -1};
-    return run_adopt_storage(run, &storage->base, error) &&
-           run_add_shard(run, tensor, &whole, error);
+    return whole.storage && run_add_shard(run, tensor, &whole, error);
 }
 
 bool run_compute_tensor(struct run *run, struct tensor *tensor, struct computation computation,

@@ -9,7 +9,7 @@
 /* Consecutive elements that also form a box. Any range is at most 2 * ndim - 1 of these. */
 struct slab {
     uint64_t first, elements;
-    uint64_t low[PARITY_MAX_DIMS], high[PARITY_MAX_DIMS];
+    struct shape corner, size;
     unsigned char *into;
 };
 
@@ -21,26 +21,6 @@ struct gathering {
     const struct box_copier *copier;
     struct storage *unchecked; /* the last one read */
 };
-
-static struct slab largest_slab(const struct gathering *gathering, uint64_t first, uint64_t most)
-{
-    const struct shape *shape = &gathering->tensor->shape;
-    struct slab slab = {.first = first, .elements = 1};
-    bool widened = false;
-    for (int d = 0; d < shape->ndim; d++) {
-        uint64_t pitch = gathering->pitch[d], at = first / pitch % shape->dims[d], steps = 1;
-        if (widened) {
-            steps = shape->dims[d];
-        } else if (first % pitch == 0 && pitch <= most) {
-            steps = shape->dims[d] - at < most / pitch ? shape->dims[d] - at : most / pitch;
-            slab.elements = steps * pitch;
-            widened = true;
-        }
-        slab.low[d] = at;
-        slab.high[d] = at + steps;
-    }
-    return slab;
-}
 
 static bool check_last_storage(struct gathering *gathering, parity_error *error)
 {
@@ -57,8 +37,8 @@ static bool copy_overlap(struct gathering *gathering, const struct slab *slab,
     shard_strides(tensor, shard, stride);
     for (int d = 0; d < tensor->shape.ndim; d++) {
         uint64_t offset = shard_offset(shard, d), end = offset + shard_count(tensor, shard, d);
-        uint64_t low = offset > slab->low[d] ? offset : slab->low[d];
-        uint64_t high = end < slab->high[d] ? end : slab->high[d];
+        uint64_t corner = slab->corner.dims[d], limit = corner + slab->size.dims[d];
+        uint64_t low = offset > corner ? offset : corner, high = end < limit ? end : limit;
         if (low >= high)
             return true;
         /* Storage is always read forwards, so a reversed axis is written from its end. */
@@ -66,7 +46,7 @@ static bool copy_overlap(struct gathering *gathering, const struct slab *slab,
         uint64_t start = is_reversed ? high - 1 : low;
         int64_t pitch = (int64_t)(gathering->pitch[d] * size);
         from += (start - offset) * stride[d];
-        to += (start - slab->low[d]) * gathering->pitch[d];
+        to += (start - corner) * gathering->pitch[d];
         copy->axes[d] = (struct strided_axis){high - low, stride_length(stride[d]) * size,
                                               is_reversed ? -pitch : pitch};
     }
@@ -104,8 +84,9 @@ bool tensor_gather_by(const struct box_copier *copier, const struct tensor *tens
     shard_strides(tensor, &(struct shard){0}, gathering.pitch);
     bool ok = true;
     for (uint64_t done = 0; ok && done < count;) {
-        struct slab slab = largest_slab(&gathering, first + done, count - done);
-        slab.into = (unsigned char *)into + done * size;
+        struct slab slab = {first + done, .into = (unsigned char *)into + done * size};
+        slab.elements =
+            shape_cut_box(&tensor->shape, slab.first, count - done, &slab.corner, &slab.size);
         ok = copy_slab(&gathering, &slab, error);
         done += slab.elements;
     }

@@ -21,13 +21,16 @@ struct run *run_create(const char *source, parity_error *error)
 
 bool run_adopt_storage(struct run *run, struct storage *storage, parity_error *error)
 {
-    struct storage **slot = ARRAY_PUSH(&run->storages);
-    if (!slot) {
-        storage_close(storage);
-        return fail_no_memory(error);
-    }
-    *slot = storage;
-    return true;
+    if (ARRAY_APPEND(&run->storages, storage))
+        return true;
+    storage_close(storage);
+    return fail_no_memory(error);
+}
+
+void *run_keep_storage(struct run *run, const void *storage, size_t size, parity_error *error)
+{
+    void *copy = arena_copy(&run->arena, storage, 1, size);
+    return (copy || fail_no_memory(error)) && run_adopt_storage(run, copy, error) ? copy : NULL;
 }
 
 /* The name's slot, or the empty one where it belongs. */
@@ -137,31 +140,23 @@ bool run_finish(struct run *run, parity_error *error)
     return run_index_names(run, error);
 }
 
-static bool add_line(struct run *run, struct strings *lines, const char *format, va_list arguments,
-                     parity_error *error)
+bool run_remark(struct run *run, struct strings *lines, struct listing *listing,
+                parity_error *error, const char *format, ...)
 {
+    if (listing && !listing->count)
+        return true;
     struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
     text_vformat(&text, format, arguments);
+    va_end(arguments);
+    if (listing) {
+        text_append(&text, listing_finish(listing));
+        text.failed |= listing->text.failed;
+        text_free(&listing->text);
+    }
     const char *line = text_move_to_arena(&text, &run->arena);
     return (line && ARRAY_APPEND(lines, line)) || fail_no_memory(error);
-}
-
-bool run_note(struct run *run, parity_error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    bool ok = add_line(run, &run->notes, format, arguments, error);
-    va_end(arguments);
-    return ok;
-}
-
-bool run_warn(struct run *run, parity_error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    bool ok = add_line(run, &run->warnings, format, arguments, error);
-    va_end(arguments);
-    return ok;
 }
 
 bool run_may_be_copied(const struct run *run, parity_error *error)

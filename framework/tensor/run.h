@@ -5,6 +5,7 @@
 
 #include "framework/base/arena.h"
 #include "framework/base/array.h"
+#include "framework/base/listing.h"
 #include "framework/hardware/hardware.h"
 #include "framework/tensor/annotations.h"
 #include "framework/tensor/storage.h"
@@ -153,6 +154,9 @@ struct run *run_create(const char *source, parity_error *error);
 /* The run closes the storage, even if this fails. */
 bool run_adopt_storage(struct run *run, struct storage *storage, parity_error *error);
 
+/* Copies a struct that starts with its struct storage into the arena. The run closes the copy. */
+void *run_keep_storage(struct run *run, const void *storage, size_t size, parity_error *error);
+
 /* The name must be new, or that of a number or a setting, which gives way with a note. The pointer
  * holds until the next tensor is added. */
 struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dtype,
@@ -194,9 +198,14 @@ size_t run_array_count(const struct run *run);
 /* Frees the tensors, but keeps their storages and what the arena holds. */
 void run_drop_tensors(struct run *run);
 
-/* Append to the notes, and to the warnings. */
-bool run_note(struct run *run, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
-bool run_warn(struct run *run, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Appends to the run's notes or warnings. A listing, if one is given, ends the line and is freed;
+ * an empty one adds no line. */
+bool run_remark(struct run *run, struct strings *lines, struct listing *listing,
+                parity_error *error, const char *format, ...) PRINTF_LIKE(5, 6);
+#define run_note_listed(run, ...) run_remark(run, &(run)->notes, __VA_ARGS__)
+#define run_warn_listed(run, ...) run_remark(run, &(run)->warnings, __VA_ARGS__)
+#define run_note(run, ...) run_note_listed(run, NULL, __VA_ARGS__)
+#define run_warn(run, ...) run_warn_listed(run, NULL, __VA_ARGS__)
 
 void run_free(struct run *run);
 

@@ -42,11 +42,13 @@ bool storage_read(struct storage *storage, uint64_t offset, size_t size, void *i
 
 bool storage_check(struct storage *storage, parity_error *error)
 {
+    while (storage->source)
+        storage = storage->source;
     return !storage->ops->check || storage->ops->check(storage, error);
 }
 
 void storage_close(struct storage *storage)
 {
-    if (storage)
+    if (storage && storage->ops->close)
         storage->ops->close(storage);
 }

@@ -12,6 +12,7 @@ struct storage {
     const struct storage_ops *ops;
     uint64_t size;
     const unsigned char *bytes; /* all of it, if it is in memory; else NULL */
+    struct storage *source;     /* that it is decoded from, and changes with; may be NULL */
 };
 
 struct window;
@@ -20,7 +21,7 @@ struct window;
 struct storage_ops {
     bool (*read)(struct storage *storage, uint64_t offset, size_t size, void *into,
                  parity_error *error);
-    void (*close)(struct storage *storage);
+    void (*close)(struct storage *storage); /* optional */
 
     /* Optional. Maps the range; after false the caller reads it instead. */
     bool (*map)(struct storage *storage, uint64_t offset, size_t size, struct window *window);

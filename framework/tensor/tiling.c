@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static int order(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static bool is_empty(const struct tensor *tensor, const struct shard *shard)
 {
     for (int d = 0; d < tensor->shape.ndim; d++)
@@ -21,9 +16,9 @@ static int compare_boxes(const struct tensor *tensor, const struct shard *a, con
 {
     int sign = is_empty(tensor, a) - is_empty(tensor, b);
     for (int d = 0; !sign && d < tensor->shape.ndim; d++)
-        sign = order(shard_offset(a, d), shard_offset(b, d));
+        sign = order_of(shard_offset(a, d), shard_offset(b, d));
     for (int d = 0; !sign && d < tensor->shape.ndim; d++)
-        sign = order(shard_count(tensor, a, d), shard_count(tensor, b, d));
+        sign = order_of(shard_count(tensor, a, d), shard_count(tensor, b, d));
     return sign;
 }
 

@@ -2,8 +2,8 @@
  * accounted for. A record has its length before and after it. One beyond 2 GiB comes in
  * subrecords, whose first marker is negative if another follows. */
 #include "framework/base/number.h"
-#include "framework/formats/described/pieces.h"
 #include "framework/formats/folder/named_files.h"
+#include "framework/formats/pieces.h"
 #include "framework/tensor/dtype.h"
 
 #include <inttypes.h>
@@ -62,7 +62,8 @@ static bool take(struct reading *reading, struct storage *array, uint64_t size)
     if (++reading->pieces > MOST_PIECES)
         return fail(reading->error, PARITY_BAD_FILE,
                     "a file holds at most 4,194,304 arrays, over all steps; divide it");
-    return pieces_append(array, reading->cursor.at, size, reading->error) &&
+    return pieces_append(array, (struct extent){array->source, reading->cursor.at, size},
+                         reading->error) &&
            extent_skip(&reading->cursor, size, reading->error);
 }
 
@@ -179,8 +180,7 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     uint64_t steps = 0;
     bool ok = reading.arrays || fail_no_memory(error);
     for (size_t i = 0; ok && i < description->count; i++)
-        ok = (reading.arrays[i] = pieces_create(source->file, error)) &&
-             run_adopt_storage(run, reading.arrays[i], error);
+        ok = (reading.arrays[i] = pieces_create(run, source->file, error)) != NULL;
     ok = ok && read_file(&reading, &steps);
     for (size_t i = 0; ok && i < description->count; i++)
         ok = add_array(run, &reading, i, steps);

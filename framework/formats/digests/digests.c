@@ -86,17 +86,15 @@ static bool check_ranks(const struct joining *joining, const struct strings *nam
     return true;
 }
 
-/* Without a folder, the names are paths. */
-static bool join_files(struct run *run, struct folder *folder, const struct strings *names,
-                       parity_error *error)
+static bool load_folder(struct run *run, struct folder *folder, parity_error *error)
 {
+    const struct strings *names = &folder->chosen;
     struct joining joining = {.run = run};
     bool ok = true;
     for (size_t i = 0; ok && i < names->count; i++) {
         const char *name = names->items[i];
         struct source file;
-        ok = (folder ? folder_open_listed(folder, name, &file, error)
-                     : source_open(&file, name, NULL, error) || fail_within(error, "%s: ", name)) &&
+        ok = folder_open_listed(folder, name, &file, error) &&
              (join_file(&joining, &file, error) || fail_within(error, "%s: ", name));
         source_free(&file);
     }
@@ -105,27 +103,4 @@ static bool join_files(struct run *run, struct folder *folder, const struct stri
     return ok;
 }
 
-static bool load_folder(struct run *run, struct folder *folder, parity_error *error)
-{
-    return join_files(run, folder, &folder->chosen, error);
-}
-
 const struct format digests_format = {"digests", recognises, load, load_folder};
-
-static bool recognises_pattern(const struct source *source)
-{
-    if (!source->is_pattern)
-        return false;
-    struct source first;
-    bool are_digests =
-        source_open(&first, source->names.items[0], NULL, NULL) && recognises(&first);
-    source_free(&first);
-    return are_digests;
-}
-
-static bool load_pattern(struct run *run, const struct source *source, parity_error *error)
-{
-    return join_files(run, NULL, &source->names, error);
-}
-
-const struct format digests_pattern_format = {"digests", recognises_pattern, load_pattern, NULL};

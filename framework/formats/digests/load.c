@@ -58,15 +58,14 @@ static bool holds_line(const struct strings *lines, const char *line)
     return false;
 }
 
-static bool read_remarks(struct run *run, const json_t *about, bool are_warnings,
+static bool read_remarks(struct run *run, struct strings *lines, const json_t *list,
                          parity_error *error)
 {
-    const json_t *list = json_object_get(about, are_warnings ? "warnings" : "notes");
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(list); i++) {
         const char *line = json_string_value(json_array_get(list, i));
-        if (line && !holds_line(are_warnings ? &run->warnings : &run->notes, line))
-            ok = (are_warnings ? run_warn : run_note)(run, error, "%s", line);
+        if (line && !holds_line(lines, line))
+            ok = run_remark(run, lines, NULL, error, "%s", line);
     }
     return ok;
 }
@@ -102,7 +101,8 @@ static bool read_about(struct digests_reading *reading, json_t *about,
     return ((reading->form = arena_copy(&run->arena, &form, 1, sizeof form)) ||
             fail_no_memory(error)) &&
            hardware_merge_json(&run->hardware, json_object_get(about, "hardware"), error) &&
-           read_remarks(run, about, false, error) && read_remarks(run, about, true, error);
+           read_remarks(run, &run->notes, json_object_get(about, "notes"), error) &&
+           read_remarks(run, &run->warnings, json_object_get(about, "warnings"), error);
 }
 
 bool digests_load(struct run *run, struct storage *file, int rank, struct digests_origin *origin,

@@ -39,8 +39,11 @@ static bool count_as_read(struct folder *folder, const char *name, const struct 
 bool folder_open_listed(struct folder *folder, const char *name, struct source *file,
                         parity_error *error)
 {
-    return source_open_entry(file, folder->source, name, error) &&
-           count_as_read(folder, name, file, error);
+    if (!source_open_entry(file, folder->source, name, error))
+        return false;
+    if (!folder->source->is_pattern)
+        return count_as_read(folder, name, file, error);
+    return !file->is_pattern || fail(error, PARITY_BAD_FILE, "%s: it is a broken link", name);
 }
 
 bool folder_open_named(struct folder *folder, const char *name, struct source *file,
@@ -90,14 +93,9 @@ static bool choose_files(struct folder_scan *scan, parity_error *error)
         return fail(error, PARITY_BAD_FILE,
                     "the folder holds no file of tensors; if its subfolders do, name one of them, "
                     "or match each rank's file with a quoted pattern such as 'rank*/model.pt'");
-    for (size_t i = 0; i < names->count; i++) {
-        if (scan->formats[i] != scan->best)
-            continue;
-        const char **slot = ARRAY_PUSH(&scan->folder.chosen);
-        if (!slot)
+    for (size_t i = 0; i < names->count; i++)
+        if (scan->formats[i] == scan->best && !ARRAY_APPEND(&scan->folder.chosen, names->items[i]))
             return fail_no_memory(error);
-        *slot = names->items[i];
-    }
     return true;
 }
 
@@ -167,3 +165,23 @@ static bool load(struct run *run, const struct source *source, parity_error *err
 }
 
 const struct format folder_format = {"folder", recognises, load, NULL};
+
+static bool recognises_pattern(const struct source *source)
+{
+    return source->is_pattern;
+}
+
+/* As a folder in which all are chosen. A match may be a folder itself. */
+static bool load_pattern(struct run *run, const struct source *source, parity_error *error)
+{
+    struct folder matches = {source, source->names, NULL};
+    struct source first;
+    bool are_digests = source_open_entry(&first, source, *source->names.items, NULL) &&
+                       digests_format.recognises(&first);
+    source_free(&first);
+    if (are_digests)
+        run->format = digests_format.name;
+    return (are_digests ? digests_format.load_folder : folder_load_parts)(run, &matches, error);
+}
+
+const struct format pattern_format = {"per-rank files", recognises_pattern, load_pattern, NULL};

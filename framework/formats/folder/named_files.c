@@ -51,7 +51,7 @@ bool folder_load_named_files(struct run *run, struct folder *folder, parity_erro
              add_entry(run, folder->source, names->items[i], &texts, error);
     }
     run->unnamed = false;
-    return warn_of_listed(run, "not compared, since they hold no table of numbers", &texts,
-                          error) &&
+    return run_warn_listed(run, &texts, error,
+                           "not compared, since they hold no table of numbers: ") &&
            ok;
 }

@@ -1,7 +1,5 @@
 #include "framework/formats/folder/parts.h"
 
-#include "framework/formats/folder/rank_numbers.h"
-#include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/format.h"
 #include "framework/formats/remarks.h"
 #include "framework/formats/torch/dtensor.h"
@@ -20,13 +18,13 @@ static void close_part(struct storage *storage)
 bool parts_keep(struct run *run, struct run *part, parity_error *error)
 {
     static const struct storage_ops ops = {.close = close_part};
-    struct kept_part *kept = arena_alloc(&run->arena, 1, sizeof *kept);
-    if (!kept) {
+    struct kept_part empty = {{.ops = &ops}, NULL};
+    struct kept_part *kept = run_keep_storage(run, &empty, sizeof empty, error);
+    if (kept)
+        kept->part = part;
+    else
         run_free(part);
-        return fail_no_memory(error);
-    }
-    *kept = (struct kept_part){{.ops = &ops}, part};
-    return run_adopt_storage(run, &kept->storage, error);
+    return kept != NULL;
 }
 
 bool parts_take_remarks(struct run *run, const struct run *part, const char *label,
@@ -71,12 +69,9 @@ bool parts_warn_of_lone_shards(struct run *run, parity_error *error)
             (shard->is_partial || !shape_equal(&shard->whole, &tensor->shape)))
             listing_add(&lone, "%s", tensor->name);
     }
-    bool ok = !lone.count || run_warn(run, error,
-                                      "only one rank's part of these DTensors is read; name the "
-                                      "folder of all ranks' files: %s",
-                                      listing_finish(&lone));
-    text_free(&lone.text);
-    return ok;
+    return run_warn_listed(
+        run, &lone, error,
+        "only one rank's part of these DTensors is read; name the folder of all ranks' files: ");
 }
 
 void parts_finish(struct run *run)
@@ -89,26 +84,3 @@ void parts_finish(struct run *run)
                     tensor->defect = "the ranks' files hold it in different shapes; give --join";
     }
 }
-
-static bool recognises_pattern(const struct source *source)
-{
-    return source->is_pattern;
-}
-
-static bool load_pattern(struct run *run, const struct source *source, parity_error *error)
-{
-    bool ok = shard_numbers_check(&source->names, error) &&
-              rank_numbers_check(run, &source->names, error);
-    for (size_t i = 0; ok && i < source->names.count; i++) {
-        const char *path = source->names.items[i];
-        struct source match;
-        ok = source_open(&match, path, source->options, error) &&
-             (!match.is_pattern || fail(error, PARITY_BAD_FILE, "it is a broken link"));
-        ok = ok ? parts_add(run, &match, path, (int)i, error) : fail_within(error, "%s: ", path);
-        source_free(&match);
-    }
-    parts_finish(run);
-    return ok;
-}
-
-const struct format pattern_format = {"per-rank files", recognises_pattern, load_pattern, NULL};

@@ -59,8 +59,7 @@ bool rank_numbers_check(struct run *run, const struct strings *names, parity_err
     bool ok = true;
     for (size_t i = 0; ok && i < names->count; i++)
         ok = find_numbers(names->items[i], &all) || fail_no_memory(error);
-    if (all.count)
-        qsort(all.items, all.count, sizeof *all.items, compare_numbered);
+    ARRAY_SORT(&all, compare_numbered);
     struct listing missing = {.most = 4};
     for (size_t i = 0; i < all.count; i++) {
         const struct numbered *own = &all.items[i];
@@ -71,12 +70,9 @@ bool rank_numbers_check(struct run *run, const struct strings *names, parity_err
             listing_add(&missing, "%.*s%0*ld%s", (int)own->start, own->name, width, due,
                         own->name + own->start + own->width);
     }
-    ok = ok &&
-         (!missing.count ||
-          run_warn(run, error,
-                   "the numbers of its files have a gap, so a rank may be missing: there is no %s",
-                   listing_finish(&missing)));
-    text_free(&missing.text);
+    ok &= run_warn_listed(
+        run, &missing, error,
+        "the numbers of its files have a gap, so a rank may be missing: there is no ");
     free(all.items);
     return ok;
 }

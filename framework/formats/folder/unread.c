@@ -64,18 +64,13 @@ static enum content look_into(const struct source *folder, const char *name, int
 
 static bool declare(struct run *run, const char *name, parity_error *error)
 {
-    struct text label = {0}, why = {0};
     /* An array's file may have no suffix but .npy, and so the name of a subfolder. */
-    text_format(&label, "%s%s", name, run_find(run, name) ? "/" : "");
-    text_format(&why, "the folder is read as %s, which leaves this out; compare it by itself",
-                run->format);
-    bool ok = label.failed || why.failed
-                  ? fail_no_memory(error)
-                  : add_unsupported(run, text_string(&label), text_string(&why), error);
+    const char *label = arena_format(&run->arena, "%s%s", name, run_find(run, name) ? "/" : "");
+    const char *why = arena_format(
+        &run->arena, "the folder is read as %s, which leaves this out; compare it by itself",
+        run->format);
     run->unnamed = false;
-    text_free(&label);
-    text_free(&why);
-    return ok;
+    return label && why ? add_unsupported(run, label, why, error) : fail_no_memory(error);
 }
 
 /* A file of numbers and settings gives them its name: "scheduler.pt.last_epoch". */
@@ -165,23 +160,14 @@ bool unread_declare(struct run *run, const struct folder *folder, parity_error *
             listing_add(&left.unfinished, "%s", name);
         ok = folder->is_taken[i] || account_for(run, folder->source, name, &left, error);
     }
-    ok = ok && (!left.unknown.count ||
-                run_note(run, error, "in no format of tensors that is known, so not read: %s",
-                         listing_finish(&left.unknown)));
-    ok = ok && (!left.tables.count ||
-                run_note(run, error, "the folder is read as %s, so its tables are not: %s",
-                         run->format, listing_finish(&left.tables)));
-    ok = ok &&
-         (!left.simulation.count ||
-          run_warn(run, error,
-                   "the folder is read as %s, so these are not compared; give each by itself: %s",
-                   run->format, listing_finish(&left.simulation)));
-    ok = ok && (!left.unfinished.count ||
-                run_warn(run, error, "its writer may not have finished, since the folder holds %s",
-                         listing_finish(&left.unfinished)));
-    text_free(&left.unknown.text);
-    text_free(&left.tables.text);
-    text_free(&left.simulation.text);
-    text_free(&left.unfinished.text);
+    ok &= run_note_listed(run, &left.unknown, error,
+                          "in no format of tensors that is known, so not read: ");
+    ok &= run_note_listed(run, &left.tables, error,
+                          "the folder is read as %s, so its tables are not: ", run->format);
+    ok &= run_warn_listed(
+        run, &left.simulation, error,
+        "the folder is read as %s, so these are not compared; give each by itself: ", run->format);
+    ok &= run_warn_listed(run, &left.unfinished, error,
+                          "its writer may not have finished, since the folder holds ");
     return ok;
 }

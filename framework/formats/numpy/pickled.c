@@ -63,19 +63,6 @@ struct pickled_array pickled_array_describe(const struct pickle *value)
     return array;
 }
 
-/* Protocol 2 spells each byte as a character in UTF-8. Returns how many bytes there are. */
-static size_t decode_in_place(unsigned char *letters, size_t count)
-{
-    size_t size = 0;
-    for (size_t at = 0; at < count; size++) {
-        unsigned byte = letters[at++];
-        letters[size] =
-            (unsigned char)(byte < 0x80 || at == count ? byte
-                                                       : byte << 6 | (letters[at++] & 0x3fU));
-    }
-    return size;
-}
-
 parity_dtype pickled_scalar(const struct pickle *value, struct extent pickle,
                             unsigned char bytes[PICKLED_SCALAR_BYTES])
 {
@@ -84,18 +71,15 @@ parity_dtype pickled_scalar(const struct pickle *value, struct extent pickle,
     struct pickled_array array = {.data = pickle_argument(value, 1)};
     read_dtype(pickle_argument(value, 0), &array);
     bool is_text = strcmp(pickle_callee(array.data), "_codecs.encode") == 0;
-    unsigned char letters[2 * PICKLED_SCALAR_BYTES];
+    size_t size = dtype_info(array.layout.dtype)->size;
     struct extent data;
-    if (array.kind != PICKLED_NUMBERS || array.layout.big_endian ||
-        !pickle_string(is_text ? pickle_argument(array.data, 0) : array.data, pickle, &data) ||
-        data.size > sizeof letters ||
-        !storage_read(data.storage, data.position, data.size, letters, NULL))
-        return PARITY_NO_DTYPE;
-    size_t size = is_text ? decode_in_place(letters, data.size) : data.size;
-    if (size != dtype_info(array.layout.dtype)->size)
-        return PARITY_NO_DTYPE;
-    memcpy(bytes, letters, size);
-    return array.layout.dtype;
+    bool is_read =
+        array.kind == PICKLED_NUMBERS && !array.layout.big_endian &&
+        pickle_string(is_text ? pickle_argument(array.data, 0) : array.data, pickle, &data) &&
+        (is_text
+             ? latin1_read(data, bytes, size)
+             : data.size == size && storage_read(data.storage, data.position, size, bytes, NULL));
+    return is_read ? array.layout.dtype : PARITY_NO_DTYPE;
 }
 
 bool pickled_array_add(struct run *run, const char *name, const struct pickled_array *array,

@@ -54,11 +54,6 @@ static bool read_bytes(struct storage *storage, uint64_t offset, size_t size, vo
     return true;
 }
 
-static bool check_text(struct storage *storage, parity_error *error)
-{
-    return storage_check(((struct latin1 *)storage)->text.storage, error);
-}
-
 static void free_latin1(struct storage *storage)
 {
     free(((struct latin1 *)storage)->starts.items);
@@ -66,13 +61,10 @@ static void free_latin1(struct storage *storage)
 
 bool latin1_decode(struct run *run, struct extent *extent, parity_error *error)
 {
-    static const struct storage_ops ops = {
-        .read = read_bytes, .close = free_latin1, .check = check_text};
-    struct latin1 *latin1 = arena_alloc(&run->arena, 1, sizeof *latin1);
+    static const struct storage_ops ops = {.read = read_bytes, .close = free_latin1};
+    struct latin1 empty = {{&ops, .source = extent->storage}, .text = *extent};
+    struct latin1 *latin1 = run_keep_storage(run, &empty, sizeof empty, error);
     if (!latin1)
-        return fail_no_memory(error);
-    *latin1 = (struct latin1){.storage.ops = &ops, .text = *extent};
-    if (!run_adopt_storage(run, &latin1->storage, error))
         return false;
     struct page page;
     for (uint64_t at = 0; at < extent->size; at += page.text_size) {
@@ -84,4 +76,13 @@ bool latin1_decode(struct run *run, struct extent *extent, parity_error *error)
     }
     *extent = extent_of(&latin1->storage);
     return true;
+}
+
+bool latin1_read(struct extent text, void *into, size_t size)
+{
+    struct page page;
+    bool fits = decode_page(&text, 0, &page, NULL) && page.size == size;
+    if (fits)
+        memcpy(into, page.bytes, size);
+    return fits;
 }

@@ -8,4 +8,7 @@
 /* Replaces an extent of such text with one of the bytes, which lasts as long as the run. */
 bool latin1_decode(struct run *run, struct extent *extent, parity_error *error);
 
+/* Decodes a few bytes at once. False unless the text holds just so many. */
+bool latin1_read(struct extent text, void *into, size_t size);
+
 #endif

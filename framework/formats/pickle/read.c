@@ -1,4 +1,5 @@
 /* The opcodes of protocols 2 to 5, under the names that Python's pickletools gives them. */
+#include "framework/base/float_bits.h"
 #include "framework/formats/pickle/machine.h"
 
 #include <stdio.h>
@@ -44,10 +45,8 @@ static bool push_int32(struct pickle_machine *machine, uint64_t bits)
 
 static bool push_float(struct pickle_machine *machine, uint64_t reversed_bits)
 {
-    struct pickle value = {.kind = PICKLE_FLOAT};
-    uint64_t bits = __builtin_bswap64(reversed_bits);
-    memcpy(&value.real, &bits, sizeof bits);
-    return machine_make(machine, value);
+    double value = double_of(__builtin_bswap64(reversed_bits));
+    return machine_make(machine, (struct pickle){.kind = PICKLE_FLOAT, .real = value});
 }
 
 static uint32_t if_it_fits(uint64_t number)

@@ -47,15 +47,14 @@ static bool dump(FILE *stream, const void *manifest, parity_error *error)
 /* The seed is a string, because JSON's readers do not keep 64 unsigned bits. */
 static bool write_manifest(const struct recording *recording, bool complete, parity_error *error)
 {
-    char path[PATH_MAX], seed[24];
+    char path[PATH_MAX];
     if (!manifest_path(recording->folder, path, error))
         return false;
-    (void)snprintf(seed, sizeof seed, "%" PRIu64, recording->seed);
     int version =
         recording_has_steps(recording->folder) ? RECORDING_STEPS_VERSION : RECORDING_VERSION;
-    json_t *manifest =
-        json_pack("{s:i, s:b, s:i, s:s, s:s}", "version", version, "complete", complete, "ranks",
-                  recording->ranks, "layout", recording->layout, "seed", seed);
+    json_t *manifest = json_pack("{s:i, s:b, s:i, s:s, s:o}", "version", version, "complete",
+                                 complete, "ranks", recording->ranks, "layout", recording->layout,
+                                 "seed", json_sprintf("%" PRIu64, recording->seed));
     if (!manifest)
         return fail(error, PARITY_BAD_LAYOUT, "cannot store the layout %s; is it valid UTF-8?",
                     recording->layout);

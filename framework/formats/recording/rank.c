@@ -13,9 +13,8 @@ struct rank_file {
     const struct recording *recording;
     int rank;
     struct storage *file;
-    struct safetensors_header header;
+    struct safetensors_header header; /* with its entries by name */
     json_t *about;
-    json_t *places; /* each entry's index, by its key */
 };
 
 static bool read_box(const json_t *described, struct part *part)
@@ -41,12 +40,9 @@ static bool read_box(const json_t *described, struct part *part)
 static bool find_entry(const struct rank_file *rank, const char *key, uint64_t size,
                        uint64_t *position)
 {
-    const json_t *place = json_object_get(rank->places, key);
-    if (!place)
-        return false;
-    const struct safetensors_entry *entry = &rank->header.entries.items[json_integer_value(place)];
-    *position = entry->position;
-    return entry->size == size;
+    const struct safetensors_entry *entry = safetensors_find(&rank->header, key);
+    *position = entry ? entry->position : 0;
+    return entry && entry->size == size;
 }
 
 static bool read_buckets(const json_t *described, struct part *part)
@@ -111,15 +107,6 @@ static bool read_about(struct rank_file *rank, parity_error *error)
     return true;
 }
 
-static bool index_entries(struct rank_file *rank, parity_error *error)
-{
-    bool ok = (rank->places = json_object()) != NULL;
-    for (size_t i = 0; ok && i < rank->header.entries.count; i++)
-        ok = json_object_set_new_nocheck(rank->places, rank->header.entries.items[i].name,
-                                         json_integer((json_int_t)i)) == 0;
-    return ok || fail_no_memory(error);
-}
-
 bool recording_read_rank(const struct recording *recording, int rank, struct run *run,
                          struct stored_parts *parts, parity_error *error)
 {
@@ -128,11 +115,11 @@ bool recording_read_rank(const struct recording *recording, int rank, struct run
     bool ok = recording_rank_path(recording->folder, rank, path, error) &&
               (own.file = storage_from_file(path, error)) &&
               run_adopt_storage(run, own.file, error) &&
-              safetensors_header_read(own.file, &own.header, error) && read_about(&own, error) &&
-              index_entries(&own, error) && read_parts(&own, parts, error) &&
-              hardware_merge_json(&run->hardware, json_object_get(own.about, "hardware"), error);
+              safetensors_header_read(own.file, &own.header, error) && read_about(&own, error);
+    safetensors_sort_by_name(&own.header);
+    ok = ok && read_parts(&own, parts, error) &&
+         hardware_merge_json(&run->hardware, json_object_get(own.about, "hardware"), error);
     safetensors_header_free(&own.header);
     json_decref(own.about);
-    json_decref(own.places);
     return ok || fail_within(error, "the file of rank %d: ", rank);
 }

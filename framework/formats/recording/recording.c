@@ -20,25 +20,20 @@ struct families {
     size_t count, capacity;
 };
 
-static int order(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_parts(const void *left, const void *right)
 {
     const struct stored_part *a = left, *b = right;
     int by_name = strcmp(a->part.name, b->part.name);
     if (by_name)
         return by_name;
-    return a->rank != b->rank ? a->rank - b->rank : order(a->part.clock, b->part.clock);
+    return a->rank != b->rank ? a->rank - b->rank : order_of(a->part.clock, b->part.clock);
 }
 
 static int compare_families(const void *left, const void *right)
 {
     const struct family *a = left, *b = right;
     if (a->clock != b->clock)
-        return order(a->clock, b->clock);
+        return order_of(a->clock, b->clock);
     return a->rank != b->rank ? a->rank - b->rank
                               : strcmp(a->parts->part.name, b->parts->part.name);
 }
@@ -46,9 +41,7 @@ static int compare_families(const void *left, const void *right)
 static bool find_families(struct stored_parts *parts, struct families *families,
                           parity_error *error)
 {
-    if (!parts->count)
-        return true;
-    qsort(parts->items, parts->count, sizeof *parts->items, compare_parts);
+    ARRAY_SORT(parts, compare_parts);
     struct family *family = NULL;
     for (size_t i = 0; i < parts->count; i++) {
         struct stored_part *stored = &parts->items[i];
@@ -63,7 +56,7 @@ static bool find_families(struct stored_parts *parts, struct families *families,
             family->rank = stored->rank;
         }
     }
-    qsort(families->items, families->count, sizeof *families->items, compare_families);
+    ARRAY_SORT(families, compare_families);
     return true;
 }
 

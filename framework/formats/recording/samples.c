@@ -1,6 +1,7 @@
 /* Puts rows that were recorded by sample index back in order. A lane is the parts of one pool
  * that have the same columns. It must hold each sample once, and becomes one shard. */
 #include "framework/base/text.h"
+#include "framework/formats/pieces.h"
 #include "framework/formats/recording/parts.h"
 
 #include <inttypes.h>
@@ -13,43 +14,15 @@ struct row {
     int rank;
 };
 
-/* A storage that reads as the rows in their order. */
 struct lane {
-    struct storage storage;
-    uint64_t row_bytes;
+    uint64_t samples, row_bytes;
     ARRAY_OF(struct row) rows;
 };
-
-static bool lane_read(struct storage *storage, uint64_t offset, size_t size, void *into,
-                      parity_error *error)
-{
-    const struct lane *lane = (const struct lane *)storage;
-    for (size_t done = 0; done < size;) {
-        const struct row *row = &lane->rows.items[(offset + done) / lane->row_bytes];
-        uint64_t skipped = (offset + done) % lane->row_bytes, span = lane->row_bytes - skipped;
-        for (const struct row *last = row; span < size - done && last[1].file == row->file &&
-                                           last[1].position == last->position + lane->row_bytes;
-             last++)
-            span += lane->row_bytes;
-        size_t now = span < size - done ? span : size - done;
-        if (!storage_read(row->file, row->position + skipped, now, (char *)into + done, error))
-            return false;
-        done += now;
-    }
-    return true;
-}
-
-static void lane_close(struct storage *storage)
-{
-    free(((struct lane *)storage)->rows.items);
-    free(storage);
-}
 
 static int compare_rows(const void *left, const void *right)
 {
     const struct row *a = left, *b = right;
-    return a->sample != b->sample ? (a->sample > b->sample) - (a->sample < b->sample)
-                                  : a->rank - b->rank;
+    return a->sample != b->sample ? order_of(a->sample, b->sample) : a->rank - b->rank;
 }
 
 static bool add_rows(struct lane *lane, const struct stored_part *stored, parity_error *error)
@@ -95,14 +68,14 @@ static void describe_repeats(const struct lane *lane, struct text *text)
     }
     if (repeated > 1)
         text_format(text, " (%zu samples are repeated)", repeated);
-    if (repeated > 1 && repeated == lane->storage.size / lane->row_bytes)
+    if (repeated > 1 && repeated == lane->samples)
         text_append(text,
                     "; if these are replicas, name the axes that share out the samples in .split");
 }
 
-static void describe_gaps(const struct lane *lane, uint64_t samples, struct text *text)
+static void describe_gaps(const struct lane *lane, struct text *text)
 {
-    uint64_t first = 0, distinct = 0;
+    uint64_t samples = lane->samples, first = 0, distinct = 0;
     for (size_t i = 0; i < lane->rows.count; i++) {
         uint64_t sample = lane->rows.items[i].sample;
         distinct += !i || sample != lane->rows.items[i - 1].sample;
@@ -115,34 +88,41 @@ static void describe_gaps(const struct lane *lane, uint64_t samples, struct text
         text_format(text, " (%" PRIu64 " samples are missing)", samples - distinct);
 }
 
+static bool add_sorted(struct run *run, struct tensor *tensor, const struct lane *lane,
+                       struct shard shard, parity_error *error)
+{
+    struct text defect = {0};
+    describe_repeats(lane, &defect);
+    describe_gaps(lane, &defect);
+    if (defect.length || defect.failed)
+        return (tensor->defect = text_move_to_arena(&defect, &run->arena)) || fail_no_memory(error);
+    bool ok = (shard.storage = pieces_create(run, NULL, error)) != NULL;
+    for (size_t i = 0; ok && i < lane->rows.count; i++) {
+        const struct row *row = &lane->rows.items[i];
+        ok = pieces_append(shard.storage,
+                           (struct extent){row->file, row->position, lane->row_bytes}, error);
+    }
+    return ok && run_add_shard(run, tensor, &shard, error);
+}
+
 static bool add_lane(struct run *run, struct tensor *tensor, const struct stored_part *parts,
                      size_t count, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = lane_read, .close = lane_close};
     struct part box = parts->part;
     box.offset[0] = 0;
     box.count[0] = tensor->shape.dims[0];
     uint64_t bytes = part_elements(&box) * parity_dtype_size(box.dtype);
     if (!bytes)
         return true;
-    struct lane *lane = malloc(sizeof *lane);
-    if (!lane)
-        return fail_no_memory(error);
-    *lane = (struct lane){{.ops = &ops, .size = bytes}, .row_bytes = bytes / box.count[0]};
-    bool ok = run_adopt_storage(run, &lane->storage, error);
+    struct lane lane = {box.count[0], .row_bytes = bytes / box.count[0]};
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++)
-        ok = add_rows(lane, &parts[i], error);
-    if (!ok)
-        return false;
-    if (lane->rows.count)
-        qsort(lane->rows.items, lane->rows.count, sizeof *lane->rows.items, compare_rows);
-    struct text defect = {0};
-    describe_repeats(lane, &defect);
-    describe_gaps(lane, box.count[0], &defect);
-    if (defect.length || defect.failed)
-        return (tensor->defect = text_move_to_arena(&defect, &run->arena)) || fail_no_memory(error);
-    struct shard shard = {&lane->storage, 0, box.offset, box.count, .rank = parts->rank};
-    return run_add_shard(run, tensor, &shard, error);
+        ok = add_rows(&lane, &parts[i], error);
+    ARRAY_SORT(&lane.rows, compare_rows);
+    struct shard shard = {.offset = box.offset, .count = box.count, .rank = parts->rank};
+    ok = ok && add_sorted(run, tensor, &lane, shard, error);
+    free(lane.rows.items);
+    return ok;
 }
 
 static int compare_lanes(const struct part *a, const struct part *b)

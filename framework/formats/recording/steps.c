@@ -1,9 +1,9 @@
 #include "framework/formats/recording/steps.h"
 
 #include "framework/base/number.h"
+#include "framework/formats/source.h"
 #include "framework/tensor/step_name.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,37 +20,20 @@ bool recording_has_steps(const char *folder)
     return recording_path(path, NULL, "%s/" STEP_PREFIX, folder) && access(path, F_OK) == 0;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static bool add_entry(const char *name, struct step_numbers *steps, parity_error *error)
-{
-    uint64_t step;
-    if (*name == '0' || !number_parse_count(name, &step) || step > STEP_LAST)
-        return true;
-    return ARRAY_APPEND(steps, step) || fail_no_memory(error);
-}
-
 bool recording_list_steps(const char *folder, struct step_numbers *steps, parity_error *error)
 {
     char path[PATH_MAX];
-    if (!recording_path(path, error, "%s/" STEP_PREFIX, folder))
-        return false;
-    DIR *listing = opendir(path);
-    if (!listing)
-        return errno == ENOENT || fail_errno(error, PARITY_BAD_FILE, "cannot list %s", path);
-    bool ok = true;
-    errno = 0;
-    for (const struct dirent *entry; ok && (entry = readdir(listing)); errno = 0)
-        ok = add_entry(entry->d_name, steps, error);
-    if (ok && errno)
-        ok = fail_errno(error, PARITY_BAD_FILE, "cannot list %s", path);
-    closedir(listing);
-    if (steps->count)
-        qsort(steps->items, steps->count, sizeof *steps->items, ascending);
+    struct source listed = {0};
+    bool ok = recording_path(path, error, "%s/" STEP_PREFIX, folder) &&
+              ((access(path, F_OK) != 0 && errno == ENOENT) ||
+               source_open(&listed, path, NULL, error) || fail_within(error, "%s: ", path));
+    for (size_t i = 0; ok && i < listed.names.count; i++) {
+        const char *name = listed.names.items[i];
+        uint64_t step;
+        if (*name != '0' && number_parse_count(name, &step) && step <= STEP_LAST)
+            ok = ARRAY_APPEND(steps, step) || fail_no_memory(error);
+    }
+    source_free(&listed);
     return ok;
 }
 

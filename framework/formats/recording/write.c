@@ -69,10 +69,9 @@ static bool start_file(struct recorder *recorder, parity_error *error)
 static bool start(struct recorder *recorder, const struct recording *recording, int rank,
                   parity_error *error)
 {
-    char seed[24];
-    (void)snprintf(seed, sizeof seed, "%" PRIu64, recording->seed);
-    recorder->about = json_pack("{s:i, s:i, s:s, s:s}", "version", RECORDING_VERSION, "rank", rank,
-                                "layout", recording->layout, "seed", seed);
+    recorder->about =
+        json_pack("{s:i, s:i, s:s, s:o}", "version", RECORDING_VERSION, "rank", rank, "layout",
+                  recording->layout, "seed", json_sprintf("%" PRIu64, recording->seed));
     recorder->rank = rank;
     recorder->header_room = HEADER_ROOM;
     return recording_path(recorder->folder, error, "%s", recording->folder) &&
@@ -222,15 +221,14 @@ bool recorder_add(struct recorder *recorder, const struct part *part, const void
         return false;
     int ndim = part->shape.ndim;
     json_t *described = json_pack(
-        "{s:s, s:s, s:o, s:o, s:o, s:I, s:i}", "name", part->name, "dtype",
+        "{s:s, s:s, s:o, s:o, s:o, s:I, s:i, s:o*, s:o*}", "name", part->name, "dtype",
         parity_dtype_name(part->dtype), "shape", json_of_counts(part->shape.dims, ndim), "offset",
         json_of_counts(part->offset, ndim), "count", json_of_counts(part->count, ndim), "clock",
-        (json_int_t)part->clock, "next_replica", part->next_replica);
+        (json_int_t)part->clock, "next_replica", part->next_replica, "averaged",
+        part->is_averaged ? json_true() : NULL, "one_based", part->one_based ? json_true() : NULL);
     if (json_array_append_new(recorder->parts, described) != 0)
         return fail_no_memory(error);
-    if ((part->is_averaged && json_object_set_new(described, "averaged", json_true()) != 0) ||
-        (part->one_based && json_object_set_new(described, "one_based", json_true()) != 0) ||
-        !summation_write(&part->summation, described))
+    if (!summation_write(&part->summation, described))
         return fail_no_memory(error);
     return add_elements(recorder, part, data, copy, described, error) &&
            (!part->by_samples || add_samples(recorder, part, described, error));

@@ -114,12 +114,10 @@ static bool visit_metadata(struct json_cursor *cursor, const char *key, void *co
     json_t *value = json_cursor_value(cursor, error);
     bool ok = value != NULL;
     if (json_is_string(value)) {
-        struct safetensors_note *note = ARRAY_PUSH(&header->metadata);
-        if (note)
-            *note =
-                (struct safetensors_note){arena_string(&header->arena, key),
-                                          arena_string(&header->arena, json_string_value(value))};
-        ok = (note && !header->arena.failed) || fail_no_memory(error);
+        struct safetensors_note note = {arena_string(&header->arena, key),
+                                        arena_string(&header->arena, json_string_value(value))};
+        ok = (ARRAY_APPEND(&header->metadata, note) && !header->arena.failed) ||
+             fail_no_memory(error);
     }
     json_decref(value);
     return ok;
@@ -169,9 +167,8 @@ static bool refuse_truncated(uint64_t size, uint64_t needed, parity_error *error
 static bool place_entries(struct safetensors_header *header, uint64_t start, uint64_t file_size,
                           parity_error *error)
 {
+    ARRAY_SORT(&header->entries, compare_entries);
     struct safetensors_entry *entries = header->entries.items;
-    if (entries)
-        qsort(entries, header->entries.count, sizeof *entries, compare_entries);
     uint64_t end = start;
     for (size_t i = 0; entries && i < header->entries.count; i++) {
         entries[i].position += start;
@@ -250,19 +247,13 @@ static int compare_names(const void *a, const void *b)
 
 void safetensors_sort_by_name(struct safetensors_header *header)
 {
-    if (header->entries.count)
-        qsort(header->entries.items, header->entries.count, sizeof *header->entries.items,
-              compare_names);
+    ARRAY_SORT(&header->entries, compare_names);
 }
 
 const struct safetensors_entry *safetensors_find(const struct safetensors_header *header,
                                                  const char *name)
 {
-    struct safetensors_entry wanted = {.name = name};
-    if (!header->entries.count)
-        return NULL;
-    return bsearch(&wanted, header->entries.items, header->entries.count, sizeof wanted,
-                   compare_names);
+    return ARRAY_FIND(&header->entries, &(struct safetensors_entry){.name = name}, compare_names);
 }
 
 struct shape safetensors_shape(const struct safetensors_entry *entry)

@@ -77,9 +77,8 @@ bool attributes_add(struct run *run, const struct contents *contents, parity_err
         ok = add_dimensions(run, &contents->variables.items[i], &unread, error);
     for (size_t i = 0; ok && i < contents->attributes.count; i++)
         ok = add_attribute(run, &contents->attributes.items[i], &unread, error);
-    return warn_of_listed(run,
-                          "attributes that are not compared, such as references and those of "
-                          "variable length",
-                          &unread, error) &&
+    return run_warn_listed(run, &unread, error,
+                           "attributes that are not compared, such as references and those of "
+                           "variable length: ") &&
            ok;
 }

@@ -37,7 +37,7 @@ void box_piece(const struct shape *size, const struct shape *piece, uint64_t ind
 
 /* Both give the elements in row-major order. The first asks the library for just what is read.
  * The second decodes whole chunks, and keeps the result for as long as it is in use. */
-struct storage *direct_storage(const struct boxes *boxes, parity_error *error);
-struct storage *decoded_storage(const struct boxes *boxes, parity_error *error);
+struct storage *direct_storage(struct run *run, const struct boxes *boxes, parity_error *error);
+struct storage *decoded_storage(struct run *run, const struct boxes *boxes, parity_error *error);
 
 #endif

@@ -144,11 +144,6 @@ static bool read_decoded(struct storage *storage, uint64_t offset, size_t size, 
     return ok;
 }
 
-static bool check_decoded(struct storage *storage, parity_error *error)
-{
-    return storage_check(((const struct decoded *)storage)->layers.boxes.file->bytes, error);
-}
-
 static void close_decoded(struct storage *storage)
 {
     struct decoded *decoded = (struct decoded *)storage;
@@ -156,19 +151,14 @@ static void close_decoded(struct storage *storage)
     forget(decoded);
     pthread_mutex_unlock(&list_lock);
     pthread_mutex_destroy(&decoded->lock);
-    free(decoded);
 }
 
-struct storage *decoded_storage(const struct boxes *boxes, parity_error *error)
+struct storage *decoded_storage(struct run *run, const struct boxes *boxes, parity_error *error)
 {
-    static const struct storage_ops ops = {read_decoded, close_decoded, .check = check_decoded};
-    struct decoded *decoded = malloc(sizeof *decoded);
-    if (!decoded) {
-        error_set_no_memory(error);
-        return NULL;
-    }
-    *decoded = (struct decoded){{&ops, .size = shape_elements(&boxes->shape) * boxes->item_size},
-                                layers_of(boxes),
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
-    return &decoded->storage;
+    static const struct storage_ops ops = {.read = read_decoded, .close = close_decoded};
+    struct decoded decoded = {
+        {&ops, shape_elements(&boxes->shape) * boxes->item_size, .source = boxes->file->bytes},
+        layers_of(boxes),
+        .lock = PTHREAD_MUTEX_INITIALIZER};
+    return run_keep_storage(run, &decoded, sizeof decoded, error);
 }

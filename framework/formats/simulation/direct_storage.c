@@ -37,20 +37,11 @@ static bool read_direct(struct storage *storage, uint64_t offset, size_t size, v
     return ok;
 }
 
-static bool check_direct(struct storage *storage, parity_error *error)
+struct storage *direct_storage(struct run *run, const struct boxes *boxes, parity_error *error)
 {
-    return storage_check(((const struct direct *)storage)->boxes.file->bytes, error);
-}
-
-struct storage *direct_storage(const struct boxes *boxes, parity_error *error)
-{
-    static const struct storage_ops ops = {read_direct, storage_free, .check = check_direct};
-    struct direct *direct = malloc(sizeof *direct);
-    if (!direct) {
-        error_set_no_memory(error);
-        return NULL;
-    }
-    *direct =
-        (struct direct){{&ops, .size = shape_elements(&boxes->shape) * boxes->item_size}, *boxes};
-    return &direct->storage;
+    static const struct storage_ops ops = {.read = read_direct};
+    struct direct direct = {
+        {&ops, shape_elements(&boxes->shape) * boxes->item_size, .source = boxes->file->bytes},
+        *boxes};
+    return run_keep_storage(run, &direct, sizeof direct, error);
 }

@@ -8,18 +8,15 @@
 /* libhdf5 needs some KiB for each chunk of a box. */
 enum { BLOCK_BYTES = 4 << 20, BLOCK_CHUNKS = 2048 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Whole chunks, as many as fit, with rows as long as can be. */
 static struct shape choose_block(const struct boxes *boxes)
 {
     struct shape block = boxes->chunk, chunks = box_grid(&boxes->shape, &boxes->chunk);
-    uint64_t room = least(BLOCK_CHUNKS, BLOCK_BYTES / (shape_elements(&block) * boxes->item_size));
+    uint64_t room =
+        least_of(BLOCK_CHUNKS, BLOCK_BYTES / (shape_elements(&block) * boxes->item_size));
     for (int d = block.ndim - 1; d >= 0 && room > 1; d--) {
-        block.dims[d] = least(boxes->shape.dims[d], block.dims[d] * least(room, chunks.dims[d]));
+        block.dims[d] =
+            least_of(boxes->shape.dims[d], block.dims[d] * least_of(room, chunks.dims[d]));
         room /= chunks.dims[d];
     }
     return block;
@@ -46,7 +43,7 @@ struct layer layer_at(const struct layers *layers, uint64_t offset)
              place = offset % layers->series_size / layers->size;
     return (struct layer){series * layers->in_series + place,
                           series * layers->series_size + place * layers->size,
-                          least(layers->size, layers->series_size - place * layers->size)};
+                          least_of(layers->size, layers->series_size - place * layers->size)};
 }
 
 struct destination {

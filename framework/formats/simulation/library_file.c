@@ -2,7 +2,6 @@
 
 #include "framework/base/plugin.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -20,32 +19,20 @@ static struct open_file {
 } open_files[MOST_OPEN];
 
 /* Locally, so that the libraries' symbols do not take the place of a program's own. */
-static bool load_plugin(parity_error *error)
-{
-    char path[PATH_MAX];
-    if (!plugin_find(SIMULATION_PLUGIN_FILE, path))
-        return fail(error, PARITY_UNAVAILABLE,
-                    "numparity was built without HDF5 and NetCDF (there is no "
-                    "lib/numparity/" SIMULATION_PLUGIN_FILE
-                    "); install libhdf5-dev and libnetcdf-dev, and build it again");
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return fail(error, PARITY_UNAVAILABLE,
-                    "cannot load the readers of HDF5 and NetCDF (%s); install libhdf5-dev and "
-                    "libnetcdf-dev, or put those that numparity was built with on LD_LIBRARY_PATH",
-                    dlerror());
-    const struct simulation_plugin *found = dlsym(library, SIMULATION_PLUGIN_SYMBOL);
-    if (!found || found->version != SIMULATION_PLUGIN_VERSION)
-        return fail(error, PARITY_SYSTEM_ERROR,
-                    "%s is not this version's plug-in; install numparity again", path);
-    plugin = found;
-    return true;
-}
+static const struct plugin READERS = {
+    "HDF5 and NetCDF",
+    "hdf5_netcdf.so",
+    "parity_simulation_plugin",
+    SIMULATION_PLUGIN_VERSION,
+    RTLD_LOCAL,
+    "install libhdf5-dev and libnetcdf-dev, and build it again",
+    "install libhdf5-dev and libnetcdf-dev, or put those that numparity was built with on "
+    "LD_LIBRARY_PATH"};
 
 static bool enter(parity_error *error)
 {
     pthread_mutex_lock(&lock);
-    if ((plugin || load_plugin(error)) && plugin->enter(error))
+    if ((plugin || (plugin = plugin_load(&READERS, error))) && plugin->enter(error))
         return true;
     pthread_mutex_unlock(&lock);
     return false;
@@ -107,14 +94,9 @@ struct library_file *library_file_add(struct run *run, const struct source *sour
                                       enum container container, parity_error *error)
 {
     static const struct storage_ops ops = {.close = close_file};
-    struct library_file *file = arena_alloc(&run->arena, 1, sizeof *file);
-    if (!file) {
-        error_set_no_memory(error);
-        return NULL;
-    }
-    *file = (struct library_file){
+    struct library_file file = {
         {.ops = &ops}, source->file, container, source->options->follows_links};
-    return run_adopt_storage(run, &file->closer, error) ? file : NULL;
+    return run_keep_storage(run, &file, sizeof file, error);
 }
 
 bool library_file_describe(const struct library_file *file, struct contents *contents,

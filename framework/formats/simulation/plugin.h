@@ -5,10 +5,8 @@
 
 #include "framework/base/arena.h"
 #include "framework/base/array.h"
+#include "framework/base/listing.h"
 #include "framework/tensor/shape.h"
-
-#define SIMULATION_PLUGIN_FILE "hdf5_netcdf.so"
-#define SIMULATION_PLUGIN_SYMBOL "parity_simulation_plugin"
 
 enum { SIMULATION_PLUGIN_VERSION = 1, MOST_ATTRIBUTE_BYTES = 16 << 20 };
 
@@ -53,12 +51,12 @@ struct variable {
     const char *unreadable; /* or may hold some that cannot be read: why, and the remedy */
 };
 
-/* Starts as {0}. Free the arena and the arrays' items. */
+/* Starts as {.followed.most = N}. Free the arena, the arrays' items and the listing's text. */
 struct contents {
     struct arena arena;
     ARRAY_OF(struct variable) variables;
     ARRAY_OF(struct attribute) attributes;
-    struct strings followed; /* the names whose data lies in other files */
+    struct listing followed; /* the names whose data lies in other files */
     bool is_netcdf;
     double least_size; /* of the file, where the library does not notice that it is truncated */
 };

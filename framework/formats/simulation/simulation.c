@@ -36,32 +36,21 @@ static bool check_size(const struct source *source, const struct contents *conte
                 number_grouped(source->file->size).text, contents->least_size);
 }
 
-static bool note_followed(struct run *run, const struct strings *names, parity_error *error)
-{
-    struct listing followed = {.most = 8};
-    for (size_t i = 0; i < names->count; i++)
-        listing_add(&followed, "%s", names->items[i]);
-    bool ok = !followed.count ||
-              run_note(run, error, "read from other files: %s", listing_finish(&followed));
-    text_free(&followed.text);
-    return ok;
-}
-
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
     bool is_classic = is_classic_netcdf(source);
-    struct contents contents = {0};
+    struct contents contents = {.followed.most = 8};
     const struct library_file *file = library_file_add(
         run, source, is_classic ? CONTAINER_CLASSIC_NETCDF : CONTAINER_HDF5, error);
     bool ok = file && library_file_describe(file, &contents, error) &&
               check_size(source, &contents, error) && variables_add(run, file, &contents, error) &&
               attributes_add(run, &contents, error) &&
-              note_followed(run, &contents.followed, error);
+              run_note_listed(run, &contents.followed, error, "read from other files: ");
     if (contents.is_netcdf && !is_classic)
         run->format = "NetCDF-4";
     free(contents.variables.items);
     free(contents.attributes.items);
-    free(contents.followed.items);
+    text_free(&contents.followed.text);
     arena_free(&contents.arena);
     return ok && (!run->arena.failed || fail_no_memory(error));
 }

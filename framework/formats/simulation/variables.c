@@ -52,9 +52,9 @@ static bool add_elements(struct run *run, struct tensor *tensor, const struct li
     struct boxes boxes = boxes_of(variable, meaning, &run->arena);
     boxes.file = file;
     struct storage *storage =
-        (suits_direct_reads(variable, &boxes) ? direct_storage : decoded_storage)(&boxes, error);
-    return storage && run_adopt_storage(run, storage, error) &&
-           run_add_shard(run, tensor, &(struct shard){storage, .rank = -1}, error);
+        (suits_direct_reads(variable, &boxes) ? direct_storage : decoded_storage)(run, &boxes,
+                                                                                  error);
+    return storage && run_add_shard(run, tensor, &(struct shard){storage, .rank = -1}, error);
 }
 
 static bool add_variable(struct run *run, const struct library_file *file,
@@ -90,5 +90,5 @@ bool variables_add(struct run *run, const struct library_file *file,
         else
             ok = add_variable(run, file, variable, contents, error);
     }
-    return warn_of_listed(run, "not compared, since they hold no numbers", &others, error) && ok;
+    return run_warn_listed(run, &others, error, "not compared, since they hold no numbers: ") && ok;
 }

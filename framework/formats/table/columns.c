@@ -69,12 +69,9 @@ static bool add_each(struct run *run, const struct rows *rows, uint64_t width, p
         if (ok && is_text)
             listing_add(&texts, "%s", name);
     }
-    ok = ok &&
-         (!texts.count ||
-          run_note(run, error, "columns of text must be equal, and figures show their hashes: %s",
-                   listing_finish(&texts)));
-    text_free(&texts.text);
-    return ok;
+    return run_note_listed(run, &texts, error,
+                           "columns of text must be equal, and figures show their hashes: ") &&
+           ok;
 }
 
 bool table_columns_add(struct run *run, const struct rows *rows, parity_error *error)

@@ -146,14 +146,12 @@ static struct mesh_shard read_spec(struct torch_file *file, const struct pickle 
     size_t boxes = 1;
     for (int d = 0; shard.is_placed && d < whole->ndim; d++) {
         span_list held = {0};
-        struct span *all = ARRAY_PUSH(&held);
-        if (all)
-            *all = (struct span){0, whole->dims[d]};
-        shard.is_placed =
-            all && cut_along(file, spec, d, &held) && (boxes *= held.count) <= MOST_BOXES;
+        shard.is_placed = ARRAY_APPEND(&held, (struct span){0, whole->dims[d]}) &&
+                          cut_along(file, spec, d, &held) && (boxes *= held.count) <= MOST_BOXES;
         shard.span_counts[d] = held.count;
         if (shard.is_placed && held.count)
-            shard.spans[d] = arena_copy(&file->run->arena, held.items, held.count, sizeof *all);
+            shard.spans[d] =
+                arena_copy(&file->run->arena, held.items, held.count, sizeof *held.items);
         free(held.items);
     }
     return shard;

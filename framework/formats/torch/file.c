@@ -12,27 +12,16 @@ static int compare_records(const void *a, const void *b)
     return strcmp(((const struct torch_record *)a)->key, ((const struct torch_record *)b)->key);
 }
 
-/* Many tensors may name one storage, which gets one record. */
+/* Many tensors may name one storage. The search for its key always ends at the same record. */
 static bool list_records(struct torch_file *file, parity_error *error)
 {
     for (size_t i = 0; i < file->pickles.persistent.count; i++) {
         const struct pickle *id = file->pickles.persistent.items[i];
-        if (!torch_is_storage(id))
-            continue;
-        if (!ARRAY_APPEND(
-                &file->records,
-                (struct torch_record){.key = pickle_text(pickle_item(id, TORCH_ID_KEY)), .id = id}))
+        struct torch_record record = {pickle_text(pickle_item(id, TORCH_ID_KEY)), .id = id};
+        if (torch_is_storage(id) && !ARRAY_APPEND(&file->records, record))
             return fail_no_memory(error);
     }
-    struct torch_record *records = file->records.items;
-    if (!records)
-        return true;
-    qsort(records, file->records.count, sizeof *records, compare_records);
-    size_t kept = 1;
-    for (size_t i = 1; i < file->records.count; i++)
-        if (compare_records(&records[kept - 1], &records[i]) != 0)
-            records[kept++] = records[i];
-    file->records.count = kept;
+    ARRAY_SORT(&file->records, compare_records);
     return true;
 }
 
@@ -44,10 +33,8 @@ static bool refuse_lost(const char *key, parity_error *error)
 static struct torch_record *find_record(const struct torch_file *file, const char *key,
                                         parity_error *error)
 {
-    struct torch_record wanted = {.key = key}, *record = NULL;
-    if (file->records.count)
-        record = bsearch(&wanted, file->records.items, file->records.count, sizeof wanted,
-                         compare_records);
+    struct torch_record *record =
+        ARRAY_FIND(&file->records, &(struct torch_record){.key = key}, compare_records);
     if (!record)
         refuse_lost(key, error);
     return record;

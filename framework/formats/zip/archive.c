@@ -16,18 +16,20 @@ enum { PEEK_BYTES = 16 << 10, BLOCK_BYTES = 256 << 10 };
 enum { MOST_INFLATION = 2048 };
 
 struct packed_member {
+    struct storage storage;
+    struct archive *archive;
     size_t index;
-    uint64_t position, size; /* in `inflated`, and in the temporary file */
+    uint64_t position; /* in the temporary file */
     bool spilled;
 };
 
 struct archive {
-    struct storage inflated; /* the compressed members that were asked for, end to end */
+    struct storage closer; /* so that its run closes it */
     struct zip_input input;
     struct run *run;
-    bool adopted; /* by the run, which then closes it */
-    ARRAY_OF(struct packed_member) packed;
-    pthread_mutex_t lock; /* over libzip, `spill` and `spilled` */
+    bool adopted;           /* by the run, which then closes it */
+    uint64_t inflated_size; /* of the compressed members that were asked for */
+    pthread_mutex_t lock;   /* over libzip, `spill` and `spilled` */
     int spill;
 };
 
@@ -50,9 +52,9 @@ static bool spill_member(struct archive *archive, zip_file_t *file, struct packe
     char *block = malloc(BLOCK_BYTES);
     bool ok = (block || fail_no_memory(error)) &&
               (archive->spill >= 0 || (archive->spill = spill_open(error)) >= 0);
-    for (uint64_t done = 0; ok && done < member->size; done += BLOCK_BYTES) {
-        bool is_last = member->size - done <= BLOCK_BYTES;
-        size_t size = is_last ? (size_t)(member->size - done) : BLOCK_BYTES;
+    for (uint64_t done = 0; ok && done < member->storage.size; done += BLOCK_BYTES) {
+        bool is_last = member->storage.size - done <= BLOCK_BYTES;
+        size_t size = is_last ? (size_t)(member->storage.size - done) : BLOCK_BYTES;
         ok = inflate_next(archive, file, block, size, is_last, error) &&
              spill_write(archive->spill, block, size, member->position + done, error);
     }
@@ -68,8 +70,8 @@ static bool inflate_member(struct archive *archive, struct packed_member *member
     zip_file_t *file = zip_fopen_index(zip, member->index, 0);
     if (!file)
         return zip_input_fail(&archive->input, zip_get_error(zip), error);
-    bool is_small = member->size <= PEEK_BYTES;
-    bool ok = peek ? inflate_next(archive, file, peek, is_small ? member->size : PEEK_BYTES,
+    bool is_small = member->storage.size <= PEEK_BYTES;
+    bool ok = peek ? inflate_next(archive, file, peek, is_small ? member->storage.size : PEEK_BYTES,
                                   is_small, error)
                    : spill_member(archive, file, member, error);
     zip_fclose(file);
@@ -77,30 +79,21 @@ static bool inflate_member(struct archive *archive, struct packed_member *member
                              archive->run->source);
 }
 
-static int locate_offset(const void *key, const void *item)
-{
-    uint64_t offset = *(const uint64_t *)key;
-    const struct packed_member *member = item;
-    return offset < member->position ? -1 : offset - member->position >= member->size;
-}
-
 static bool read_inflated(struct storage *storage, uint64_t offset, size_t size, void *into,
                           parity_error *error)
 {
-    struct archive *archive = (struct archive *)storage;
-    struct packed_member *member = bsearch(&offset, archive->packed.items, archive->packed.count,
-                                           sizeof *member, locate_offset);
-    if (!member || offset + size > member->position + member->size)
-        return !size || fail(error, PARITY_BAD_FILE, "a read crosses the end of a ZIP member");
+    struct packed_member *member = (struct packed_member *)storage;
+    struct archive *archive = member->archive;
     unsigned char peek[PEEK_BYTES];
-    bool peeks = offset + size - member->position <= PEEK_BYTES;
+    bool peeks = offset + size <= PEEK_BYTES;
     pthread_mutex_lock(&archive->lock);
     peeks &= !member->spilled;
     bool ok = member->spilled || inflate_member(archive, member, peeks ? peek : NULL, error);
     pthread_mutex_unlock(&archive->lock);
     if (ok && peeks)
-        memcpy(into, peek + (offset - member->position), size);
-    else if (ok && pread(archive->spill, into, size, (off_t)offset) != (ssize_t)size)
+        memcpy(into, peek + offset, size);
+    else if (ok &&
+             pread(archive->spill, into, size, (off_t)(member->position + offset)) != (ssize_t)size)
         ok = spill_fail(error);
     return ok;
 }
@@ -112,23 +105,22 @@ static void free_archive(struct storage *storage)
     if (archive->spill >= 0)
         close(archive->spill);
     pthread_mutex_destroy(&archive->lock);
-    free(archive->packed.items);
     free(archive);
 }
 
 struct archive *archive_open(struct run *run, struct extent extent, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = read_inflated, .close = free_archive};
+    static const struct storage_ops ops = {.close = free_archive};
     struct archive *archive = malloc(sizeof *archive);
     if (!archive) {
         error_set_no_memory(error);
         return NULL;
     }
     *archive = (struct archive){
-        .inflated.ops = &ops, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .spill = -1};
+        .closer.ops = &ops, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .spill = -1};
     if (zip_input_open(&archive->input, extent, error))
         return archive;
-    free_archive(&archive->inflated);
+    free_archive(&archive->closer);
     return NULL;
 }
 
@@ -169,24 +161,25 @@ static bool locate_stored(struct archive *archive, size_t index, struct extent *
 static bool add_packed(struct archive *archive, size_t index, struct extent *member,
                        parity_error *error)
 {
+    static const struct storage_ops ops = {.read = read_inflated};
     uint64_t most = MOST_INFLATION * archive->input.cursor.extent.size;
-    if (member->size > most - archive->inflated.size)
+    if (member->size > most - archive->inflated_size)
         return fail(error, PARITY_BAD_FILE,
                     "its ZIP archive would inflate to more than %s, which is the limit of %d times "
                     "its size; save it without compression",
                     number_bytes(most).text, MOST_INFLATION);
-    if (!archive->adopted) {
-        if (!ARRAY_APPEND(&archive->run->storages, &archive->inflated))
-            return fail_no_memory(error);
-        archive->adopted = true;
-    }
-    struct packed_member *packed = ARRAY_PUSH(&archive->packed);
-    if (!packed)
+    if (!archive->adopted &&
+        !(archive->adopted = ARRAY_APPEND(&archive->run->storages, &archive->closer)))
         return fail_no_memory(error);
-    *packed = (struct packed_member){index, archive->inflated.size, member->size, false};
-    *member = (struct extent){&archive->inflated, packed->position, packed->size};
-    archive->inflated.size += packed->size;
-    return true;
+    struct packed_member packed = {{&ops, member->size, .source = member->storage},
+                                   archive,
+                                   index,
+                                   archive->inflated_size,
+                                   false};
+    archive->inflated_size += member->size;
+    member->position = 0;
+    return (member->storage = run_keep_storage(archive->run, &packed, sizeof packed, error)) !=
+           NULL;
 }
 
 bool archive_member(struct archive *archive, size_t index, struct extent *member,
@@ -206,5 +199,5 @@ bool archive_member(struct archive *archive, size_t index, struct extent *member
 void archive_close(struct archive *archive)
 {
     if (archive && !archive->adopted)
-        free_archive(&archive->inflated);
+        free_archive(&archive->closer);
 }

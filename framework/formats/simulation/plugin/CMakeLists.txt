@@ -12,5 +12,5 @@ if(NOT PARITY_HDF5 OR NOT parity_hdf5_FOUND)
 endif()
 
 parity_add_plugin(parity_hdf5_netcdf hdf5_netcdf
-  base/arena.c base/array.c base/error.c base/number.c base/text.c tensor/shape.c)
+  base/arena.c base/array.c base/error.c base/listing.c base/number.c base/text.c tensor/shape.c)
 target_link_libraries(parity_hdf5_netcdf PRIVATE PkgConfig::parity_hdf5)

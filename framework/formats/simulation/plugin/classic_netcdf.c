@@ -13,7 +13,7 @@ static const struct {
     [NC_UBYTE] = {PARITY_U8, 1},  [NC_USHORT] = {PARITY_U16, 2},    [NC_UINT] = {PARITY_U32, 4},
     [NC_INT64] = {PARITY_I64, 8}, [NC_UINT64] = {PARITY_U64, 8}};
 
-struct survey {
+struct reading {
     int file, unlimited;
     struct contents *contents;
     double count_bytes; /* of a length in the header */
@@ -34,30 +34,30 @@ static bool is_known(nc_type type, parity_error *error)
 }
 
 /* The header keeps a length, and the bytes up to a multiple of 4. */
-static void count_in_header(struct survey *survey, size_t bytes)
+static void count_in_header(struct reading *reading, size_t bytes)
 {
-    survey->least_size += survey->count_bytes + (double)(bytes + -bytes % 4);
+    reading->least_size += reading->count_bytes + (double)(bytes + -bytes % 4);
 }
 
-static bool describe_attribute(struct survey *survey, int variable, int index, const char *owner)
+static bool describe_attribute(struct reading *reading, int variable, int index, const char *owner)
 {
-    struct arena *arena = &survey->contents->arena;
+    struct arena *arena = &reading->contents->arena;
     char name[NC_MAX_NAME + 1] = "";
     nc_type type;
     size_t count;
-    if (!succeeded(nc_inq_attname(survey->file, variable, index, name), survey->error) ||
-        !succeeded(nc_inq_att(survey->file, variable, name, &type, &count), survey->error) ||
-        !is_known(type, survey->error))
+    if (!succeeded(nc_inq_attname(reading->file, variable, index, name), reading->error) ||
+        !succeeded(nc_inq_att(reading->file, variable, name, &type, &count), reading->error) ||
+        !is_known(type, reading->error))
         return false;
-    count_in_header(survey, strlen(name));
-    count_in_header(survey, count * types[type].size + sizeof(int32_t));
-    struct attribute *attribute = ARRAY_PUSH(&survey->contents->attributes);
+    count_in_header(reading, strlen(name));
+    count_in_header(reading, count * types[type].size + sizeof(int32_t));
+    struct attribute *attribute = ARRAY_PUSH(&reading->contents->attributes);
     if (!attribute)
-        return fail_no_memory(survey->error);
+        return fail_no_memory(reading->error);
     void *values = count <= MOST_ATTRIBUTE_BYTES / types[type].size
                        ? arena_alloc(arena, count + 1, types[type].size)
                        : NULL;
-    if (values && !succeeded(nc_get_att(survey->file, variable, name, values), survey->error))
+    if (values && !succeeded(nc_get_att(reading->file, variable, name, values), reading->error))
         return false;
     *attribute = (struct attribute){owner, arena_string(arena, name), types[type].dtype,
                                     .count = values && type == NC_CHAR ? strlen(values) : count,
@@ -65,47 +65,48 @@ static bool describe_attribute(struct survey *survey, int variable, int index, c
     return true;
 }
 
-static bool describe_attributes(struct survey *survey, int variable, const char *owner)
+static bool describe_attributes(struct reading *reading, int variable, const char *owner)
 {
     int count;
-    bool ok = succeeded(nc_inq_varnatts(survey->file, variable, &count), survey->error);
-    count_in_header(survey, sizeof(int32_t));
+    bool ok = succeeded(nc_inq_varnatts(reading->file, variable, &count), reading->error);
+    count_in_header(reading, sizeof(int32_t));
     for (int i = 0; ok && i < count; i++)
-        ok = describe_attribute(survey, variable, i, owner);
+        ok = describe_attribute(reading, variable, i, owner);
     return ok;
 }
 
-static bool describe_shape(struct survey *survey, int id, struct variable *variable, double *bytes)
+static bool describe_shape(struct reading *reading, int id, struct variable *variable,
+                           double *bytes)
 {
     int rank, dimensions[NC_MAX_VAR_DIMS];
-    if (!succeeded(nc_inq_varndims(survey->file, id, &rank), survey->error) ||
+    if (!succeeded(nc_inq_varndims(reading->file, id, &rank), reading->error) ||
         !succeeded(rank > NC_MAX_VAR_DIMS ? NC_EMAXDIMS
-                                          : nc_inq_vardimid(survey->file, id, dimensions),
-                   survey->error))
+                                          : nc_inq_vardimid(reading->file, id, dimensions),
+                   reading->error))
         return false;
     variable->shape.ndim = variable->key.rank = rank;
     for (int d = 0; d < rank && d < PARITY_MAX_DIMS; d++) {
         char name[NC_MAX_NAME + 1] = "";
         size_t length;
-        if (!succeeded(nc_inq_dim(survey->file, dimensions[d], name, &length), survey->error))
+        if (!succeeded(nc_inq_dim(reading->file, dimensions[d], name, &length), reading->error))
             return false;
         *bytes *= (double)length;
         variable->shape.dims[d] = length;
-        variable->dimensions[d] = arena_string(&survey->contents->arena, name);
-        variable->is_unlimited[d] = dimensions[d] == survey->unlimited;
+        variable->dimensions[d] = arena_string(&reading->contents->arena, name);
+        variable->is_unlimited[d] = dimensions[d] == reading->unlimited;
     }
     if (!shape_is_valid(&variable->shape))
         variable->unreadable = VARIABLE_BEYOND_LIMITS;
     return true;
 }
 
-static bool describe_variable(struct survey *survey, int id, double offset_bytes)
+static bool describe_variable(struct reading *reading, int id, double offset_bytes)
 {
-    struct contents *contents = survey->contents;
+    struct contents *contents = reading->contents;
     char name[NC_MAX_NAME + 1] = "";
     nc_type type;
-    if (!succeeded(nc_inq_var(survey->file, id, name, &type, NULL, NULL, NULL), survey->error) ||
-        !is_known(type, survey->error))
+    if (!succeeded(nc_inq_var(reading->file, id, name, &type, NULL, NULL, NULL), reading->error) ||
+        !is_known(type, reading->error))
         return false;
     struct variable variable = {.name = arena_string(&contents->arena, name),
                                 .dtype = types[type].dtype,
@@ -113,24 +114,24 @@ static bool describe_variable(struct survey *survey, int id, double offset_bytes
                                 .other_kind = type == NC_CHAR ? "strings" : NULL};
     double bytes = (double)types[type].size;
     variable.key.path = variable.name;
-    if (!describe_shape(survey, id, &variable, &bytes) ||
-        !describe_attributes(survey, id, variable.name))
+    if (!describe_shape(reading, id, &variable, &bytes) ||
+        !describe_attributes(reading, id, variable.name))
         return false;
     variable.attribute_count = contents->attributes.count - variable.first_attribute;
-    count_in_header(survey, strlen(name));
-    survey->least_size +=
-        (variable.key.rank + 2) * survey->count_bytes + sizeof(int32_t) + offset_bytes + bytes;
-    return contents_add(contents, &variable, survey->error);
+    count_in_header(reading, strlen(name));
+    reading->least_size +=
+        (variable.key.rank + 2) * reading->count_bytes + sizeof(int32_t) + offset_bytes + bytes;
+    return contents_add(contents, &variable, reading->error);
 }
 
-static bool count_dimensions(struct survey *survey, int count)
+static bool count_dimensions(struct reading *reading, int count)
 {
     for (int i = 0; i < count; i++) {
         char name[NC_MAX_NAME + 1] = "";
-        if (!succeeded(nc_inq_dimname(survey->file, i, name), survey->error))
+        if (!succeeded(nc_inq_dimname(reading->file, i, name), reading->error))
             return false;
-        count_in_header(survey, strlen(name));
-        survey->least_size += survey->count_bytes;
+        count_in_header(reading, strlen(name));
+        reading->least_size += reading->count_bytes;
     }
     return true;
 }
@@ -139,19 +140,20 @@ static bool describe(int64_t file, bool follows_links, struct contents *contents
                      parity_error *error)
 {
     (void)follows_links;
-    struct survey survey = {(int)file, .contents = contents, .error = error};
+    struct reading reading = {(int)file, .contents = contents, .error = error};
     int format, dimensions, variables;
-    if (!succeeded(nc_inq_format(survey.file, &format), error) ||
-        !succeeded(nc_inq(survey.file, &dimensions, &variables, NULL, &survey.unlimited), error))
+    if (!succeeded(nc_inq_format(reading.file, &format), error) ||
+        !succeeded(nc_inq(reading.file, &dimensions, &variables, NULL, &reading.unlimited), error))
         return false;
     contents->is_netcdf = true;
-    survey.count_bytes = format == NC_FORMAT_CDF5 ? 8 : 4;
+    reading.count_bytes = format == NC_FORMAT_CDF5 ? 8 : 4;
     /* The start of the file, of the dimensions and of the variables. */
-    survey.least_size = 3 * (sizeof(int32_t) + survey.count_bytes);
-    bool ok = count_dimensions(&survey, dimensions) && describe_attributes(&survey, NC_GLOBAL, "");
+    reading.least_size = 3 * (sizeof(int32_t) + reading.count_bytes);
+    bool ok =
+        count_dimensions(&reading, dimensions) && describe_attributes(&reading, NC_GLOBAL, "");
     for (int i = 0; ok && i < variables; i++)
-        ok = describe_variable(&survey, i, format == NC_FORMAT_CLASSIC ? 4 : 8);
-    contents->least_size = survey.least_size;
+        ok = describe_variable(&reading, i, format == NC_FORMAT_CLASSIC ? 4 : 8);
+    contents->least_size = reading.least_size;
     return ok;
 }
 

@@ -57,8 +57,6 @@ static inline bool walk_add(struct walk *walk, const struct variable *variable)
     return contents_add(walk->contents, variable, walk->error);
 }
 
-bool walk_note_followed(struct walk *walk, const char *name);
-
 /* `path` has no leading slash. */
 bool hdf5_describe_dataset(struct walk *walk, hid_t dataset, struct object_id id, const char *path);
 

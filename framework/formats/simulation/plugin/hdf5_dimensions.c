@@ -16,10 +16,8 @@ bool hdf5_note_scale(struct walk *walk, hid_t dataset, struct object_id id, cons
     if (!hdf5_is_scale(dataset, &walk->contents->arena))
         return true;
     const char *slash = strrchr(path, '/');
-    struct scale *scale = ARRAY_PUSH(&walk->scales);
-    if (scale)
-        *scale = (struct scale){id, .name = slash ? slash + 1 : path};
-    return scale || fail_no_memory(walk->error);
+    return ARRAY_APPEND(&walk->scales, (struct scale){id, .name = slash ? slash + 1 : path}) ||
+           fail_no_memory(walk->error);
 }
 
 /* Leaves an address as it is where no scale is attached. */
@@ -53,14 +51,11 @@ bool hdf5_note_dimensions(struct walk *walk, hid_t dataset, struct object_id id,
     read_scales(dataset, rank, addresses);
     for (size_t i = first; i < contents->variables.count; i++) {
         for (int d = 0; d < rank; d++) {
-            if (labels && (size_t)d < label_count && *labels[d]) {
+            struct scale use = {{id.file, addresses[d]}, .variable = i, .dimension = d};
+            if (labels && (size_t)d < label_count && *labels[d])
                 contents->variables.items[i].dimensions[d] = labels[d];
-            } else if (addresses[d]) {
-                struct scale *use = ARRAY_PUSH(&walk->scale_uses);
-                if (!use)
-                    return fail_no_memory(walk->error);
-                *use = (struct scale){{id.file, addresses[d]}, .variable = i, .dimension = d};
-            }
+            else if (addresses[d] && !ARRAY_APPEND(&walk->scale_uses, use))
+                return fail_no_memory(walk->error);
         }
     }
     return true;
@@ -69,14 +64,12 @@ bool hdf5_note_dimensions(struct walk *walk, hid_t dataset, struct object_id id,
 static int compare_scales(const void *a, const void *b)
 {
     const struct object_id *x = &((const struct scale *)a)->id, *y = &((const struct scale *)b)->id;
-    if (x->file != y->file)
-        return x->file < y->file ? -1 : 1;
-    return (x->address > y->address) - (x->address < y->address);
+    return x->file != y->file ? order_of(x->file, y->file) : order_of(x->address, y->address);
 }
 
 static struct scale *find_scale(const struct walk *walk, const struct scale *use)
 {
-    return bsearch(use, walk->scales.items, walk->scales.count, sizeof *use, compare_scales);
+    return ARRAY_FIND(&walk->scales, use, compare_scales);
 }
 
 /* In NetCDF an unlimited dimension is as long as the longest of its variables. */
@@ -94,9 +87,7 @@ static void lengthen(const struct walk *walk, const struct scale *use)
 
 void hdf5_name_dimensions(struct walk *walk)
 {
-    if (!walk->scales.count)
-        return;
-    qsort(walk->scales.items, walk->scales.count, sizeof(struct scale), compare_scales);
+    ARRAY_SORT(&walk->scales, compare_scales);
     for (size_t i = 0; i < walk->scale_uses.count; i++) {
         const struct scale *use = &walk->scale_uses.items[i];
         struct variable *variable = &walk->contents->variables.items[use->variable];

@@ -72,14 +72,6 @@ static bool is_within_itself(const struct group *group)
 
 static bool visit_group(hid_t object, struct group *group);
 
-bool walk_note_followed(struct walk *walk, const char *path)
-{
-    const char **slot = ARRAY_PUSH(&walk->contents->followed);
-    if (slot)
-        *slot = path;
-    return slot || fail_no_memory(walk->error);
-}
-
 static bool visit_link(hid_t parent, const char *name, H5L_type_t type, const struct group *above)
 {
     struct walk *walk = above->walk;
@@ -94,9 +86,10 @@ static bool visit_link(hid_t parent, const char *name, H5L_type_t type, const st
     if (object < 0)
         return add_unopened(walk, own.path, type);
     unsigned links;
-    if (!identify(object, &own.id, &links, walk->error) ||
-        (own.id.file != above->id.file && !walk_note_followed(walk, own.path)))
+    if (!identify(object, &own.id, &links, walk->error))
         return false;
+    if (own.id.file != above->id.file)
+        listing_add(&walk->contents->followed, "%s", own.path);
     if (above->is_alias && ++*own.aliases > MOST_ALIASES)
         return fail(walk->error, PARITY_BAD_FILE,
                     "more than 100,000 of its paths lead through groups with several names; "

@@ -114,10 +114,7 @@ static bool add_enum_names(struct walk *walk, hid_t type, const char *owner)
     }
     struct attribute names = {owner, "(enum)", .count = text.length};
     names.values = text_move_to_arena(&text, arena);
-    struct attribute *slot = ARRAY_PUSH(&walk->contents->attributes);
-    if (slot)
-        *slot = names;
-    return slot || fail_no_memory(walk->error);
+    return ARRAY_APPEND(&walk->contents->attributes, names) || fail_no_memory(walk->error);
 }
 
 static bool dissect(const struct dissection *dissection, hid_t type, const struct nesting *nesting,

@@ -62,10 +62,8 @@ const char *hdf5_failure(void)
 
 bool contents_add(struct contents *contents, const struct variable *variable, parity_error *error)
 {
-    struct variable *slot = ARRAY_PUSH(&contents->variables);
-    if (slot)
-        *slot = *variable;
-    return (slot && !contents->arena.failed) || fail_no_memory(error);
+    return (ARRAY_APPEND(&contents->variables, *variable) && !contents->arena.failed) ||
+           fail_no_memory(error);
 }
 
 static bool inflate_chunk(const void *packed, size_t packed_size, void *into, size_t size)
