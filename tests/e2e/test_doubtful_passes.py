@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 import struct
 
 import numpy as np
 import pytest
 from arrays import counting, save
+from harness import ROOT
 
 
 def warnings(outcome):
@@ -62,6 +64,14 @@ def test_one_file_on_both_sides(numparity, tmp_path, link):
     assert "the same file" in found
     assert "rank1" in found
     assert "rank0" not in found
+
+
+@pytest.mark.parametrize(("copy", "warns"), [(os.link, True), (shutil.copy, False)])
+def test_one_recording_on_both_sides(numparity, tmp_path, copy, warns):
+    shutil.copytree(ROOT / "tests/data/released/v1/run", tmp_path / "a")
+    shutil.copytree(tmp_path / "a", tmp_path / "b", copy_function=copy)
+    found = warnings(numparity.reported("compare", "a", "b", status=0))
+    assert ("the same file" in found and "rank-3" in found) == warns
 
 
 def test_a_temporary_file(numparity, tmp_path):
