@@ -4,7 +4,6 @@
 #include "framework/tensor/gather.h"
 #include "framework/tensor/tiling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct placement {

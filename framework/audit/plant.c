@@ -5,7 +5,6 @@
 #include "framework/tensor/reader.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK = 1024, LARGEST_ELEMENT = 16 };
@@ -148,14 +147,12 @@ static struct fault_span span_in(const struct fault *fault, const struct tensor 
 static bool add_planted(struct run *run, const struct fault *fault, const struct tensor *original,
                         const struct fault_target *target, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = read_planted, .close = storage_free};
-    struct planted *planted = malloc(sizeof *planted);
-    if (!planted)
-        return fail_no_memory(error);
+    static const struct storage_ops ops = {.read = read_planted};
     uint64_t bytes = shape_elements(&original->shape) * parity_dtype_size(original->dtype);
-    *planted = (struct planted){
+    struct planted own = {
         {.ops = &ops, .size = bytes}, fault, original, target, span_in(fault, original)};
-    if (!run_adopt_storage(run, &planted->storage, error))
+    struct planted *planted = run_keep_storage(run, &own, sizeof own, error);
+    if (!planted)
         return false;
     struct tensor *tensor =
         run_add_tensor(run, original->name, original->dtype, &original->shape, error);

@@ -3,7 +3,6 @@
 #include "framework/tensor/convert.h"
 #include "framework/tensor/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK = 512, MOST_PARTS = 2 };

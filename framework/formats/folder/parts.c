@@ -1,7 +1,6 @@
 #include "framework/formats/folder/parts.h"
 
 #include "framework/formats/format.h"
-#include "framework/formats/remarks.h"
 #include "framework/formats/torch/dtensor.h"
 
 /* The part stays alive as one of the run's storages, since its own may refer to it. */

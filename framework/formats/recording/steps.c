@@ -5,7 +5,6 @@
 #include "framework/tensor/step_name.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 bool recording_step_folder(const char *folder, uint64_t step, char path[PATH_MAX],

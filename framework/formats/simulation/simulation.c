@@ -1,7 +1,6 @@
 /* HDF5 and NetCDF files. */
 #include "framework/base/number.h"
 #include "framework/formats/folder/named_files.h"
-#include "framework/formats/remarks.h"
 #include "framework/formats/simulation/variables.h"
 
 #include <stdlib.h>

@@ -2,7 +2,6 @@
  * library for a scale's name would search the whole file each time. */
 #include "framework/formats/simulation/plugin/hdf5_calls.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool hdf5_is_scale(hid_t object, struct arena *arena)
