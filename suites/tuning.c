@@ -1,5 +1,6 @@
-/* The example of docs/tuning.md. OpenBLAS has kernels for many CPUs, and OPENBLAS_CORETYPE picks
- * among them, so one x86-64 machine can play several. */
+/* Tests for `numparity tune`, under tuning.yaml. OpenBLAS has kernels for many CPUs, and
+ * OPENBLAS_CORETYPE=Prescott or the like picks among them, so one x86-64 machine can play several.
+ * TUNING_BUG=1 plants a bug of 0.01%. */
 #include <cblas.h>
 #include <complex.h> /* makes fftw_complex C's own type */
 #include <fftw3.h>

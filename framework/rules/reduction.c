@@ -1,9 +1,24 @@
 /* reduction: the difference is what rounding can do to a sum of n terms with root mean square m,
  * added in any order with unit roundoff u. Every magnitude comes from the baseline or the policy,
- * so a candidate cannot widen its own limit. docs/policies.md derives the two limits:
+ * so a candidate cannot widen its own limit. The difference d = c - b has two limits:
  *
  *   element   abs(d) <= drift * abs(b) + 2.5 u sqrt(n) * (abs(b) + reach) + n * tiny
  *   norm      rms(d) <= drift * rms(b) + (1 + 5 / sqrt(N)) u sqrt(n / 3) * partial + n * tiny
+ *
+ * d is a sum of roundings, each at most u times a term or a partial sum. Its worst case is reached
+ * only when they all pull one way, so each limit has two parts.
+ *
+ * Noise. Terms of random sign give independent roundings, each with a variance of at most
+ * (u s)^2 / 3 at a partial sum s. No partial sum's rms is above partial = max(rms(b), sqrt(n) m).
+ * An rms over the N elements that carry the norm scatters by 1 / sqrt(N), and may do five times
+ * that. An element is allowed 4.3 standard deviations for every step, at the largest partial sum
+ * that it is likely to reach.
+ *
+ * Drift. Terms of one sign can lose the same way at every step, which gives n u abs(b). That is
+ * weighted by their coherence, and storing each side adds half of its eps.
+ *
+ * The first limit catches single elements. The second catches a lost or doubled rank, which adds
+ * about m to rms(d). A complex element is two sums.
  */
 #include "framework/rules/rule.h"
 #include "framework/tensor/dtype.h"
