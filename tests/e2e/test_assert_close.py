@@ -1,4 +1,4 @@
-"""What docs/from-pytorch.md says of both sides. It needs NUMPARITY_TORCH_PYTHON."""
+"""What docs/python.md says of both sides. It needs NUMPARITY_TORCH_PYTHON."""
 
 import json
 import os
