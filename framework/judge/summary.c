@@ -105,7 +105,7 @@ void summarize(struct test_result *test)
     struct counts counts = count_tensors(test);
     if (undecided) {
         test_result_set_error(
-            test, "input", "digests give no verdict on %zu of %zu tensors; %s: %s",
+            test, ERROR_KIND_UNDECIDED, "digests give no verdict on %zu of %zu tensors; %s: %s",
             counts.by_status[VERDICT_ERROR], test->tensors.count,
             undecided->name ? undecided->name : "", undecided->message ? undecided->message : "");
     } else if (counts.by_status[VERDICT_ERROR]) {

@@ -17,12 +17,24 @@ static bool compared_nothing(const struct test_result *part)
     return true;
 }
 
+/* As in one job, a failing tensor outweighs a run that ends early and digests that cannot tell. */
+static int weight_of(const struct test_result *part)
+{
+    enum { SKIPS = 1, PASSES, FAILS_STRICTLY, CANNOT_PASS, FAILS, BROKE };
+    if (part->status == VERDICT_FAIL)
+        return test_has_failing_tensor(part) ? FAILS : FAILS_STRICTLY;
+    if (part->status != VERDICT_ERROR)
+        return part->status == VERDICT_PASS ? PASSES : SKIPS;
+    return strings_equal(part->error_kind, ERROR_KIND_INCOMPLETE) ||
+                   strings_equal(part->error_kind, ERROR_KIND_UNDECIDED)
+               ? CANNOT_PASS
+               : BROKE;
+}
+
 /* The part whose verdict is that of the whole. One that was dealt only ignored or empty tensors has
  * no verdict of its own, which does not count against the rest so long as no tensor is lost. */
 static const struct test_result *deciding_part(const struct part_group *group)
 {
-    static const int weights[] = {
-        [VERDICT_SKIP] = 1, [VERDICT_PASS] = 2, [VERDICT_FAIL] = 3, [VERDICT_ERROR] = 4};
     uint64_t tensors = 0;
     for (size_t i = 0; i < group->count; i++)
         tensors += comparison_of(group->jobs[i])->tensors.count;
@@ -32,8 +44,8 @@ static const struct test_result *deciding_part(const struct part_group *group)
         const struct test_result *part = comparison_of(group->jobs[i]);
         bool idle = tensors == group->jobs[0]->part.total && part->status == VERDICT_ERROR &&
                     compared_nothing(part);
-        if (!idle && weights[part->status] > heaviest) {
-            heaviest = weights[part->status];
+        if (!idle && weight_of(part) > heaviest) {
+            heaviest = weight_of(part);
             deciding = part;
         }
     }
@@ -95,14 +107,14 @@ static void explain_gap(struct test_result *test, const struct part_group *group
         missing++;
     test->diagnosis = (struct diagnosis){0};
     if (misfit)
-        test_result_set_error(test, "incomplete", "%s", misfit);
+        test_result_set_error(test, ERROR_KIND_INCOMPLETE, "%s", misfit);
     else if (group->count < parts)
-        test_result_set_error(test, "incomplete",
+        test_result_set_error(test, ERROR_KIND_INCOMPLETE,
                               "part %" PRIu64 " of %" PRIu64 " is missing (%zu given); run --shard "
                               "%" PRIu64 "/%" PRIu64 " and pass its results too",
                               missing, parts, group->count, missing, parts);
     else
-        test_result_set_error(test, "incomplete",
+        test_result_set_error(test, ERROR_KIND_INCOMPLETE,
                               "the parts do not add up to the whole; give every job the same "
                               "inputs and flags");
 }

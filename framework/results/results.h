@@ -100,6 +100,10 @@ static inline const char *tensor_weakness(const struct tensor_result *tensor)
     return tensor->weakness ? tensor->weakness : "would also pass if all zero";
 }
 
+/* Errors that stand in for a pass: a test with a failing tensor fails instead. */
+#define ERROR_KIND_INCOMPLETE "incomplete"
+#define ERROR_KIND_UNDECIDED "undecided"
+
 /* An attempt that ended in an infrastructure error and was repeated. */
 struct attempt {
     const char *error_kind, *message, *output;

@@ -108,13 +108,36 @@ def test_a_whole_run_with_fewer_steps_fails(compare):
     assert diagnosis["text"] == "The candidate lacks step 31."
 
 
+def in_two_parts(numparity, *words, statuses):
+    """The statuses are those of each part, and then of both together."""
+    for part, status in zip((1, 2), statuses, strict=False):
+        numparity("compare", *words, f"--shard={part}/2", f"--json={part}.json", status=status)
+    return numparity.reported("report", "1.json", "2.json", status=statuses[2]).results["tests"][0]
+
+
 def test_the_parts_of_a_comparison_join_to_the_same_step(compare, numparity):
     compare(run(1, lambda step, name: growing(step) + (step >= 12)), *norm(0.1), status=1)
-    for part in 1, 2:
-        words = "--shard", f"{part}/2", "--json", f"{part}.json", *norm(0.1)
-        numparity("compare", "baseline.npz", "candidate.npz", *words, status=1)
-    diagnosis = numparity.reported("report", "1.json", "2.json", status=1).results["tests"][0]
-    assert (diagnosis["diagnosis"]["kind"], diagnosis["diagnosis"]["step"]) == ("jump", 12)
+    test = in_two_parts(numparity, "baseline.npz", "candidate.npz", *norm(0.1), statuses=(1, 1, 1))
+    assert (test["diagnosis"]["kind"], test["diagnosis"]["step"]) == ("jump", 12)
+
+
+def test_no_part_is_judged_by_the_noise_of_its_own_steps(compare, numparity):
+    compare(run(1, growing), noise=growing, status=0)
+    test = in_two_parts(numparity, "baseline.npz", "candidate.npz", *NOISE, statuses=(2, 2, 2))
+    assert "drop --shard" in test["message"]
+
+
+def test_a_failure_in_one_part_outweighs_undecided_digests_in_another(numparity, tmp_path):
+    x = np.random.default_rng(0).standard_normal(5000)
+    np.savez(tmp_path / "a", **{"step/1/x": x, "step/2/x": x})
+    numparity("digest", "a.npz", "--output", "a.digests", status=0)
+    for last, statuses in (1, (2, 0, 2)), (2, (2, 1, 1)):
+        np.savez(tmp_path / "b", **{"step/1/x": 1.1 * x, "step/2/x": last * x})
+        words = "a.digests", "b.npz", *norm(0.1)
+        whole = numparity.reported("compare", *words, status=statuses[2]).results["tests"][0]
+        joined = in_two_parts(numparity, *words, statuses=statuses)
+        assert joined["tensors"] == whole["tensors"]
+        assert joined.get("warnings") == whole.get("warnings")
 
 
 def test_runs_that_blow_up_alike_get_few_warnings(compare, tmp_path):
@@ -221,7 +244,7 @@ def test_a_wrong_resume_of_the_decoder_is_found_in_the_next_step(build, tmp_path
     assert found == [("jump", f"step/4/embed.weight.{name}") for name in ("exp_avg_sq", "master")]
 
 
-def test_a_killed_rank_leaves_its_finished_steps(program, numparity):
+def test_a_killed_rank_leaves_its_finished_steps(program, numparity, tmp_path):
     done = program("e2e_steps")("--filter", "*killed*", status=2)
     killed, whole = re.search("kept in (.*), and the baseline in (.*)", done.stdout).groups()
     for baseline in whole, killed:
@@ -232,6 +255,12 @@ def test_a_killed_rank_leaves_its_finished_steps(program, numparity):
         ]
     (test,) = numparity.reported("compare", whole, whole, status=0).tests.values()
     assert [tensor["name"] for tensor in test["tensors"][-2:]] == ["step/5/x", "total"]
+
+    for second, statuses in (4, (2, 2, 2)), (5, (2, 1, 1)):
+        steps = {f"step/{step}/x": np.float32(x) for step, x in enumerate((2, second, 6), 1)}
+        np.savez(tmp_path / "other", **steps)
+        test = in_two_parts(numparity, "other.npz", killed, statuses=statuses)
+        assert "nothing after step 3" in str(test)
 
 
 def test_a_suite_records_its_steps_as_digests(program):
