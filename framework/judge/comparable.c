@@ -14,19 +14,22 @@ enum omission {
     SETTINGS_DIFFER,
     LONE_SETTING,
     OTHER_LAYOUT,
+    SPARE,
     OMISSIONS
 };
 
 static const char BUCKETS_DIFFER[] =
-    "optimizer buckets are not compared, since they follow the model-parallel layout, which "
-    "differs (Megatron's fully_reshardable format does not)";
+    "optimizer buckets are not compared beyond the parameters that were found in them, since they "
+    "follow the model-parallel layout, which differs (Megatron's fully_reshardable format does "
+    "not)";
 
 static const char *const complaints[OMISSIONS] = {
     [ONE_SIDED] = "not compared, since only one side holds them",
     [VARYING] = "not compared, since they differ between the files of one side",
     [SETTINGS_DIFFER] = "settings differ, which fails nothing",
     [LONE_SETTING] = "settings that only one side holds",
-    [OTHER_LAYOUT] = BUCKETS_DIFFER};
+    [OTHER_LAYOUT] = BUCKETS_DIFFER,
+    [SPARE] = "optimizer buckets are compared by parameter, as optimizer.state.*"};
 
 enum { BASELINE, CANDIDATE, SIDES };
 static const char *const side_names[SIDES] = {"baseline", "candidate"};
@@ -35,12 +38,14 @@ struct selecting {
     const struct run *runs[SIDES];
     struct run *views[SIDES];
     struct listing omitted[OMISSIONS];
-    bool keeps_names;
+    bool keeps_names, needs_buckets;
     parity_error *error;
 };
 
-static enum omission classify_lone(const struct tensor *tensor)
+static enum omission classify_lone(const struct selecting *selecting, const struct tensor *tensor)
 {
+    if (tensor->kind == TENSOR_FROM_BUCKETS && selecting->needs_buckets)
+        return ONE_SIDED;
     if (tensor->kind == TENSOR_SETTING)
         return LONE_SETTING;
     return tensor->kind == TENSOR_NUMBER || tensor->kind == TENSOR_RANK_STATE ? ONE_SIDED : JUDGED;
@@ -52,11 +57,14 @@ static enum omission classify(const struct selecting *selecting, const struct te
     const char *layout = selecting->runs[BASELINE]->bucket_layout;
     const char *other_layout = selecting->runs[CANDIDATE]->bucket_layout;
     const struct tensor *b = pair[BASELINE], *c = pair[CANDIDATE], *either = b ? b : c;
-    if (either->kind == TENSOR_BUCKET && layout && other_layout &&
+    bool is_spare = either->kind == TENSOR_SPARE_BUCKET;
+    if (is_spare && !selecting->needs_buckets && (!b || !c || b->kind == c->kind))
+        return SPARE;
+    if ((is_spare || either->kind == TENSOR_BUCKET) && layout && other_layout &&
         strcmp(layout, other_layout) != 0)
         return OTHER_LAYOUT;
     if (!b || !c)
-        return classify_lone(either);
+        return classify_lone(selecting, either);
     if (tensor_is_array(b) != tensor_is_array(c) && !selecting->keeps_names) {
         int side = tensor_is_array(b) ? CANDIDATE : BASELINE;
         if (pair[side]->kind == TENSOR_SETTING || pair[side]->defect)
@@ -131,18 +139,31 @@ static void report(struct selecting *selecting, struct test_result *test)
     bool both_hold_values =
         holds_values(selecting->runs[BASELINE]) && holds_values(selecting->runs[CANDIDATE]);
     for (int i = 0; i < OMISSIONS; i++)
-        lines_add_listing(i == LONE_SETTING && !both_hold_values ? &test->notes : &test->warnings,
+        lines_add_listing(i == SPARE || (i == LONE_SETTING && !both_hold_values) ? &test->notes
+                                                                                 : &test->warnings,
                           &test->arena, complaints[i], &selecting->omitted[i]);
     if (selecting->omitted[OTHER_LAYOUT].count)
         test->unchecked = BUCKETS_DIFFER;
 }
 
+static size_t count_of_kind(const struct run *run, enum tensor_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run->tensors.count; i++)
+        count += run->tensors.items[i].kind == kind;
+    return count;
+}
+
+/* No parameter was found for some of its state, or the selection has left only the buckets. */
+static bool needs_buckets(const struct run *run)
+{
+    return count_of_kind(run, TENSOR_BUCKET) ||
+           (count_of_kind(run, TENSOR_SPARE_BUCKET) && !count_of_kind(run, TENSOR_FROM_BUCKETS));
+}
+
 static bool is_plain(const struct run *run)
 {
-    for (size_t i = 0; i < run->tensors.count; i++)
-        if (run->tensors.items[i].kind != TENSOR_PLAIN)
-            return false;
-    return true;
+    return count_of_kind(run, TENSOR_PLAIN) == run->tensors.count;
 }
 
 static struct run *create_view(const struct run *run, parity_error *error)
@@ -166,6 +187,8 @@ bool comparable_select(struct comparable *views, struct comparison *comparison,
     struct selecting selecting = {.runs = {comparison->baseline, comparison->candidate},
                                   .views = {views->baseline, views->candidate},
                                   .keeps_names = comparison->verdicts_only,
+                                  .needs_buckets = needs_buckets(comparison->baseline) ||
+                                                   needs_buckets(comparison->candidate),
                                   .error = error};
     for (int i = 0; i < OMISSIONS; i++)
         selecting.omitted[i].most = i == SETTINGS_DIFFER ? 40 : 12;

@@ -37,10 +37,12 @@ struct summation {
 /* What a checkpoint holds. Only a plain tensor must be on both sides of every comparison. */
 enum tensor_kind {
     TENSOR_PLAIN,
-    TENSOR_BUCKET,     /* parameters end to end, in an order that the run's bucket_layout sets */
-    TENSOR_RANK_STATE, /* named after a rank of one layout, so that another layout lacks it */
-    TENSOR_NUMBER,     /* from Python: a scalar, or a long list. With a defect if ranks disagree. */
-    TENSOR_SETTING     /* a string or a part of an object: only `setting`, and no elements */
+    TENSOR_BUCKET,       /* parameters end to end, in an order that the run's bucket_layout sets */
+    TENSOR_SPARE_BUCKET, /* the same, in a run that has all of its buckets by parameter too */
+    TENSOR_FROM_BUCKETS, /* one parameter's part of them, which another run may not have found */
+    TENSOR_RANK_STATE,   /* named after a rank of one layout, so that another layout lacks it */
+    TENSOR_NUMBER, /* from Python: a scalar, or a long list. With a defect if ranks disagree. */
+    TENSOR_SETTING /* a string or a part of an object: only `setting`, and no elements */
 };
 
 struct tensor {

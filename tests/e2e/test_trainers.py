@@ -2,6 +2,7 @@
 
 import pickle
 import shutil
+import struct
 import zipfile
 
 import pytest
@@ -105,6 +106,53 @@ def test_a_distributed_optimizer_across_layouts(compare):
     assert sum(name.startswith("optimizer.state.exp_avg.") for name in by_parameter) == 13
     in_buckets = statuses(compare("gpt_dp_tp1_dp1", "gpt_dp_tp1_dp2", *BITWISE, "--strict"))
     assert sum("bucket_idx_0" in name for name in in_buckets) == 3
+
+
+def failures(outcome):
+    return {name for name, status in statuses(outcome).items() if status == "fail"}
+
+
+@pytest.mark.parametrize("baseline", ["varied_fully_tp1_dp1", "varied_dp_tp1_dp1"])
+def test_buckets_across_tensor_parallel_sizes(compare, baseline):
+    names = statuses(compare(baseline, "varied_dp_tp2_dp2", *BITWISE, "--strict"))
+    assert sum(name.startswith("optimizer.state.") for name in names) == 3 * 13
+    assert not any("bucket_idx" in name for name in names)
+    assert failures(compare(baseline, "drift_dp_tp2_dp2", status=1)) == {
+        f"optimizer.state.{state}.decoder.final_layernorm.weight"
+        for state in ("exp_avg", "exp_avg_sq")
+    }
+
+
+def test_digests_of_buckets_across_tensor_parallel_sizes(numparity):
+    for name in ("varied_dp_tp1_dp1", "varied_dp_tp2_dp2"):
+        numparity("digest", TRAINERS / name, "--output", f"{name}.digests")
+    runs = "varied_dp_tp1_dp1.digests", "varied_dp_tp2_dp2.digests"
+    names = statuses(numparity.reported("compare", *runs, *BITWISE, "--strict"))
+    assert sum(name.startswith("optimizer.state.") for name in names) == 3 * 13
+
+
+def test_parameters_with_equal_weights_are_not_guessed(compare):
+    outcome = compare("gpt_dp_tp1_dp1", "gpt_dp_tp1_dp2", *BITWISE)
+    found = [name for name in statuses(outcome) if name.startswith("optimizer.state.exp_avg.")]
+    assert len(found) == 7 and not any("norm" in name for name in found)
+    assert "108 of the 1,440 elements" in remarks(outcome)
+
+
+def test_state_that_rounds_to_no_weight_gets_no_plain_pass(compare, tmp_path):
+    """One rank's copy of a norm has drifted so far that it is no longer the saved one."""
+    copy = shutil.copytree(TRAINERS / "varied_dp_tp2_dp2", tmp_path / "b")
+    main = struct.pack("<f", 1.2320632934570312)  # the last of the last norm
+    (path,) = (p for p in copy.glob("__[13]_*.distcp") if main in p.read_bytes())
+    path.write_bytes(path.read_bytes().replace(main, struct.pack("<f", 1.5)))
+    assert "buckets are not compared" in remarks(compare("varied_dp_tp1_dp1", copy))
+    compare("varied_dp_tp1_dp1", copy, "--strict", status=1)
+    (name,) = failures(compare("varied_dp_tp2_dp2", copy, status=1))
+    assert "dp_group_idx_1" in name and name.endswith("bucket_idx_0.param")
+
+
+def test_buckets_that_are_asked_for_are_compared(compare):
+    outcome = compare("varied_dp_tp2_dp2", "drift_dp_tp2_dp2", "--include", "*.exp_avg", status=1)
+    assert len(failures(outcome)) == 1 and len(statuses(outcome)) == 2
 
 
 def test_dtensors_place_themselves(compare):

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 
 const char *const digests_kind_names[] = {[TENSOR_BUCKET] = "bucket",
+                                          [TENSOR_SPARE_BUCKET] = "spare_bucket",
+                                          [TENSOR_FROM_BUCKETS] = "from_buckets",
                                           [TENSOR_RANK_STATE] = "rank_state",
                                           [TENSOR_NUMBER] = "number",
                                           [TENSOR_SETTING] = "setting"};

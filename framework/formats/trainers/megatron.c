@@ -73,10 +73,20 @@ bool megatron_is_bucket(const struct tensor *tensor)
            strstr(tensor->name, ".bucket_idx_");
 }
 
+static int rank_at(const char *digits)
+{
+    long rank = strtol(digits, NULL, 10);
+    return rank >= 0 && rank < INT_MAX ? (int)rank : -1;
+}
+
+int megatron_group_of_bucket(const struct tensor *bucket)
+{
+    return rank_at(strstr(bucket->name, GROUP) + strlen(GROUP));
+}
+
 int megatron_rank_of_file(const char *name)
 {
-    long rank = strncmp(name, "__", 2) == 0 ? strtol(name + 2, NULL, 10) : -1;
-    return rank >= 0 && rank < INT_MAX ? (int)rank : -1;
+    return strncmp(name, "__", 2) == 0 ? rank_at(name + 2) : -1;
 }
 
 /* Each parameter and each gap is a chunk, cut again where another rank's share begins. So a chunk
@@ -119,19 +129,17 @@ static bool clear_gaps(struct run *run, struct tensor *bucket, struct storage *z
  * sizes of the pipeline and of tensor parallelism. */
 static const char *layout_of_buckets(struct run *run)
 {
-    long last_group = 0;
+    int last_group = 0;
     const char *sizes = "";
     for (size_t i = 0; i < run->tensors.count; i++) {
         const struct tensor *tensor = &run->tensors.items[i];
         const char *rng = strstr(tensor->name, RNG_STATE);
-        long group = tensor->kind == TENSOR_BUCKET
-                         ? strtol(strstr(tensor->name, GROUP) + strlen(GROUP), NULL, 10)
-                         : 0;
+        int group = tensor->kind == TENSOR_BUCKET ? megatron_group_of_bucket(tensor) : 0;
         last_group = group > last_group ? group : last_group;
         if (rng && (rng = strchr(rng + strlen(RNG_STATE), '_')))
             sizes = rng + 1;
     }
-    return arena_format(&run->arena, "last group %ld, %ld stages", last_group,
+    return arena_format(&run->arena, "last group %d, %ld stages", last_group,
                         last_group ? strtol(sizes, NULL, 10) : 1);
 }
 
@@ -151,6 +159,8 @@ bool megatron_settle_buckets(struct run *run, parity_error *error)
     }
     if (zeros && !(run->bucket_layout = layout_of_buckets(run)))
         return fail_no_memory(error);
+    if (zeros && !megatron_find_states(run, zeros, error))
+        return false;
     return !cleared || run_note(run, error,
                                 "%s elements of uninitialised padding between the parameters in "
                                 "its optimizer's buckets are read as zeros",

@@ -19,9 +19,14 @@ bool megatron_walk_entry(struct torch_file *file, const char *name, struct remar
 
 /* A bucket of the distributed optimizer. Each of its shards needs the rank that wrote it. */
 bool megatron_is_bucket(const struct tensor *tensor);
+int megatron_group_of_bucket(const struct tensor *bucket);
 int megatron_rank_of_file(const char *name);
 
-/* Once all chunks are known: reads the buckets' padding as zeros, and sets their layout. */
+/* Once all chunks are known: reads the buckets' padding as zeros, sets their layout, and adds their
+ * state by parameter. */
 bool megatron_settle_buckets(struct run *run, parity_error *error);
+
+/* The last of those steps. A bucket's chunks that lie in `padding` hold no state. */
+bool megatron_find_states(struct run *run, const struct storage *padding, parity_error *error);
 
 #endif

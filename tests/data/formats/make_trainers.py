@@ -147,11 +147,16 @@ def megatron_kind() -> None:
     megatron_save(state, f"megatron_tp{tp}_dp{world // tp}")
 
 
-def megatron_gpt_step(tp: int) -> tuple[Any, Any]:
-    """A GPT and its distributed optimizer, after a step whose gradients no layout changes."""
+def megatron_gpt_step(tp: int, variant: str) -> tuple[Any, Any]:
+    """A GPT and its distributed optimizer, after a step whose gradients no layout changes.
+
+    The norms of `gpt` all have the same weights, and those of `varied` do not. In `drift`, one
+    tensor-parallel rank also has another gradient for the last norm, as if it was not reduced.
+    """
     from megatron.core import distributed, optimizer, parallel_state, transformer
     from megatron.core.models.gpt import GPTModel, gpt_layer_specs
 
+    parallel_state.destroy_model_parallel()
     parallel_state.initialize_model_parallel(tp)
     torch.manual_seed(0)
     precision = {"bf16": True, "params_dtype": torch.bfloat16}
@@ -167,6 +172,9 @@ def megatron_gpt_step(tp: int) -> tuple[Any, Any]:
         **precision,
     )
     model = GPTModel(config, gpt_layer_specs.get_gpt_layer_local_spec(), 8, 4).bfloat16()
+    for parameter in model.parameters():
+        if parameter.ndim == 1 and variant != "gpt":
+            parameter.data += torch.randn(6) / 8
     sharding = {"use_distributed_optimizer": True}
     wrapping = distributed.DistributedDataParallelConfig(grad_reduce_in_fp32=True, **sharding)
     wrapped = distributed.DistributedDataParallel(config, wrapping, model)
@@ -174,6 +182,8 @@ def megatron_gpt_step(tp: int) -> tuple[Any, Any]:
     adam = optimizer.get_megatron_optimizer(settings, [wrapped])
     for parameter in model.parameters():
         parameter.main_grad.copy_(parameter.detach().float() * 8 + 1)
+    if variant == "drift" and parallel_state.get_tensor_model_parallel_rank() == 1:
+        model.decoder.final_layernorm.weight.main_grad *= 1.001
     adam.step()
     return model, adam
 
@@ -181,14 +191,19 @@ def megatron_gpt_step(tp: int) -> tuple[Any, Any]:
 def megatron_gpt_kind() -> None:
     world = dist.get_world_size()
     tp = 2 if world == 4 else 1
-    forms = {1: ["fully", "dp"], 2: ["dp"], 4: ["fully"]}[world]
+    saves = {
+        1: ["gpt_fully", "gpt_dp", "varied_fully", "varied_dp"],
+        2: ["gpt_dp"],
+        4: ["gpt_fully", "varied_dp", "drift_dp"],
+    }
     with WithoutGpu():
-        model, adam = megatron_gpt_step(tp)
-        for form in forms:
+        for name in saves[world]:
+            variant, form = name.split("_")
+            model, adam = megatron_gpt_step(tp, variant)
             state = {"model": model.sharded_state_dict()}
             metadata = {"distrib_optim_sharding_type": f"{form}_reshardable"}
             state["optimizer"] = adam.sharded_state_dict(state, metadata=metadata)
-            megatron_save(state, f"gpt_{form}_tp{tp}_dp{world // tp}")
+            megatron_save(state, f"{name}_tp{tp}_dp{world // tp}")
 
 
 def megatron_flat_kind() -> None:
