@@ -50,6 +50,14 @@ struct device_backend {
 
     int (*wait_for)(struct CUstream_st *stream);
     int (*allocate_pinned)(void **pointer, size_t bytes);
+    int (*release_pinned)(void *pointer);
+
+    /* A mark is a cudaEvent_t. The first of these creates one where there is NULL. */
+    int (*set_mark)(struct device_mark **mark, struct CUstream_st *stream);
+    int (*follow_mark)(struct device_mark *mark, struct CUstream_st *stream);
+    int (*poll_mark)(struct device_mark *mark);
+    int (*wait_for_mark)(struct device_mark *mark);
+    int (*release_mark)(struct device_mark *mark);
 };
 
 /* The values of cudaError_t that we tell apart. */

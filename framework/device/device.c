@@ -135,6 +135,12 @@ bool device_allocate_pinned(void **pointer, size_t bytes, parity_error *error)
                                 "cudaMallocHost of %zu bytes", bytes);
 }
 
+void device_free_pinned(void *pointer)
+{
+    if (pointer)
+        (void)device_backend(NULL)->release_pinned(pointer);
+}
+
 bool device_copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes,
                     parity_error *error)
 {

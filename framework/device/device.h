@@ -59,13 +59,27 @@ bool device_poll(bool *idle, parity_error *error);
  * those GPUs and on the selected one. */
 bool device_copy(void *to, const void *from, size_t bytes, parity_error *error);
 
-/* Host memory that a GPU copies from without the host's help. It is kept until the process ends. */
+/* Host memory that a GPU copies to and from without the host's help. Freeing takes NULL. */
 bool device_allocate_pinned(void **pointer, size_t bytes, parity_error *error);
+void device_free_pinned(void *pointer);
 
 /* For a stream of the selected GPU. A copy's two sides are in use until a wait has returned. */
 struct CUstream_st;
 bool device_copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes,
                     parity_error *error);
 bool device_wait_for(struct CUstream_st *stream, parity_error *error);
+
+/* A place in the work of a stream of the selected GPU. It starts as NULL, and may be set again. */
+struct device_mark;
+bool device_set_mark(struct device_mark **mark, struct CUstream_st *stream, parity_error *error);
+
+/* Holds back the stream's later work until the GPU has passed the mark. The host goes on. */
+bool device_follow_mark(struct device_mark *mark, struct CUstream_st *stream, parity_error *error);
+
+bool device_poll_mark(struct device_mark *mark, bool *is_passed, parity_error *error);
+bool device_wait_for_mark(struct device_mark *mark, parity_error *error);
+
+/* Takes NULL. */
+void device_mark_free(struct device_mark *mark);
 
 #endif

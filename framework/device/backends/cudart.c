@@ -165,6 +165,40 @@ static int allocate_pinned(void **pointer, size_t bytes)
     return (int)cudaMallocHost(pointer, bytes);
 }
 
+static int release_pinned(void *pointer)
+{
+    return (int)cudaFreeHost(pointer);
+}
+
+static int set_mark(struct device_mark **mark, cudaStream_t stream)
+{
+    cudaEvent_t event = (cudaEvent_t)*mark;
+    cudaError_t code =
+        event ? cudaSuccess : cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    *mark = (struct device_mark *)event;
+    return (int)(code == cudaSuccess ? cudaEventRecord(event, stream) : code);
+}
+
+static int follow_mark(struct device_mark *mark, cudaStream_t stream)
+{
+    return (int)cudaStreamWaitEvent(stream, (cudaEvent_t)mark, 0);
+}
+
+static int poll_mark(struct device_mark *mark)
+{
+    return (int)cudaEventQuery((cudaEvent_t)mark);
+}
+
+static int wait_for_mark(struct device_mark *mark)
+{
+    return (int)cudaEventSynchronize((cudaEvent_t)mark);
+}
+
+static int release_mark(struct device_mark *mark)
+{
+    return (int)cudaEventDestroy((cudaEvent_t)mark);
+}
+
 const struct device_backend *device_builtin_backend(void)
 {
     static const struct device_backend backend = {
@@ -186,6 +220,12 @@ const struct device_backend *device_builtin_backend(void)
         .copy_on = copy_on,
         .wait_for = wait_for,
         .allocate_pinned = allocate_pinned,
+        .release_pinned = release_pinned,
+        .set_mark = set_mark,
+        .follow_mark = follow_mark,
+        .poll_mark = poll_mark,
+        .wait_for_mark = wait_for_mark,
+        .release_mark = release_mark,
     };
     return &backend;
 }

@@ -10,7 +10,8 @@
  *
  * Each thread has its own selected GPU, and every stream but NULL is non-blocking. Work is done at
  * once, but it is an error to use a GPU's memory out of order with a stream not yet waited for.
- * The host gets a stream's copy only when it waits, and must not change one's source before. */
+ * The host gets a stream's copy only when it waits, and must not change one's source before. So
+ * a mark is passed only once the host has waited for it, or for later work. */
 #include "framework/device/backend.h"
 #include "framework/reduce/cuda/jobs.h"
 #include "tests/device/double/memory.h"
@@ -27,14 +28,19 @@ static _Thread_local int current;
 static int fault;
 
 static struct {
-    bool busy;
-    struct CUstream_st *stream;
-} unfinished[MOST_GPUS];
+    uint64_t enqueued, finished; /* pieces of work */
+    struct CUstream_st *stream;  /* of the last */
+} work[MOST_GPUS];
+
+struct device_mark {
+    int gpu;
+    uint64_t after;
+};
 
 /* A copy to or from the host that has not been waited for. */
 static struct transfer {
     struct transfer *earlier;
-    int gpu;
+    struct device_mark end;
     void *to;         /* on the host, or NULL */
     const void *from; /* likewise */
     size_t bytes;
@@ -64,17 +70,27 @@ static int planted(const char *entry)
     return failing && strcmp(failing, entry) == 0 ? DEVICE_ILLEGAL_ADDRESS : 0;
 }
 
+static bool is_busy(int gpu)
+{
+    return work[gpu].finished < work[gpu].enqueued;
+}
+
+static struct device_mark mark_now(void)
+{
+    return (struct device_mark){current, work[current].enqueued};
+}
+
 static bool races(int gpu, const struct CUstream_st *stream)
 {
-    return gpu != DEVICE_HOST && unfinished[gpu].busy && unfinished[gpu].stream != stream;
+    return gpu != DEVICE_HOST && is_busy(gpu) && work[gpu].stream != stream;
 }
 
 static int enqueue(struct CUstream_st *stream)
 {
     if (fault || races(current, stream))
         return fault ? fault : RACE;
-    unfinished[current].busy = true;
-    unfinished[current].stream = stream;
+    work[current].enqueued++;
+    work[current].stream = stream;
     return 0;
 }
 
@@ -169,12 +185,13 @@ static int release(void *pointer)
     return memory_release(pointer) ? 0 : INVALID_VALUE;
 }
 
-static int finish_work(void)
+static int finish_work(struct device_mark end)
 {
     int code = fault ? fault : planted("wait");
-    unfinished[current].busy = false;
+    if (end.after > work[end.gpu].finished)
+        work[end.gpu].finished = end.after;
     for (struct transfer **link = &transfers, *one; (one = *link);) {
-        if (one->gpu != current) {
+        if (one->end.gpu != end.gpu || one->end.after > end.after) {
             link = &one->earlier;
             continue;
         }
@@ -191,13 +208,13 @@ static int finish_work(void)
 static int wait_for_gpu(void)
 {
     LOCK_UNTIL_RETURN();
-    return finish_work();
+    return finish_work(mark_now());
 }
 
 static int wait_for(struct CUstream_st *stream)
 {
     LOCK_UNTIL_RETURN();
-    return races(current, stream) ? fault : finish_work();
+    return races(current, stream) ? fault : finish_work(mark_now());
 }
 
 static int poll_gpu(void)
@@ -208,7 +225,7 @@ static int poll_gpu(void)
 /* The default stream of the selected GPU is in order with no stream of another. */
 static bool copy_races(int gpu)
 {
-    return races(gpu, NULL) || (gpu != DEVICE_HOST && gpu != current && unfinished[gpu].busy);
+    return races(gpu, NULL) || (gpu != DEVICE_HOST && gpu != current && is_busy(gpu));
 }
 
 static int copy(void *to, const void *from, size_t bytes)
@@ -278,7 +295,7 @@ static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_
     struct transfer *one = code ? NULL : malloc(sizeof *one + bytes);
     if (!one)
         return code ? code : DEVICE_OUT_OF_MEMORY;
-    *one = (struct transfer){transfers, current, to_host ? to : NULL, from,
+    *one = (struct transfer){transfers, mark_now(), to_host ? to : NULL, from,
                              to_host || from_host ? bytes : 0};
     transfers = one;
     memory_open(current);
@@ -292,6 +309,52 @@ static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_
 static int allocate_pinned(void **pointer, size_t bytes)
 {
     return (*pointer = malloc(bytes)) ? 0 : DEVICE_OUT_OF_MEMORY;
+}
+
+static int release_pinned(void *pointer)
+{
+    free(pointer);
+    return 0;
+}
+
+static int set_mark(struct device_mark **mark, struct CUstream_st *stream)
+{
+    LOCK_UNTIL_RETURN();
+    int code = *mark && (*mark)->gpu != current ? INVALID_VALUE
+               : races(current, stream)         ? RACE
+                                                : fault;
+    if (code == 0 && !*mark && !(*mark = malloc(sizeof **mark)))
+        return DEVICE_OUT_OF_MEMORY;
+    if (code == 0)
+        **mark = mark_now();
+    return code;
+}
+
+/* The stream may go on if the mark is behind all that is unfinished. */
+static int follow_mark(struct device_mark *mark, struct CUstream_st *stream)
+{
+    LOCK_UNTIL_RETURN();
+    if (mark->after == work[mark->gpu].enqueued)
+        work[mark->gpu].stream = stream;
+    return fault;
+}
+
+static int poll_mark(struct device_mark *mark)
+{
+    LOCK_UNTIL_RETURN();
+    return fault ? fault : mark->after <= work[mark->gpu].finished ? 0 : DEVICE_BUSY;
+}
+
+static int wait_for_mark(struct device_mark *mark)
+{
+    LOCK_UNTIL_RETURN();
+    return finish_work(*mark);
+}
+
+static int release_mark(struct device_mark *mark)
+{
+    free(mark);
+    return 0;
 }
 
 PARITY_API const struct device_backend numparity_device_double = {
@@ -313,4 +376,10 @@ PARITY_API const struct device_backend numparity_device_double = {
     .copy_on = copy_on,
     .wait_for = wait_for,
     .allocate_pinned = allocate_pinned,
+    .release_pinned = release_pinned,
+    .set_mark = set_mark,
+    .follow_mark = follow_mark,
+    .poll_mark = poll_mark,
+    .wait_for_mark = wait_for_mark,
+    .release_mark = release_mark,
 };
