@@ -14,6 +14,7 @@
 
 #ifndef COUNT_SLOW_RESULT /* only the emulator counts */
 #define COUNT_SLOW_RESULT()
+#define NOTE_LOAD(address)
 #endif
 
 DEVICE_INLINE size_t grid_thread()

@@ -202,6 +202,18 @@ static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
            doubt_small_values(pair, narrowed, result, error);
 }
 
+static bool judge_whole(const struct pair *pair, struct trial *whole, struct tensor_result *result,
+                        parity_error *error)
+{
+    struct magnitude_sample sample;
+    if (!measure_trial(pair, whole, &sample, error))
+        return false;
+    struct narrowed narrowed = {.trial = *whole};
+    return (must_be_equal(pair, whole->rule) || is_all_for_the_rule(pair, whole) ||
+            narrow(pair, &sample, &narrowed, error)) &&
+           judge_narrowed(pair, whole, &narrowed, result, error);
+}
+
 bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
                        struct tensor_result *result, parity_error *error)
 {
@@ -216,11 +228,12 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
         .evidence = pair->comparison->evidence,
         .arena = pair->arena,
     };
-    struct magnitude_sample sample;
-    if (!measure_trial(pair, &whole, &sample, error))
-        return false;
-    struct narrowed narrowed = {.trial = whole};
-    return (must_be_equal(pair, rule) || is_all_for_the_rule(pair, &whole) ||
-            narrow(pair, &sample, &narrowed, error)) &&
-           judge_narrowed(pair, &whole, &narrowed, result, error);
+    struct expected expected = {whole.operands, tolerance_for(pair, rule),
+                                .statistics = EXPECTS_PAIR};
+    if (rule->kind->expect && !must_be_equal(pair, rule))
+        rule->kind->expect(&whole, &expected);
+    whole.operands.expected = &expected;
+    bool ok = judge_whole(pair, &whole, result, error);
+    expected_free(&expected);
+    return ok;
 }

@@ -24,6 +24,7 @@ struct operands {
     uint64_t row;                /* parts begin at its multiples; 0 for anywhere */
     struct progress progress;    /* in elements */
     struct estimator *estimator; /* only for digest_statistics */
+    struct expected *expected;   /* may be NULL */
 };
 
 /* Why an element reads as zero. */

@@ -69,14 +69,15 @@ struct sizing {
 
 double size_bin_floor(double largest, size_t bin)
 {
-    uint64_t top = bits_of(fmin(largest, DBL_MAX)), below = (uint64_t)(bin + 1) << SIZE_BIN_SHIFT;
-    return top > below ? double_of(top - below) : 0;
+    size_t top = size_class_of(largest);
+    return top > bin ? double_of((uint64_t)(top - bin) << SIZE_CLASS_SHIFT) : 0;
 }
 
 static void add_sizes(const void *context, void *partial, const struct stretch *stretch)
 {
     const struct sizing *sizing = context;
     struct sizes *sizes = partial;
+    size_t top = size_class_of(sizing->largest);
     size_t parts = values_per_element(stretch->operands->items[0].tensor);
     double b[BLOCK];
     for (size_t first = 0; first < stretch->count * parts; first += BLOCK) {
@@ -84,8 +85,8 @@ static void add_sizes(const void *context, void *partial, const struct stretch *
         stretch_load(stretch, 0, first, count, 1, b);
         for (size_t i = 0; i < count; i += parts) {
             double size = parts == 2 ? size_of_element(b[i], b[i + 1]) : fabs(b[i]);
-            uint64_t bin = size_bin_of(sizing->largest, size);
-            if (bin < SIZE_BINS)
+            size_t bin = top - size_class_of(size);
+            if (size > 0 && bin < SIZE_BINS)
                 sizes->bins[bin]++;
             sizes->beyond_allowance += size > allowed_for(sizing->tolerance, size);
         }

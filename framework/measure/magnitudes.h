@@ -76,8 +76,8 @@ struct binades {
     struct magnitude_range items[BINADES];
 };
 
-/* Elements by their size below the largest, in eight bins to a binade. */
-enum { SIZE_BINS = 512, SIZE_BIN_SHIFT = 49 };
+/* Sizes fall into eight classes to a binade. The bins are those from the largest size's down. */
+enum { SIZE_BINS = 512, SIZE_CLASSES = 8 * BINADES, SIZE_CLASS_SHIFT = 49 };
 
 struct sizes {
     uint64_t bins[SIZE_BINS];
@@ -91,14 +91,12 @@ PORTABLE double size_of_element(double real, double imaginary)
     return size < DBL_MAX ? size : DBL_MAX;
 }
 
-/* SIZE_BINS or more if it has none. */
-PORTABLE uint64_t size_bin_of(double largest, double size)
+PORTABLE size_t size_class_of(double size)
 {
-    uint64_t top = bits_of(largest < DBL_MAX ? largest : DBL_MAX);
-    return size > 0 ? (top - bits_of(size)) >> SIZE_BIN_SHIFT : (uint64_t)SIZE_BINS;
+    return bits_of(size < DBL_MAX ? size : DBL_MAX) >> SIZE_CLASS_SHIFT;
 }
 
-/* Every element of the bin is above this. */
+/* No element of the bin is below this. */
 double size_bin_floor(double largest, size_t bin);
 
 #endif

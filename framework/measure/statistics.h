@@ -18,6 +18,29 @@ struct allowance {
     uint64_t max_ulp;
 };
 
+static inline bool allowance_equal(struct allowance a, struct allowance b)
+{
+    return a.atol == b.atol && a.rtol == b.rtol && a.by_ulp == b.by_ulp && a.max_ulp == b.max_ulp;
+}
+
+/* As many as any statistic takes. */
+enum { MOST_OPERANDS = MOST_SUBJECTS + 1 };
+
+struct operand_list {
+    struct operand items[MOST_OPERANDS];
+    size_t count;
+};
+
+/* Other tensors, with the same elements left out. */
+static inline struct operands operands_with(const struct operands *like,
+                                            const struct operand_list *list)
+{
+    struct operands operands = *like;
+    operands.items = list->items;
+    operands.count = list->count;
+    return operands;
+}
+
 /* Over the values times a unit. */
 struct moments {
     double sum, absolute, square, fourth, largest;

@@ -62,13 +62,24 @@ static void state_power(const struct trial *trial, const struct sizes *sizes,
 
 /* What the first elements prove holds for the whole tensor, so the rest are read only if those
  * prove nothing. */
+static uint64_t first_elements(const struct trial *trial)
+{
+    double elements = (double)shape_elements(&trial->baseline->shape);
+    double first = fmax(0x1p22, 4 * trial->rule->arguments[OUTLIERS].number * elements);
+    return first < elements ? (uint64_t)first : 0;
+}
+
+static void expect(const struct trial *trial, struct expected *expected)
+{
+    expected->statistics |= trial->rule->arguments[OUTLIERS].number > 0 ? EXPECTS_SIZES : 0;
+    expected->limit = first_elements(trial);
+}
+
 static bool state_power_despite_outliers(const struct trial *trial, struct tensor_result *result,
                                          parity_error *error)
 {
     struct operands baseline = trial_baseline(trial);
-    double elements = (double)trial->metrics->elements;
-    double first = fmax(0x1p22, 4 * trial->rule->arguments[OUTLIERS].number * elements);
-    for (baseline.limit = first < elements ? (uint64_t)first : 0;; baseline.limit = 0) {
+    for (baseline.limit = first_elements(trial);; baseline.limit = 0) {
         struct sizes sizes;
         if (!trial->statistics->sizes(&baseline, tolerance(trial->rule),
                                       trial->metrics->baseline_max, &sizes, error))
@@ -143,6 +154,7 @@ const struct rule_kind rule_fixed = {
     .check = check,
     .resolve = resolve,
     .tolerance = tolerance,
+    .expect = expect,
     .judge = judge,
     .least_limit = least_limit,
 };

@@ -46,19 +46,21 @@ static parity_dtype dtype_of(const struct trial *trial)
                            : trial->dtype;
 }
 
-static bool measure_runs(const struct trial *trial, size_t evidence_runs, struct divergences *seen,
-                         parity_error *error)
+static void expect(const struct trial *trial, struct expected *expected)
 {
-    const struct tensor *found[EVIDENCE_MOST_RUNS];
-    struct operand items[2 + EVIDENCE_MOST_RUNS] = {trial->operands.items[0]};
-    if (evidence_runs &&
-        !evidence_find(trial->evidence, trial->baseline, trial->dtype, found, error))
+    if (!check_shape(trial, NULL) || !trial_runs(trial, &expected->runs, NULL))
+        return;
+    expected->statistics |= EXPECTS_DIVERGENCES;
+    expected->dtype = dtype_of(trial);
+}
+
+static bool measure_runs(const struct trial *trial, struct divergences *seen, parity_error *error)
+{
+    struct operand_list list;
+    if (!trial_runs(trial, &list, error))
         return false;
-    for (size_t k = 0; k < evidence_runs; k++)
-        items[1 + k].tensor = found[k];
-    items[1 + evidence_runs] = trial->operands.items[1];
-    struct operands runs = {items, 2 + evidence_runs, .masks = trial->operands.masks,
-                            .progress = trial->operands.progress};
+    struct operands runs = operands_with(&trial->operands, &list);
+    runs.finite_only = false;
     return trial->statistics->divergences(&runs, dtype_of(trial), seen, error);
 }
 
@@ -205,7 +207,7 @@ static bool judge(const struct trial *trial, struct tensor_result *result, parit
     size_t runs = trial->evidence ? trial->evidence->count : 0;
     struct divergences seen;
     struct measured_noise noise = {0};
-    if (!check_shape(trial, error) || !measure_runs(trial, runs, &seen, error) ||
+    if (!check_shape(trial, error) || !measure_runs(trial, &seen, error) ||
         !measure_noise(trial, &seen, runs, &noise, error))
         return false;
     const struct divergence *own = &seen.of[runs];
@@ -230,5 +232,6 @@ const struct rule_kind rule_logits = {
     .takes_evidence = true,
     .judges_every_value = true,
     .ignores_initial = true,
+    .expect = expect,
     .judge = judge,
 };

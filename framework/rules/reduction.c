@@ -176,6 +176,12 @@ static void decide(const struct trial *trial, const struct limits *limits, doubl
         arguments[MAGNITUDE].given ? "" : ", if they are independent (else state their magnitude)");
 }
 
+static void expect(const struct trial *trial, struct expected *expected)
+{
+    (void)trial;
+    expected->statistics |= EXPECTS_MOMENTS | EXPECTS_EXCESS;
+}
+
 /* A plain baseline gives the limits beforehand, so that the metrics hold the worst element too. */
 static bool prepare(struct trial *trial, parity_error *error)
 {
@@ -248,6 +254,7 @@ const struct rule_kind rule_reduction = {
     .weighs_by_size = true,
     .check = check,
     .resolve = resolve,
+    .expect = expect,
     .prepare = prepare,
     .judge = judge,
 };

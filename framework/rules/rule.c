@@ -152,6 +152,19 @@ bool rule_decide(struct tensor_result *result, enum criterion criterion, double 
     return passes;
 }
 
+bool trial_runs(const struct trial *trial, struct operand_list *runs, parity_error *error)
+{
+    size_t count = trial->evidence ? trial->evidence->count : 0;
+    const struct tensor *found[EVIDENCE_MOST_RUNS];
+    if (count && !evidence_find(trial->evidence, trial->baseline, trial->dtype, found, error))
+        return false;
+    *runs = (struct operand_list){{trial->operands.items[0]}, 1};
+    for (size_t k = 0; k < count; k++)
+        runs->items[runs->count++].tensor = found[k];
+    runs->items[runs->count++] = trial->operands.items[1];
+    return true;
+}
+
 double rule_judged_pairs(const struct metrics *metrics)
 {
     return (double)(metrics->elements - metrics->masked - metrics->baseline_non_finite.nan -

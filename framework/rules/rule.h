@@ -3,8 +3,8 @@
 #ifndef FRAMEWORK_RULES_RULE_H
 #define FRAMEWORK_RULES_RULE_H
 
+#include "framework/measure/expected.h"
 #include "framework/measure/signs.h"
-#include "framework/measure/statistics.h"
 #include "framework/results/results.h"
 #include "framework/rules/evidence.h"
 #include "framework/tensor/run.h"
@@ -92,6 +92,10 @@ struct rule_kind {
     /* The difference that passes against zeros, for a rule with no `tolerance` to say it. */
     double (*floor)(const struct rule *rule);
 
+    /* Adds the statistics that the next two will ask for if the pair passes. There are no metrics
+     * yet. */
+    void (*expect)(const struct trial *trial, struct expected *expected);
+
     /* Runs before that pass, for a rule whose allowance follows from the baseline. It may set the
      * trial's `allowance` and `prepared`. The baseline may not be finite yet. */
     bool (*prepare)(struct trial *trial, parity_error *error);
@@ -144,6 +148,9 @@ static inline struct operands trial_baseline(const struct trial *trial)
     baseline.count = 1;
     return baseline;
 }
+
+/* The baseline, its tensor in each run of the evidence if there is any, and the candidate. */
+bool trial_runs(const struct trial *trial, struct operand_list *runs, parity_error *error);
 
 /* The pairs that are neither masked nor non-finite. */
 double rule_judged_pairs(const struct metrics *metrics);

@@ -1,6 +1,5 @@
 #include "framework/tensor/change.h"
 
-#include "framework/tensor/computed.h"
 #include "framework/tensor/dtype.h"
 #include "framework/tensor/element.h"
 
@@ -26,6 +25,13 @@ static void subtract(const struct computation *change, uint64_t first, size_t co
             values[i] = fill_of_change(change->source->dtype);
         else if (isfinite(initial[i]) && !fills_contain(start, initial[i]))
             values[i] -= initial[i];
+}
+
+bool computation_is_plain_change(const struct computation *computation)
+{
+    return computation && computation->apply == subtract &&
+           !tensor_annotations(computation->source)->fills.count &&
+           !tensor_annotations(computation->other)->fills.count;
 }
 
 static bool annotate(struct run *run, struct tensor *change, parity_error *error)

@@ -59,10 +59,20 @@ static bool read_computed(struct storage *storage, uint64_t offset, size_t size,
     return reader_close(readers[1], ok ? error : NULL) && ok;
 }
 
+static const struct storage_ops ops = {.read = read_computed};
+
+const struct computation *storage_computation(const struct storage *storage, size_t *replica)
+{
+    if (storage->ops != &ops)
+        return NULL;
+    const struct computed_storage *computed = (const struct computed_storage *)storage;
+    *replica = computed->replica;
+    return &computed->computation;
+}
+
 static bool add_replica(struct run *run, struct tensor *tensor, struct computation computation,
                         size_t replica, parity_error *error)
 {
-    static const struct storage_ops ops = {.read = read_computed};
     uint64_t size = shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
     struct computed_storage storage = {{.ops = &ops, .size = size}, computation, replica};
     struct shard whole = {.storage = run_keep_storage(run, &storage, sizeof storage, error),

@@ -21,4 +21,7 @@ struct computation {
 bool run_compute_tensor(struct run *run, struct tensor *tensor, struct computation computation,
                         parity_error *error);
 
+/* NULL unless the storage is of such a tensor. Otherwise sets the replica of the source. */
+const struct computation *storage_computation(const struct storage *storage, size_t *replica);
+
 #endif

@@ -119,6 +119,7 @@ void scene_add(struct scene *scene, parity_dtype dtype, enum placement placement
 void scene_end(struct scene *scene)
 {
     cr_assert_gt(watch.launches, 0, "trial %u did not reach the GPU", scene->number);
+    expected_free(&scene->expected);
     for (size_t k = 0; k < scene->host.count; k++) {
         run_free(scene->runs[0][k]);
         run_free(scene->runs[1][k]);

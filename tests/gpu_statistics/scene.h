@@ -2,6 +2,7 @@
 #ifndef TESTS_GPU_STATISTICS_SCENE_H
 #define TESTS_GPU_STATISTICS_SCENE_H
 
+#include "framework/measure/expected.h"
 #include "framework/measure/gpu/jobs.h"
 #include "tests/gpu_statistics/watch.h"
 #include "tests/support/seeded.h"
@@ -10,6 +11,7 @@
 
 /* As in tests/kernels. */
 void need_gpu(void);
+bool is_emulated(void);
 bool is_brief(void);
 unsigned trial_count(unsigned brief);
 size_t *slow_results(void);
@@ -52,6 +54,9 @@ struct scene {
     struct run *runs[2][MOST_OPERANDS];
     unsigned char *values[MOST_OPERANDS], *images[MOST_OPERANDS];
     void *on_gpu[MOST_OPERANDS];
+
+    struct expected expected;
+    struct operand pairs[2][2];
 };
 
 /* Also picks a grid. */
@@ -65,6 +70,12 @@ enum placement scene_any_placement(struct scene *scene);
 
 /* Sometimes masks HOLE, -inf or the large values. */
 void scene_mask(struct scene *scene, bool finite_only);
+
+/* Announces those statistics of all operands, as a rule does. The caller adds what they need. */
+void scene_expect(struct scene *scene, unsigned statistics, size_t candidate);
+
+/* Of the pair that was announced, or else of the two operands: the GPU must give the CPU's. */
+struct metrics scene_check_pair(struct scene *scene, struct allowance allowance);
 
 void fill_values(struct scene *scene, parity_dtype dtype, unsigned char *values);
 

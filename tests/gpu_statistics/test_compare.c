@@ -1,5 +1,5 @@
 /* The public call on a GPU's tensors: its verdicts, and what it asks of CUDA. */
-#include "tests/gpu_statistics/scene.h"
+#include "tests/gpu_statistics/reads.h"
 
 #include <numparity/compare.h>
 
@@ -9,6 +9,7 @@ enum { ROWS = 16, COLUMNS = 4096, BYTES = sizeof(float) * ROWS * COLUMNS, NOISE_
 static struct scene scene;
 static parity_error error;
 static void *stream;
+static bool has_initial; /* which is then the last run, and no noise */
 
 static void begin(void)
 {
@@ -41,13 +42,16 @@ static parity_result *compare(const char *policy, bool on_gpu)
     for (size_t k = 0; k < 2 + NOISE_RUNS; k++)
         sets[k] = set_of(k, on_gpu);
     const parity_set *const *noise = (const parity_set *const *)sets + 2;
+    parity_set *initial = has_initial ? sets[1 + NOISE_RUNS] : NULL;
+    sets[1 + NOISE_RUNS] = has_initial ? NULL : sets[1 + NOISE_RUNS];
     parity_compare_options options =
-        PARITY_COMPARE_OPTIONS(.policy = policy,
+        PARITY_COMPARE_OPTIONS(.policy = policy, .initial = initial,
                                .noise = strstr(policy, "calibrated") ? noise : NULL);
     parity_result *result = parity_compare(sets[0], sets[1], &options, &error);
     cr_assert_not_null(result, "%s: %s", policy, error.message);
     for (size_t k = 0; k < 2 + NOISE_RUNS; k++)
         parity_set_destroy(sets[k]);
+    parity_set_destroy(initial);
     return result;
 }
 
@@ -83,18 +87,61 @@ static const char *const policies[] = {
 
 Test(compare, a_pass_under_any_rule_brings_back_only_tallies)
 {
-    for (size_t i = 0; i < COUNT_OF(policies); i++)
-        cr_expect_lt(expect_verdict(policies[i], 0), 8192, "%s", policies[i]);
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        size_t more = strstr(policies[i], "reduction") ? sizeof(struct size_extremes) : 0;
+        cr_expect_lt(expect_verdict(policies[i], 0), 8192 + more, "%s", policies[i]);
+    }
     memcpy(scene.values[1], scene.values[0], BYTES);
     change_candidate(0, *(float *)scene.values[0]);
     cr_expect_lt(expect_verdict("bitwise: {}", 0), 8192);
 }
 
-/* Its tallies are three numbers for each column of each run. */
+/* Its tallies are one number for each column of each run. */
 Test(compare, so_does_one_under_calibrated)
 {
-    size_t tallies = (size_t)COLUMNS * (NOISE_RUNS + 2) * sizeof(struct column_sums);
+    size_t tallies = (size_t)COLUMNS * (NOISE_RUNS + 2) * sizeof(double);
     cr_expect_lt(expect_verdict("calibrated: {}", 0), tallies + 32768);
+}
+
+/* A few elements are read again, for the sample and for the worst one's place. */
+static void expect_one_read(const char *policy)
+{
+    reads_begin(&scene);
+    cr_expect_lt(expect_verdict(policy, 0), BYTES, "%s", policy);
+    for (size_t k = 0; k < 2 + NOISE_RUNS; k++) {
+        bool is_used = k < 2 || strstr(policy, "calibrated") || (has_initial && k > NOISE_RUNS);
+        cr_expect_float_eq(reads_of(k), is_used, 0.03, "%s reads run %zu %.3f times", policy, k,
+                           reads_of(k));
+    }
+}
+
+Test(compare, a_pass_under_any_rule_reads_each_tensor_once)
+{
+    for (size_t i = 0; i < COUNT_OF(policies); i++)
+        expect_one_read(policies[i]);
+}
+
+Test(compare, so_does_one_of_changes)
+{
+    static const float zeros[ROWS * COLUMNS];
+    memset(scene.values[1 + NOISE_RUNS], 0, BYTES);
+    cr_assert(device_copy(scene.on_gpu[1 + NOISE_RUNS], zeros, BYTES, &error), "%s", error.message);
+    has_initial = true;
+    expect_one_read("norm: {bound: 1e-5}");
+}
+
+/* So the count does see a second read. */
+Test(compare, fill_values_take_more)
+{
+    for (size_t k = 0; k < 2; k++) {
+        for (size_t i = 0; i < COLUMNS; i++)
+            ((float *)scene.values[k])[i] = 1e30F;
+        cr_assert(device_copy(scene.on_gpu[k], scene.values[k], BYTES, &error), "%s",
+                  error.message);
+    }
+    reads_begin(&scene);
+    expect_verdict("norm: {bound: 1e-5}", 0);
+    cr_expect_gt(reads_of(0), 2);
 }
 
 /* This also shows that the count of bytes sees a tensor that crosses. */

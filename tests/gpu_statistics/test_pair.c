@@ -1,6 +1,7 @@
 /* A pair's metrics on a GPU, against the CPU's. */
 #include "framework/measure/gpu/statistics.h"
 #include "framework/measure/gpu/workspace.h"
+#include "framework/tensor/change.h"
 #include "tests/gpu_statistics/scene.h"
 
 TestSuite(pair, .init = need_gpu);
@@ -16,28 +17,6 @@ static const struct allowance allowances[] = {{.atol = 1e-5, .rtol = 1.6e-2},
                                               {.rtol = INFINITY},
                                               {.by_ulp = true, .max_ulp = 3}};
 
-static struct metrics check_pair(struct scene *scene, struct allowance allowance)
-{
-    struct metrics gpu, cpu;
-    struct magnitude_sample gpu_sample, cpu_sample;
-    SUCCEEDS(scene, gpu_pair(&scene->placed, allowance, &gpu, &gpu_sample, &error) &&
-                        cpu_pair(&scene->host, allowance, &cpu, &cpu_sample, &error));
-    EXPECT_SAME(scene, gpu_sample, cpu_sample, maxima);
-    for (size_t k = 0; k < SAMPLED; k++)
-        EXPECT_NEAR(scene, gpu_sample, cpu_sample, values[k], 0);
-    EXPECT_NEAR(scene, gpu, cpu, baseline_norm, cpu.baseline_norm);
-    EXPECT_NEAR(scene, gpu, cpu, difference_norm, cpu.difference_norm);
-    EXPECT_NEAR(scene, gpu, cpu, rel_norm, cpu.rel_norm);
-    EXPECT_NEAR(scene, gpu, cpu, scale, 1 + cpu.rel_norm);
-    struct metrics exact = gpu;
-    exact.baseline_norm = cpu.baseline_norm, exact.difference_norm = cpu.difference_norm;
-    exact.rel_norm = cpu.rel_norm, exact.scale = cpu.scale;
-    for (size_t at = 0; at < sizeof cpu; at += sizeof(uint64_t))
-        cr_assert_arr_eq((char *)&exact + at, (char *)&cpu + at, sizeof(uint64_t),
-                         "trial %u: the metrics differ at byte %zu", scene->number, at);
-    return gpu;
-}
-
 static void try_pair(unsigned number, parity_dtype baseline, parity_dtype candidate,
                      size_t most_rows)
 {
@@ -50,7 +29,7 @@ static void try_pair(unsigned number, parity_dtype baseline, parity_dtype candid
     scene_mask(&scene, scene_below(&scene, 8) == 0);
     if (scene_below(&scene, 10) == 0)
         scene.host.limit = scene.placed.limit = 1500;
-    check_pair(&scene, allowances[scene_below(&scene, COUNT_OF(allowances))]);
+    scene_check_pair(&scene, allowances[scene_below(&scene, COUNT_OF(allowances))]);
     scene_end(&scene);
 }
 
@@ -86,10 +65,10 @@ Test(pair, no_grid_changes_a_bit)
     scene_add(&scene, PARITY_F32, DENSE);
     scene_add(&scene, PARITY_F32, DENSE);
     watch.blocks = 0;
-    struct metrics first = check_pair(&scene, allowances[1]);
+    struct metrics first = scene_check_pair(&scene, allowances[1]);
     for (size_t i = 0; i < COUNT_OF(grids); i++) {
         watch.blocks = grids[i];
-        struct metrics again = check_pair(&scene, allowances[1]);
+        struct metrics again = scene_check_pair(&scene, allowances[1]);
         cr_assert_arr_eq(&again, &first, sizeof first, "%d blocks", grids[i]);
     }
     scene_end(&scene);
@@ -101,7 +80,7 @@ Test(pair, a_tile_of_a_large_tensor_has_several_blocks)
     scene_begin(&scene, 2, MOST_TILES + 9, BLOCK + 1, NOISY);
     scene_add(&scene, PARITY_BF16, DENSE);
     scene_add(&scene, PARITY_BF16, DENSE);
-    check_pair(&scene, allowances[0]);
+    scene_check_pair(&scene, allowances[0]);
     scene_end(&scene);
 }
 
@@ -112,7 +91,7 @@ Test(pair, a_tensor_larger_than_the_staging_memory_goes_through_it_in_turns)
     scene_add(&scene, PARITY_C128, TRANSPOSED);
     scene_add(&scene, PARITY_C128, ON_HOST);
     watch.allocated = 0;
-    struct metrics found = check_pair(&scene, allowances[0]);
+    struct metrics found = scene_check_pair(&scene, allowances[0]);
     cr_expect_gt(found.mismatched, 0);
     cr_expect_leq(watch.allocated, STAGING_BYTES + (8 << 20));
     cr_expect_lt(watch.to_host, 4096);
@@ -133,9 +112,39 @@ Test(pair, few_pairs_are_read_again)
         scene_add(&scene, prefiltered[i % 2], DENSE);
         watch.blocks = 1;
         *slow = 0;
-        check_pair(&scene, allowances[i < 6 ? 0 : 4]);
+        scene_check_pair(&scene, allowances[i < 6 ? 0 : 4]);
         cr_expect(*slow > 0 && *slow < (scene.content == FEW_VALUES ? 100 : 400), "trial %u: %zu",
                   i, *slow);
+        scene_end(&scene);
+    }
+}
+
+Test(pair, so_have_changes_since_an_initial_tensor)
+{
+    static const parity_dtype dtypes[] = {PARITY_F32, PARITY_BF16, PARITY_F64, PARITY_F16,
+                                          PARITY_C64};
+    for (unsigned i = 0; i < trial_count(CONTENTS * COUNT_OF(dtypes)); i++) {
+        struct scene scene;
+        struct run *changes[4];
+        parity_dtype dtype = dtypes[i % COUNT_OF(dtypes)];
+        scene_begin(&scene, i, 1 + i % 9, 1 + i * 97 % 300, i % CONTENTS);
+        for (size_t k = 0; k < 3; k++)
+            scene_add(&scene, k == 2 && i % 10 == 1 ? PARITY_F32 : dtype,
+                      scene_any_placement(&scene));
+        for (size_t k = 0; k < COUNT_OF(changes); k++) {
+            struct operand *items = scene.items[k / 2];
+            changes[k] = run_create("change", NULL);
+            SUCCEEDS(&scene,
+                     run_add_change(changes[k], items[k % 2].tensor, items[2].tensor, &error) &&
+                         run_finish(changes[k], &error));
+            items[k % 2].tensor = changes[k]->tensors.items;
+        }
+        scene_mask(&scene, false);
+        scene.host.count = scene.placed.count = 2;
+        scene_check_pair(&scene, allowances[0]);
+        scene.host.count = 3;
+        for (size_t k = 0; k < COUNT_OF(changes); k++)
+            run_free(changes[k]);
         scene_end(&scene);
     }
 }

@@ -99,6 +99,13 @@ static size_t check_differences(struct scene *scene, size_t noise_runs)
                                          .least = 1e-12,
                                          .standing_out = 2};
     struct difference_stats gpu, cpu, again;
+    if (scene->number % 8 != 1) {
+        scene_expect(scene, EXPECTS_DIFFERENCES, noise_runs + 1);
+        scene->expected.request = request;
+        scene->expected.request.least /= request.unit;
+        scene->expected.request.unit = 1;
+        scene_check_pair(scene, scene->expected.allowance);
+    }
     SUCCEEDS(scene, gpu_differences(&scene->placed, &request, &gpu, &error) &&
                         cpu_differences(&scene->host, &request, &cpu, &error));
     EXPECT_NEAR(scene, gpu, cpu, magnitude, cpu.magnitude);
@@ -137,11 +144,12 @@ Test(statistics, differences_are_the_cpus)
     cr_expect_gt(outliers, 100);
 }
 
-/* Several stretches, several columns to a band, and several rows to a band. */
+/* Several stretches, columns to a band, blocks to a tile, and rows to a band. */
 Test(statistics, so_they_are_with_very_many_rows_or_columns)
 {
-    static const size_t shapes[][2] = {{4200, 9}, {8, 33001}, {70001, 8}, {9, 2000003}};
-    for (unsigned i = 0; i < (is_brief() ? 2 : COUNT_OF(shapes)); i++) {
+    static const size_t shapes[][2] = {
+        {900, 1001}, {8, 33001}, {1100, 768}, {70001, 8}, {9, 2000003}};
+    for (unsigned i = 0; i < (is_brief() ? 3 : COUNT_OF(shapes)); i++) {
         struct scene scene;
         scene_begin(&scene, 2 * i, shapes[i][0], shapes[i][1], FEW_VALUES);
         for (size_t k = 0; k < 3; k++)
@@ -171,6 +179,11 @@ static void check_divergence(const struct scene *scene, struct divergence gpu,
 static void check_divergences(struct scene *scene, parity_dtype dtype, bool twice)
 {
     struct divergences gpu, cpu, again;
+    if (!twice && scene->number % 2) {
+        scene_expect(scene, EXPECTS_DIVERGENCES, scene->host.count - 1);
+        scene->expected.dtype = dtype;
+        scene_check_pair(scene, scene->expected.allowance);
+    }
     SUCCEEDS(scene, gpu_divergences(&scene->placed, dtype, &gpu, &error) &&
                         cpu_divergences(&scene->host, dtype, &cpu, &error));
     EXPECT_SAME(scene, gpu, cpu, positions);
@@ -195,7 +208,7 @@ Test(statistics, divergences_are_the_cpus)
         struct scene scene;
         const size_t *shape = shapes[i % COUNT_OF(shapes)];
         parity_dtype dtype = dtypes[i / 3 % 4];
-        scene_begin(&scene, i, i == 5 ? MOST_ROW_TILES + 50 : shape[0], shape[1], i % ANY_BITS);
+        scene_begin(&scene, i, i == 5 ? MOST_JOINT_TILES + 50 : shape[0], shape[1], i % ANY_BITS);
         add_operands(&scene, dtype, i == 1 ? MOST_DIVERGENCES + 1 : 2 + i / 2 % 2);
         scene_mask(&scene, false);
         check_divergences(&scene, dtype, i % 7 == 0);

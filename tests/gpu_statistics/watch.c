@@ -38,6 +38,18 @@ static int wait_for_all(void)
     return real->wait();
 }
 
+static int wait_for(struct CUstream_st *stream)
+{
+    watch.other_waits++;
+    return real->wait_for(stream);
+}
+
+static int wait_for_mark(struct device_mark *mark)
+{
+    watch.other_waits += real->poll_mark(mark) != 0;
+    return real->wait_for_mark(mark);
+}
+
 static int resident_blocks(const struct kernel_launch *launch, int *blocks)
 {
     *blocks = watch.blocks;
@@ -58,6 +70,8 @@ static void fill_table(void)
     watched.copy_on = copy_on;
     watched.allocate = allocate;
     watched.wait = wait_for_all;
+    watched.wait_for = wait_for;
+    watched.wait_for_mark = wait_for_mark;
     watched.resident_blocks = resident_blocks;
     watched.launch = launch_kernel;
 }

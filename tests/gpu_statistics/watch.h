@@ -6,7 +6,7 @@
 
 struct watch {
     _Atomic size_t to_host, allocated; /* bytes */
-    _Atomic size_t launches, waits_for_all;
+    _Atomic size_t launches, waits_for_all, other_waits;
     struct CUstream_st *last_stream; /* of a launch */
 
     int blocks; /* that the GPU claims to run at once; 0 for the truth */

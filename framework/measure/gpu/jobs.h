@@ -5,6 +5,7 @@
 #include "framework/device/backend.h"
 #include "framework/measure/digest/box.h"
 #include "framework/measure/digest/squares.h"
+#include "framework/measure/gpu/size_extremes.h"
 #include "framework/measure/moments.h"
 #include "framework/measure/pair/config.h"
 #include "framework/measure/pair/tally.h"
@@ -14,14 +15,14 @@
 enum statistics_kernel {
     KERNEL_GATHER = FIRST_STATISTICS_KERNEL,
     KERNEL_MASK,
+    KERNEL_SUBTRACT,
     KERNEL_PAIR,
+    KERNEL_JOINT,
+    KERNEL_JOIN_ROWS,    /* joint_job */
+    KERNEL_JOIN_COLUMNS, /* joint_job */
+    KERNEL_DIVERGENCES,  /* joint_job */
     KERNEL_EXCESS,
-    KERNEL_MOMENTS,
     KERNEL_BINADES,
-    KERNEL_SIZES,
-    KERNEL_ROWS,
-    KERNEL_COLUMNS,
-    KERNEL_DIVERGENCES,
     KERNEL_DIGEST,
     KERNEL_SKETCH_TOTAL, /* digest_job */
     KERNEL_FOLD_PAIR,
@@ -33,8 +34,7 @@ enum statistics_kernel {
 enum {
     WARP_THREADS = 32,
     WIDE_THREADS = 256,
-    WIDE_LOAD = 16, /* bytes */
-    MOST_OPERANDS = MOST_SUBJECTS + 1,
+    WIDE_LOAD = 16,            /* bytes */
     LONGEST_STRETCH = 1 << 30, /* so that its values can be counted in 32 bits */
 };
 
@@ -83,8 +83,17 @@ struct gather_job {
 struct mask_job {
     struct gpu_stretch stretch;
     struct masks masks[2];
+    unsigned candidate; /* the operand that the second masks are for; 0 if there is none */
     bool finite_only;
     unsigned char *presence;
+    void *copies[MOST_OPERANDS];
+};
+
+/* Likewise copies them, and makes changes of some, as tensor/change.h does. */
+struct subtract_job {
+    struct gpu_stretch stretch;
+    struct gpu_values initial;
+    unsigned changes; /* a bit for each operand */
     void *copies[MOST_OPERANDS];
 };
 
@@ -120,13 +129,6 @@ struct excess_job {
     struct extreme *partials; /* whose indices count values */
 };
 
-struct moments_job {
-    struct gpu_stretch stretch;
-    struct tiles tiles;
-    double unit;
-    struct moments *partials;
-};
-
 /* A struct magnitude_range for atomics. Magnitudes are their bits, and the least is inverted. */
 struct range_counts {
     unsigned count, nonzero, negative, differing;
@@ -138,48 +140,63 @@ struct binades_job {
     struct range_counts *ranges; /* BINADES of them, cleared */
 };
 
+/* ---- The statistics of a joint pass ---- */
+
+enum { MOST_JOINT_TILES = 2048 };
+
+struct size_counts {
+    unsigned long long classes[SIZE_CLASSES], beyond_allowance;
+};
+
 struct sizes_job {
-    struct gpu_stretch stretch;
     struct tolerance tolerance;
-    double largest;
-    unsigned *counts; /* the bins, and then those beyond the allowance; cleared */
+    uint64_t end;               /* of the elements that count */
+    struct size_counts *counts; /* cleared */
 };
 
-/* Each band of rows is cut into pieces, which are numbered through the whole tensor. */
-enum { PIECE = 4096 };
-
-struct rows_job {
-    struct gpu_stretch stretch;
-    struct difference_request request;
-    uint64_t band_values, pieces_per_band, first_piece;
-    unsigned pieces;
-    double *rows; /* a struct row_band for each piece */
+struct moments_job {
+    double unit;
+    struct moments *partials;
 };
 
-/* With d for a subject's differences, or for the steps. */
-struct column_sums {
-    double squares, highest; /* of d * d */
-    double along;            /* the sum of d * b; of b * b for the steps */
+struct extremes_job {
+    uint64_t region;             /* its elements, in whole blocks */
+    struct size_extremes *found; /* cleared */
 };
-
-/* Row r adds to slice r % slices. */
-struct columns_job {
-    struct gpu_stretch stretch;
-    struct difference_request request;
-    struct sheet sheet;
-    unsigned slices;
-    struct column_sums *sums; /* at [subject][slice][band], over all stretches */
-};
-
-enum { MOST_ROW_TILES = 2048 };
 
 struct divergences_job {
-    struct gpu_stretch stretch;
-    struct tiles tiles; /* of rows */
     unsigned width;
     double epsilon, least_step;
-    struct divergence_part (*partials)[MOST_ROW_TILES + FOLD_ROOM]; /* for each subject */
+    struct divergence_part (*partials)[MOST_JOINT_TILES + FOLD_ROOM]; /* for each subject */
 };
+
+/* With d for a subject's differences, or for the steps, these follow its sums of d * d by column:
+ * each lane's sum of d * b, or of b * b for the steps, and then each lane's greatest d * d. */
+enum { LANE_SUMS = 2 * WARP_THREADS };
+
+struct differences_job {
+    struct difference_request request;
+    unsigned subjects, block_values;
+    struct sheet sheet;
+    uint64_t band_values;
+    double *tiles;   /* at [tile][subject][block_values + LANE_SUMS]; cleared */
+    double *pieces;  /* a struct row_band for each; cleared */
+    double *rows;    /* one for each band of the stretch */
+    double *columns; /* at [subject][column_bands + LANE_SUMS], over all stretches */
+};
+
+struct joint_job {
+    struct gpu_stretch stretch; /* of all runs */
+    bool interleaves;           /* of n tiles, tile t has the blocks t, t + n, and so on */
+    struct pair_job pair;       /* its stretch and its tiles are set in any case */
+    struct sizes_job sizes;
+    struct moments_job moments;
+    struct extremes_job extremes;
+    struct divergences_job divergences;
+    struct differences_job differences;
+};
+
+/* ---- Digests ---- */
 
 /* What atomics gather of a struct digest. The extremes are ordered_bits(), and the least is
  * inverted. */
@@ -206,7 +223,7 @@ struct digest_job {
     struct tiles tiles; /* of values */
     struct digested_box box;
     unsigned buckets;
-    struct digest_counts *counts; /* cleared */
+    struct digest_counts *counts; /* over all stretches, as the total is */
     double *partials, *total;
 };
 

@@ -52,10 +52,16 @@ void gpu_fold(struct gpu_pass *pass, enum statistics_kernel kernel, void *partia
     fold_once(pass, kernel, (struct fold_job){partials, total, count});
 }
 
+void gpu_send(struct gpu_pass *pass, void *to_host, const void *from, size_t bytes)
+{
+    pass->failed =
+        pass->failed || !device_copy_on(pass->stream, to_host, from, bytes, &pass->error);
+}
+
 bool gpu_fetch(struct gpu_pass *pass, void *to, const void *from, size_t bytes)
 {
-    pass->failed = pass->failed || !device_copy_on(pass->stream, to, from, bytes, &pass->error) ||
-                   !device_wait_for(pass->stream, &pass->error);
+    gpu_send(pass, to, from, bytes);
+    pass->failed = pass->failed || !device_wait_for(pass->stream, &pass->error);
     return !pass->failed;
 }
 

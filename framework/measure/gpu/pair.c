@@ -1,4 +1,4 @@
-#include "framework/measure/gpu/pass.h"
+#include "framework/measure/gpu/joint.h"
 #include "framework/measure/gpu/statistics.h"
 
 struct pair_found {
@@ -8,50 +8,98 @@ struct pair_found {
 
 struct pair_scratch {
     struct pair_found found;
-    struct pair_partial partials[MOST_TILES + FOLD_ROOM];
+    struct pair_partial partials[];
 };
 
-static void add_stretch(struct gpu_pass *pass, struct allowance allowance, struct pair_found *total)
+static size_t plan(struct joint_pass *joint, const struct operands *runs)
 {
-    const struct tensor *baseline = pass->operands->items[0].tensor;
-    parity_dtype dtype = pass->operands->items[1].tensor->dtype;
-    struct pair_scratch *scratch = pass->workspace.scratch;
-    struct pair_job job = {.stretch = pass->stretch,
-                           .tiles = tiles_of(pass->stretch.count, BLOCK, MOST_TILES),
-                           .config = pass_config_for(baseline->dtype, dtype, allowance),
-                           .partials = scratch->partials,
-                           .sample_spacing = sample_spacing(shape_elements(&baseline->shape)),
-                           .sample = scratch->found.sample};
-    gpu_launch(pass, (struct gpu_work){KERNEL_PAIR, &job, job.tiles.count, WARP_THREADS,
-                                       dtype == baseline->dtype ? dtype : PARITY_NO_DTYPE});
-    gpu_fold(pass, KERNEL_FOLD_PAIR, job.partials, job.tiles.count, sizeof *job.partials,
-             &scratch->found.partial);
-    struct pair_found found;
-    if (!gpu_fetch(pass, &found, &scratch->found, sizeof found))
+    const struct operand *pair = joint->wanted->pair.items;
+    const struct tensor *baseline = pair[0].tensor;
+    for (size_t k = 1; k < runs->count; k++)
+        if (runs->items[k].tensor == pair[1].tensor && runs->items[k].replica == pair[1].replica)
+            joint->needs.candidate = k;
+    joint->job.pair.config =
+        pass_config_for(baseline->dtype, pair[1].tensor->dtype, joint->wanted->allowance);
+    joint->job.pair.sample_spacing = sample_spacing(shape_elements(&baseline->shape));
+    return sizeof(struct pair_scratch) + (joint->most_tiles + FOLD_ROOM) * sizeof joint->pair;
+}
+
+static void begin(struct joint_pass *joint, void *memory)
+{
+    struct pair_scratch *scratch = memory;
+    joint->job.pair.partials = scratch->partials;
+    joint->job.pair.sample = scratch->found.sample;
+}
+
+static void add_stretch(struct joint_pass *joint)
+{
+    const struct pair_job *job = &joint->job.pair;
+    struct pair_found found, *total = (struct pair_found *)job->partials - 1;
+    gpu_fold(&joint->pass, KERNEL_FOLD_PAIR, job->partials, job->tiles.count, sizeof found.partial,
+             &total->partial);
+    if (!gpu_fetch(&joint->pass, &found, total, sizeof found))
         return;
-    pair_partial_merge(&total->partial, &found.partial);
+    pair_partial_merge(&joint->pair, &found.partial);
     for (size_t k = 0; k < SAMPLED; k++)
-        if (pass->stretch.first == 0 || !isnan(found.sample[k]))
-            total->sample[k] = found.sample[k];
+        if (job->stretch.first == 0 || !isnan(found.sample[k]))
+            joint->sample.values[k] = found.sample[k];
+}
+
+static void finish(struct joint_pass *joint)
+{
+    joint->metrics = tally_finish(&joint->pair.tally, &joint->pair.sums);
+    joint->metrics.elements = joint->pass.elements;
+    joint->metrics.masked_beyond = joint->wanted->pair.masks.beyond;
+    joint->sample.maxima = joint->pair.maxima;
+}
+
+const struct joint_statistic joint_pair = {plan, begin, add_stretch, finish};
+
+static void copy_found(const struct joint_pass *joint, struct metrics *metrics,
+                       struct magnitude_sample *sample)
+{
+    *metrics = joint->metrics;
+    if (sample)
+        *sample = joint->sample;
+}
+
+static bool measure_alone(const struct operands *pair, struct allowance allowance,
+                          struct metrics *metrics, struct magnitude_sample *sample,
+                          parity_error *error)
+{
+    struct expected alone = {*pair, allowance, .statistics = EXPECTS_PAIR};
+    struct joint_pass joint = {.wanted = &alone};
+    if (!joint_begin(&joint, pair))
+        return cpu_pair(pair, allowance, metrics, sample, error);
+    bool ok = joint_end(&joint, error);
+    copy_found(&joint, metrics, sample);
+    return ok;
+}
+
+/* An allowance that a rule derives from the pass changes only the excess, unless it is exceeded. */
+static bool apply_allowance(const struct operands *pair, struct allowance allowance,
+                            struct metrics *metrics, struct magnitude_sample *sample,
+                            parity_error *error)
+{
+    if (!gpu_excess(pair, allowance, &metrics->max_excess, error))
+        return false;
+    metrics->mismatched = metrics->first_mismatch = 0;
+    metrics->first_mismatch_values[0] = metrics->first_mismatch_values[1] = 0;
+    return metrics->max_excess.value < 1 || measure_alone(pair, allowance, metrics, sample, error);
 }
 
 bool gpu_pair(const struct operands *pair, struct allowance allowance, struct metrics *metrics,
               struct magnitude_sample *sample, parity_error *error)
 {
-    struct gpu_pass pass;
-    if (!allowance_check(allowance, error))
-        return false;
-    if (!gpu_pass_begin(&pass, pair, (struct pass_needs){.scratch = sizeof(struct pair_scratch)}))
+    struct joint_pass *made;
+    if (!gpu_holds_any(pair))
         return cpu_pair(pair, allowance, metrics, sample, error);
-    struct pair_found total = {0};
-    while (gpu_pass_next(&pass))
-        add_stretch(&pass, allowance, &total);
-    *metrics = tally_finish(&total.partial.tally, &total.partial.sums);
-    metrics->elements = pass.elements;
-    metrics->masked_beyond = pair->masks.beyond;
-    if (sample) {
-        sample->maxima = total.partial.maxima;
-        memcpy(sample->values, total.sample, sizeof sample->values);
-    }
-    return gpu_pass_end(&pass, error);
+    if (!allowance_check(allowance, error) || !joint_expected(pair, EXPECTS_PAIR, &made, error))
+        return false;
+    if (made)
+        copy_found(made, metrics, sample);
+    if (made && allowance_equal(allowance, made->wanted->allowance))
+        return true;
+    return (made && made->extremes && !allowance.by_ulp ? apply_allowance : measure_alone)(
+        pair, allowance, metrics, sample, error);
 }

@@ -6,68 +6,52 @@
 
 #include <stdlib.h>
 
-static const struct gpu_memory *memory_of(const struct operand *operand, size_t tile)
-{
-    const struct tensor *tensor = operand->tensor;
-    return storage_gpu_memory(tile_shard(tensor, &tensor->tiles[tile], operand->replica)->storage);
-}
-
-static bool are_readable(const struct operands *operands, uint64_t elements)
-{
-    bool all = elements > 0 && operands->count <= MOST_OPERANDS;
-    for (size_t k = 0; all && k < operands->count; k++) {
-        const struct tensor *tensor = operands->items[k].tensor;
-        all = tensor->tiles && !tensor->defect && !tensor->digest &&
-              operands->items[k].replica < tensor->replicas &&
-              shape_elements(&tensor->shape) == elements;
-    }
-    return all;
-}
-
-/* The first operand that begins on a GPU chooses that, and the stream. */
-static const struct gpu_memory *leading_memory(const struct operands *operands)
-{
-    const struct gpu_memory *memory = NULL;
-    for (size_t k = 0; !memory && k < operands->count; k++)
-        memory = memory_of(&operands->items[k], 0);
-    return memory;
-}
-
 static enum route route_of(const struct operand *operand, int gpu)
 {
     const struct tensor *tensor = operand->tensor;
     for (size_t tile = 0; tile < tensor->tile_count; tile++)
-        if (!memory_of(operand, tile) || memory_of(operand, tile)->gpu != gpu)
+        if (!operand_memory(operand, tile) || operand_memory(operand, tile)->gpu != gpu)
             return ROUTE_UPLOADED;
     const struct shard *shard = tile_shard(tensor, tensor->tiles, operand->replica);
-    bool is_aligned = (uintptr_t)(memory_of(operand, 0)->bytes + shard->position) % WIDE_LOAD == 0;
+    bool is_aligned =
+        (uintptr_t)(operand_memory(operand, 0)->bytes + shard->position) % WIDE_LOAD == 0;
     return tensor->tile_count == 1 && !shard->stride && is_aligned ? ROUTE_IN_PLACE
                                                                    : ROUTE_GATHERED;
 }
 
-/* Stretches hold whole rows, or else whole blocks. False if not even one fits. */
-static bool plan_stretches(struct gpu_pass *pass, uint64_t longest, struct workspace_needs *needs)
+/* False if not even one unit fits. */
+static bool plan_stretches(struct gpu_pass *pass, struct pass_needs needs,
+                           struct workspace_needs *room)
 {
-    const struct operands *operands = pass->operands;
-    for (size_t k = 0; k < operands->count; k++) {
-        pass->routes[k] = route_of(&operands->items[k], pass->gpu);
-        needs->pinned |= pass->routes[k] == ROUTE_UPLOADED;
+    for (size_t k = 0; k < pass->sources.count; k++) {
+        pass->routes[k] = route_of(&pass->sources.items[k], pass->gpu);
+        room->pinned |= pass->routes[k] == ROUTE_UPLOADED;
     }
-    uint64_t unit = operands->row ? operands->row : BLOCK, fitting = staging_capacity(pass);
-    longest = longest && longest < fitting ? longest : fitting;
-    pass->longest = pass->elements <= longest ? pass->elements : longest - longest % unit;
-    needs->staging = staging_bytes(pass);
+    uint64_t longest = least_of(needs.longest ? needs.longest : UINT64_MAX, staging_capacity(pass));
+    pass->longest = pass->elements <= longest
+                        ? pass->elements
+                        : longest - longest % (needs.unit ? needs.unit : BLOCK);
+    room->staging = staging_bytes(pass);
     return pass->longest > 0;
 }
 
-/* A pass ends in a wait anyway, so the host waits for the other streams that its operands name. */
+static void find_masks(struct gpu_pass *pass)
+{
+    struct operands pair = *pass->operands;
+    const struct operand items[] = {pair.items[0], pair.items[pass->candidate]};
+    pair.items = items;
+    pair.count = 2;
+    pass->masks = operands_masks(&pair, pass->stored_masks);
+}
+
+/* A pass of several operands ends in a wait anyway, so the host waits for their other streams. */
 static bool wait_for_producers(struct gpu_pass *pass)
 {
-    for (size_t k = 0; k < pass->operands->count; k++) {
-        const struct operand *operand = &pass->operands->items[k];
+    for (size_t k = 0; k < pass->sources.count; k++) {
+        const struct operand *operand = &pass->sources.items[k];
         for (size_t i = 0; pass->routes[k] != ROUTE_UPLOADED && i < operand->tensor->tile_count;
              i++) {
-            struct CUstream_st *stream = memory_of(operand, i)->stream;
+            struct CUstream_st *stream = operand_memory(operand, i)->stream;
             if (!stream)
                 return device_wait(&pass->error);
             if (stream != pass->stream && !device_wait_for(stream, &pass->error))
@@ -80,22 +64,22 @@ static bool wait_for_producers(struct gpu_pass *pass)
 bool gpu_pass_begin(struct gpu_pass *pass, const struct operands *operands, struct pass_needs needs)
 {
     uint64_t elements = shape_elements(&operands->items[0].tensor->shape);
-    const struct gpu_memory *memory =
-        are_readable(operands, elements) ? leading_memory(operands) : NULL;
-    if (!memory)
+    struct gpu_sources sources;
+    if (!gpu_sources_find(operands, &sources))
         return false;
     *pass = (struct gpu_pass){
-        .stretch.operands = (unsigned)operands->count,
+        .stretch = {.first = needs.first, .operands = (unsigned)operands->count},
         .operands = operands,
+        .sources = sources,
+        .candidate = operands->count == 2 ? 1 : needs.candidate,
         .elements = operands->limit && operands->limit < elements ? operands->limit : elements,
-        .gpu = memory->gpu,
-        .stream = memory->stream};
-    pass->masks = operands_masks(operands, pass->stored_masks);
+        .gpu = sources.leading->gpu,
+        .stream = sources.leading->stream};
+    find_masks(pass);
     struct workspace_needs room = {.scratch = needs.scratch};
-    if (!plan_stretches(pass, needs.longest, &room) ||
-        !gpu_enter(pass->gpu, &pass->previous_gpu, NULL))
+    if (!plan_stretches(pass, needs, &room) || !gpu_enter(pass->gpu, &pass->previous_gpu, NULL))
         return false;
-    if (!workspace_take(pass->gpu, room, &pass->workspace)) {
+    if (!workspace_take(pass->gpu, pass->stream, room, &pass->workspace)) {
         gpu_leave(pass->gpu, pass->previous_gpu, NULL);
         return false;
     }
@@ -129,7 +113,7 @@ void *gpu_pass_allocate(struct gpu_pass *pass, size_t bytes)
 bool gpu_pass_end(struct gpu_pass *pass, parity_error *error)
 {
     if (pass->failed)
-        device_wait_for(pass->stream, NULL); /* otherwise the last fetch has waited */
+        device_wait_for(pass->stream, NULL); /* otherwise a fetch has waited, or there is a mark */
     workspace_return(pass->gpu);
     float_env_leave(pass->caller);
     bool ok = gpu_leave(pass->gpu, pass->previous_gpu, pass->failed ? NULL : &pass->error) &&
@@ -137,4 +121,11 @@ bool gpu_pass_end(struct gpu_pass *pass, parity_error *error)
     if (!ok && error)
         *error = pass->error;
     return ok;
+}
+
+bool gpu_pass_leave(struct gpu_pass *pass, struct device_mark **mark, parity_error *error)
+{
+    pass->failed = pass->failed || !device_set_mark(mark, pass->stream, &pass->error) ||
+                   !workspace_mark(pass->gpu, pass->stream, &pass->error);
+    return gpu_pass_end(pass, error);
 }

@@ -13,7 +13,7 @@
 
 #include "framework/base/float_env.h"
 #include "framework/measure/gpu/jobs.h"
-#include "framework/measure/gpu/storage.h"
+#include "framework/measure/gpu/sources.h"
 #include "framework/measure/gpu/workspace.h"
 
 enum route {
@@ -27,7 +27,9 @@ struct gpu_pass {
     struct workspace workspace;
 
     const struct operands *operands;
-    enum route routes[MOST_OPERANDS];
+    struct gpu_sources sources;
+    enum route routes[MOST_OPERANDS + 1]; /* of the sources */
+    size_t candidate;                     /* as in struct pass_needs */
     bool masks;
     struct masks stored_masks[2];
     uint64_t elements, longest; /* stretch */
@@ -40,9 +42,13 @@ struct gpu_pass {
     parity_error error;
 };
 
+/* All but the first may be 0. */
 struct pass_needs {
     size_t scratch;   /* bytes */
-    uint64_t longest; /* stretch; 0 for any */
+    uint64_t longest; /* stretch */
+    uint64_t unit;    /* of which stretches are multiples; otherwise that is BLOCK */
+    uint64_t first;   /* element to read, a multiple of that */
+    size_t candidate; /* the operand that masks all, as the second of a pair does */
 };
 
 /* False if this is work for the CPU: no operand lies on a GPU, a row is too long to stage, or the
@@ -52,6 +58,9 @@ bool gpu_pass_begin(struct gpu_pass *pass, const struct operands *operands,
                     struct pass_needs needs);
 bool gpu_pass_next(struct gpu_pass *pass);
 bool gpu_pass_end(struct gpu_pass *pass, parity_error *error);
+
+/* Ends a pass whose work may still be running, and sets a mark behind that. */
+bool gpu_pass_leave(struct gpu_pass *pass, struct device_mark **mark, parity_error *error);
 
 /* Host memory, to be freed. Without it, the pass fails. */
 void *gpu_pass_allocate(struct gpu_pass *pass, size_t bytes);
@@ -77,7 +86,9 @@ void gpu_clear(struct gpu_pass *pass, void *memory, size_t bytes);
 void gpu_fold(struct gpu_pass *pass, enum statistics_kernel kernel, void *partials, unsigned count,
               size_t size, void *total);
 
-/* Waits for the stream. False after any failure. */
+void gpu_send(struct gpu_pass *pass, void *to_host, const void *from, size_t bytes);
+
+/* Also waits for the stream. False after any failure. */
 bool gpu_fetch(struct gpu_pass *pass, void *to, const void *from, size_t bytes);
 
 /* At most `most` tiles, each but the last a multiple of `unit` items. */

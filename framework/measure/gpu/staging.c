@@ -5,13 +5,15 @@
 
 enum { SLOT_ALIGNMENT = 256 };
 
-/* Slot k is for operand k, and the one after the last for each element's presence. */
+/* Slot k is for source k, and the one after the last for each element's presence. */
 static size_t slot_element_size(const struct gpu_pass *pass, size_t k)
 {
-    if (k == pass->operands->count)
+    if (k == pass->sources.count)
         return pass->masks;
-    bool is_staged = pass->masks || pass->routes[k] != ROUTE_IN_PLACE;
-    return is_staged ? dtype_info(pass->operands->items[k].tensor->dtype)->size : 0;
+    bool is_copied = k < pass->operands->count && (pass->masks || pass->sources.changes);
+    return is_copied || pass->routes[k] != ROUTE_IN_PLACE
+               ? dtype_info(pass->sources.items[k].tensor->dtype)->size
+               : 0;
 }
 
 static size_t slot_offset(const struct gpu_pass *pass, size_t slot)
@@ -30,14 +32,14 @@ static unsigned char *slot_of(const struct gpu_pass *pass, size_t k)
 uint64_t staging_capacity(const struct gpu_pass *pass)
 {
     size_t each = 0;
-    for (size_t k = 0; k <= pass->operands->count; k++)
+    for (size_t k = 0; k <= pass->sources.count; k++)
         each += slot_element_size(pass, k);
-    return each ? (STAGING_BYTES - (MOST_OPERANDS + 1) * SLOT_ALIGNMENT) / each : LONGEST_STRETCH;
+    return each ? (STAGING_BYTES - (MOST_OPERANDS + 2) * SLOT_ALIGNMENT) / each : LONGEST_STRETCH;
 }
 
 size_t staging_bytes(const struct gpu_pass *pass)
 {
-    return slot_offset(pass, pass->operands->count + 1);
+    return slot_offset(pass, pass->sources.count + 1);
 }
 
 /* The first axis is of the bytes that are contiguous on both sides, in the widest aligned words. */
@@ -87,7 +89,7 @@ static bool upload(struct gpu_pass *pass, const struct operand *operand, unsigne
 
 static const void *stage(struct gpu_pass *pass, size_t k)
 {
-    const struct operand *operand = &pass->operands->items[k];
+    const struct operand *operand = &pass->sources.items[k];
     const struct tensor *tensor = operand->tensor;
     if (pass->routes[k] == ROUTE_IN_PLACE) {
         const struct shard *shard = tile_shard(tensor, tensor->tiles, operand->replica);
@@ -108,22 +110,45 @@ static void zero_masked(struct gpu_pass *pass)
     const struct operands *operands = pass->operands;
     struct mask_job job = {.stretch = pass->stretch,
                            .masks = {pass->stored_masks[0], pass->stored_masks[1]},
+                           .candidate = (unsigned)pass->candidate,
                            .finite_only = operands->finite_only,
-                           .presence = slot_of(pass, operands->count)};
+                           .presence = slot_of(pass, pass->sources.count)};
     for (size_t k = 0; k < operands->count; k++)
         pass->stretch.of[k].data = job.copies[k] = slot_of(pass, k);
     pass->stretch.presence = job.presence;
     gpu_launch_for(pass, KERNEL_MASK, &job, pass->stretch.count);
 }
 
+static struct gpu_values staged_values(struct gpu_pass *pass, size_t k)
+{
+    const struct tensor *tensor = pass->sources.items[k].tensor;
+    return (struct gpu_values){pass->failed ? NULL : stage(pass, k),
+                               *dtype_info(dtype_info(tensor->dtype)->component),
+                               (unsigned)values_per_element(tensor)};
+}
+
+/* The initial tensor may be an operand too, and is still read once. */
+static void subtract_initial(struct gpu_pass *pass)
+{
+    size_t count = pass->operands->count;
+    struct subtract_job job = {pass->stretch, staged_values(pass, count),
+                               .changes = pass->sources.changes};
+    for (size_t k = 0; k < count; k++) {
+        bool is_initial = pass->operands->items[k].tensor == pass->sources.items[count].tensor &&
+                          pass->operands->items[k].replica == 0;
+        pass->stretch.of[k] = job.stretch.of[k] = is_initial ? job.initial : staged_values(pass, k);
+        pass->stretch.of[k].data = job.copies[k] = slot_of(pass, k);
+    }
+    gpu_launch_for(pass, KERNEL_SUBTRACT, &job, pass->stretch.count);
+}
+
 void staging_prepare(struct gpu_pass *pass)
 {
-    for (size_t k = 0; k < pass->operands->count && !pass->failed; k++) {
-        const struct tensor *tensor = pass->operands->items[k].tensor;
-        pass->stretch.of[k] =
-            (struct gpu_values){stage(pass, k), *dtype_info(dtype_info(tensor->dtype)->component),
-                                (unsigned)values_per_element(tensor)};
-    }
+    if (pass->sources.changes)
+        subtract_initial(pass);
+    else
+        for (size_t k = 0; k < pass->operands->count; k++)
+            pass->stretch.of[k] = staged_values(pass, k);
     if (pass->masks)
         zero_masked(pass);
 }

@@ -4,8 +4,7 @@
 #ifndef FRAMEWORK_MEASURE_GPU_WORKSPACE_H
 #define FRAMEWORK_MEASURE_GPU_WORKSPACE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "framework/device/device.h"
 
 enum { STAGING_BYTES = 32 << 20, PINNED_HALF = 4 << 20 };
 
@@ -20,10 +19,15 @@ struct workspace_needs {
     bool pinned;
 };
 
-/* Of the selected GPU. False if it cannot be had, as when the GPU's memory is full. */
-bool workspace_take(int gpu, struct workspace_needs needs, struct workspace *workspace);
+/* For work on a stream of the selected GPU. False if it cannot be had, as when the GPU's memory is
+ * full. */
+bool workspace_take(int gpu, struct CUstream_st *stream, struct workspace_needs needs,
+                    struct workspace *workspace);
 
-/* All work that uses it must have ended. */
+/* Makes the next stream that uses it follow the work on this one. Pinned memory is not covered. */
+bool workspace_mark(int gpu, struct CUstream_st *stream, parity_error *error);
+
+/* All work that uses it must have ended, or be marked. */
 void workspace_return(int gpu);
 
 #endif

@@ -20,6 +20,7 @@
 #define __shfl_down_sync emulated_shuffle_down
 
 #define COUNT_SLOW_RESULT() emulated_slow_results++
+#define NOTE_LOAD(address) (emulated_load_watcher ? emulated_load_watcher(address) : void())
 
 #define threadIdx emulated_position.thread
 #define blockIdx emulated_position.block
@@ -34,6 +35,7 @@ inline uint4 __ldg(const uint4 *address)
 {
     if (reinterpret_cast<uintptr_t>(address) % 16 != 0)
         abort(); /* a GPU faults */
+    NOTE_LOAD(address);
     return *address;
 }
 
@@ -147,7 +149,7 @@ inline unsigned long long atomicOr(unsigned long long *address, unsigned long lo
     return atomicExch(address, *address | bits);
 }
 
-inline unsigned long long atomicMax(unsigned long long *address, unsigned long long value)
+template <class Word> Word atomicMax(Word *address, Word value)
 {
     return atomicExch(address, value > *address ? value : *address);
 }

@@ -32,6 +32,7 @@ static const void *body_context;
 
 struct emulated_position emulated_position;
 size_t emulated_slow_results;
+void (*emulated_load_watcher)(const void *address);
 
 /* The linker marks both ends of the section that holds every __shared__ variable. */
 extern char __start_emulated_shared[], __stop_emulated_shared[];
@@ -141,6 +142,8 @@ static void plan_round(unsigned threads)
 
 static bool run_block(unsigned threads)
 {
+    if (emulated_load_watcher)
+        emulated_load_watcher(NULL);
     memset(__start_emulated_shared, GARBAGE,
            (uintptr_t)__stop_emulated_shared - (uintptr_t)__start_emulated_shared);
     for (unsigned thread = 0; thread < threads; thread++)

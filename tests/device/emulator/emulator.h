@@ -25,6 +25,10 @@ extern struct emulated_position emulated_position;
 /* How many results have been rounded from an exact total, which is the kernels' slow path. */
 PARITY_API extern size_t emulated_slow_results;
 
+/* If it is set, it gets each address that a kernel loads values from, and NULL before each block.
+ */
+PARITY_API extern void (*emulated_load_watcher)(const void *address);
+
 /* False if a block can never finish: some of its threads wait for others that do not come. */
 bool emulate(void (*thread)(const void *context), const void *context, unsigned blocks,
              unsigned threads);

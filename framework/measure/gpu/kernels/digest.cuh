@@ -149,6 +149,6 @@ KERNEL(WIDE_THREADS) add_sketches(const __grid_constant__ digest_job job)
 #pragma unroll 16
         for (unsigned tile = 0; tile < job.tiles.count; tile++)
             sum += job.partials[tile * length + i];
-        job.total[i] = sum;
+        job.total[i] += sum;
     }
 }

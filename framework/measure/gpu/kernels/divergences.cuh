@@ -19,25 +19,38 @@ DEVICE_INLINE double score_at(scores row, size_t i)
 
 #include "framework/measure/divergence_row.h"
 
-DEVICE_INLINE void add_position(const divergences_job &job, unsigned tile, unsigned position)
+DEVICE_INLINE void add_position(const joint_job &job, unsigned tile, unsigned position)
 {
-    const unsigned first = position * job.width;
-    const softmax b = softmax_of(row_of({&job.stretch, 0, first}, job.width), nullptr, job.epsilon,
-                                 job.least_step);
+    const divergences_job &own = job.divergences;
+    const unsigned first = position * own.width;
+    const softmax b = softmax_of(row_of({&job.stretch, 0, first}, own.width), nullptr, own.epsilon,
+                                 own.least_step);
     for (unsigned k = 1; k < job.stretch.operands; k++) {
         const divergence_part one = part_of_position(&b, {&job.stretch, k, first},
-                                                     job.stretch.first / job.width + position);
+                                                     job.stretch.first / own.width + position);
         if (threadIdx.x == 0)
-            merge(job.partials[k - 1][tile], one);
+            merge(own.partials[k - 1][tile], one);
     }
 }
 
-KERNEL(WIDE_THREADS, 2) add_divergences(const __grid_constant__ divergences_job job)
+DEVICE_INLINE void begin_positions(const joint_job &job, unsigned tile)
 {
-    for_each_tile(job.tiles, [&](unsigned tile, unsigned first, unsigned end) {
-        for (unsigned k = 1; threadIdx.x == 0 && k < job.stretch.operands; k++)
-            job.partials[k - 1][tile] = {};
-        for (unsigned position = first; position < end; position++)
-            add_position(job, tile, position);
+    for (unsigned k = 1; threadIdx.x == 0 && k < job.stretch.operands; k++)
+        job.divergences.partials[k - 1][tile] = {};
+}
+
+/* Of the rows whose last score is among these elements. */
+DEVICE_INLINE void add_positions(const joint_job &job, unsigned tile, unsigned first, unsigned end)
+{
+    const unsigned width = job.divergences.width;
+    for (unsigned position = first / width; position < end / width; position++)
+        add_position(job, tile, position);
+}
+
+KERNEL(WIDE_THREADS, 2) add_divergences(const __grid_constant__ joint_job job)
+{
+    for_each_tile(job.pair.tiles, [&](unsigned tile, unsigned first, unsigned end) {
+        begin_positions(job, tile);
+        add_positions(job, tile, first, end);
     });
 }

@@ -36,6 +36,16 @@ template <parity_dtype D> DEVICE_INLINE double measure_block(const pair_job &job
     return measure_exactly<D>(job, block);
 }
 
+DEVICE_INLINE void store_sums(pair_partial &to)
+{
+    merge_threads(
+        [](unsigned lane, unsigned next) { sums_add(&lanes[lane].sums, &lanes[next].sums); });
+    if (threadIdx.x == 0) {
+        to.sums = lanes[0].sums;
+        to.maxima.blocks = 0;
+    }
+}
+
 template <parity_dtype D>
 DEVICE_INLINE void measure_tile(const pair_job &job, unsigned first, unsigned end, pair_partial &to)
 {
@@ -45,12 +55,7 @@ DEVICE_INLINE void measure_tile(const pair_job &job, unsigned first, unsigned en
     for (unsigned block = first; block < end; block += BLOCK)
         note_block_maximum(measure_block<D>(job, block));
     count_masked(job.stretch, first, end, own.tally);
-    merge_threads(
-        [](unsigned lane, unsigned next) { sums_add(&lanes[lane].sums, &lanes[next].sums); });
-    if (threadIdx.x == 0) {
-        to.sums = own.sums;
-        to.maxima.blocks = 0;
-    }
+    store_sums(to);
 }
 
 /* One lane alone would hold the whole struct in registers. */
@@ -59,6 +64,16 @@ template <class T> DEVICE_INLINE void copy_as_warp(T &to, const T &from)
     for (unsigned i = threadIdx.x; i < sizeof(T) / sizeof(uint64_t); i += WARP_THREADS)
         memcpy(reinterpret_cast<uint64_t *>(&to) + i, reinterpret_cast<const uint64_t *>(&from) + i,
                sizeof(uint64_t));
+}
+
+/* For elements from `first` on, in rising order. */
+template <parity_dtype D> DEVICE_INLINE void begin_tally(const pair_job &job, unsigned first)
+{
+    lanes[threadIdx.x].tally = {};
+    if (threadIdx.x == 0)
+        warp_maxima = {};
+    if constexpr (D != PARITY_NO_DTYPE)
+        prefilter_begin<D>(job, first);
 }
 
 DEVICE_INLINE void store_tally(const pair_job &job, pair_partial &to)
@@ -90,12 +105,8 @@ DEVICE_INLINE void take_sample(const pair_job &job)
  * some compute while the others load. */
 template <parity_dtype D> KERNEL(WARP_THREADS) measure_pair(const __grid_constant__ pair_job job)
 {
-    lanes[threadIdx.x].tally = {};
-    if (threadIdx.x == 0)
-        warp_maxima = {};
     take_sample(job);
-    if constexpr (D != PARITY_NO_DTYPE)
-        prefilter_begin<D>(job, blockIdx.x * job.tiles.each);
+    begin_tally<D>(job, blockIdx.x * job.tiles.each);
     for_each_tile(job.tiles, [&](unsigned tile, unsigned first, unsigned end) {
         measure_tile<D>(job, first, end, job.partials[tile]);
     });

@@ -3,6 +3,7 @@
 
 #include "framework/measure/gpu/kernels/values.cuh"
 #include "framework/measure/presence.h"
+#include "framework/tensor/element_code.h"
 
 DEVICE_INLINE void store_bits(void *to, size_t size, unsigned index, uint64_t bits)
 {
@@ -28,6 +29,7 @@ template <class Word> DEVICE_INLINE void gather_words(const gather_job &job)
             from += at * job.axes[axis].from;
             to += at * job.axes[axis].to;
         }
+        NOTE_LOAD(job.from + from);
         *reinterpret_cast<Word *>(job.to + to) = *reinterpret_cast<const Word *>(job.from + from);
     }
 }
@@ -51,7 +53,7 @@ KERNEL(WIDE_THREADS) gather(const __grid_constant__ gather_job job)
 DEVICE_INLINE element_class class_at(const mask_job &job, unsigned operand, unsigned element)
 {
     const gpu_values &from = job.stretch.of[operand];
-    return element_class_of(&job.masks[operand], job.finite_only, load_real(from, element),
+    return element_class_of(&job.masks[operand > 0], job.finite_only, load_real(from, element),
                             load_imaginary(from, element));
 }
 
@@ -60,13 +62,37 @@ KERNEL(WIDE_THREADS) zero_masked(const __grid_constant__ mask_job job)
     for (unsigned i = unsigned(grid_thread()); i < job.stretch.count;
          i += unsigned(grid_threads())) {
         const element_class b = class_at(job, 0, i);
-        const presence found = presence_of(b, job.stretch.operands == 2 ? class_at(job, 1, i) : b);
+        const presence found = presence_of(b, job.candidate ? class_at(job, job.candidate, i) : b);
         job.presence[i] = found;
         for (unsigned k = 0; k < job.stretch.operands; k++) {
             const gpu_values &from = job.stretch.of[k];
             for (unsigned value = i * from.parts; value < (i + 1) * from.parts; value++)
                 store_bits(job.copies[k], from.info.size, value,
                            found == PRESENT ? load_bits(from, value) : 0);
+        }
+    }
+}
+
+/* The GPU's own conversions and differences would lose the sign of a NaN. */
+DEVICE_INLINE uint64_t changed_bits(const gpu_values &from, uint64_t bits, double initial)
+{
+    const double value = decode(from, bits);
+    return element_code(isnan(value)        ? decode_rare(bits, &from.info)
+                        : isfinite(initial) ? value - initial
+                                            : value,
+                        &from.info);
+}
+
+KERNEL(WIDE_THREADS) subtract_initial(const __grid_constant__ subtract_job job)
+{
+    for (size_t i = grid_thread(); i < size_t(job.stretch.count) * job.initial.parts;
+         i += grid_threads()) {
+        const double initial = load_value(job.initial, unsigned(i));
+        for (unsigned k = 0; k < job.stretch.operands; k++) {
+            const gpu_values &from = job.stretch.of[k];
+            const uint64_t bits = load_bits(from, unsigned(i));
+            store_bits(job.copies[k], from.info.size, unsigned(i),
+                       job.changes >> k & 1 ? changed_bits(from, bits, initial) : bits);
         }
     }
 }

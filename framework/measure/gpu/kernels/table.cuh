@@ -1,13 +1,17 @@
 /* Every kernel. The includer defines kernel_entry(), which makes one fit for launching. */
 #pragma once
 
-#include "framework/measure/gpu/kernels/bands.cuh"
+#include "framework/measure/gpu/kernels/bands_join.cuh"
+#include "framework/measure/gpu/kernels/binades.cuh"
 #include "framework/measure/gpu/kernels/digest.cuh"
-#include "framework/measure/gpu/kernels/divergences.cuh"
-#include "framework/measure/gpu/kernels/histograms.cuh"
-#include "framework/measure/gpu/kernels/moments.cuh"
-#include "framework/measure/gpu/kernels/pair.cuh"
+#include "framework/measure/gpu/kernels/excess.cuh"
+#include "framework/measure/gpu/kernels/joint.cuh"
 #include "framework/measure/gpu/kernels/staging.cuh"
+
+template <parity_dtype D> static auto find_pair_kernel(enum statistics_kernel kernel)
+{
+    return kernel == KERNEL_PAIR ? kernel_entry(measure_pair<D>) : kernel_entry(measure_jointly<D>);
+}
 
 static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype dtype)
 {
@@ -16,18 +20,16 @@ static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype d
         return kernel_entry(gather);
     case KERNEL_MASK:
         return kernel_entry(zero_masked);
+    case KERNEL_SUBTRACT:
+        return kernel_entry(subtract_initial);
     case KERNEL_EXCESS:
         return kernel_entry(find_excess);
-    case KERNEL_MOMENTS:
-        return kernel_entry(add_moments);
     case KERNEL_BINADES:
         return kernel_entry(count_binades);
-    case KERNEL_SIZES:
-        return kernel_entry(count_sizes);
-    case KERNEL_ROWS:
-        return kernel_entry(add_rows);
-    case KERNEL_COLUMNS:
-        return kernel_entry(add_columns);
+    case KERNEL_JOIN_ROWS:
+        return kernel_entry(join_rows);
+    case KERNEL_JOIN_COLUMNS:
+        return kernel_entry(join_columns);
     case KERNEL_DIVERGENCES:
         return kernel_entry(add_divergences);
     case KERNEL_DIGEST:
@@ -43,10 +45,11 @@ static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype d
     case KERNEL_FOLD_DIVERGENCES:
         return kernel_entry(fold<divergence_part>);
     case KERNEL_PAIR:
+    case KERNEL_JOINT:
         break;
     }
-    return kernel_entry(dtype == PARITY_F32    ? measure_pair<PARITY_F32>
-                        : dtype == PARITY_BF16 ? measure_pair<PARITY_BF16>
-                        : dtype == PARITY_F16  ? measure_pair<PARITY_F16>
-                                               : measure_pair<PARITY_NO_DTYPE>);
+    return dtype == PARITY_F32    ? find_pair_kernel<PARITY_F32>(kernel)
+           : dtype == PARITY_BF16 ? find_pair_kernel<PARITY_BF16>(kernel)
+           : dtype == PARITY_F16  ? find_pair_kernel<PARITY_F16>(kernel)
+                                  : find_pair_kernel<PARITY_NO_DTYPE>(kernel);
 }

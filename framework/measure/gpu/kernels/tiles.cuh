@@ -84,17 +84,12 @@ template <class Take> DEVICE_INLINE void for_each_tile(tiles all, Take take)
     }
 }
 
-/* Calls add(partial, item) for every item. */
-template <class T, class Add> DEVICE_INLINE void make_partials(tiles all, T *partials, Add add)
+/* Every thread of the block calls this with its own share. */
+template <class T> DEVICE_INLINE void store_partial(T own, T &partial)
 {
-    for_each_tile(all, [&](unsigned tile, unsigned first, unsigned end) {
-        T own = {};
-        for (unsigned i = first + threadIdx.x; i < end; i += blockDim.x)
-            add(own, i);
-        const T total = block_total(own, [](T &to, const T &next) { merge(to, next); });
-        if (threadIdx.x == 0)
-            partials[tile] = total;
-    });
+    const T total = block_total(own, [](T &to, const T &next) { merge(to, next); });
+    if (threadIdx.x == 0)
+        partial = total;
 }
 
 static __shared__ uint64_t fold_memory[WARP_THREADS * sizeof(pair_partial) / sizeof(uint64_t)];

@@ -7,6 +7,7 @@
 
 DEVICE_INLINE uint64_t load_bits(const gpu_values &from, unsigned index)
 {
+    NOTE_LOAD(static_cast<const char *>(from.data) + size_t(index) * from.info.size);
     return from.info.size == 4   ? static_cast<const uint32_t *>(from.data)[index]
            : from.info.size == 2 ? static_cast<const uint16_t *>(from.data)[index]
            : from.info.size == 8 ? static_cast<const uint64_t *>(from.data)[index]

@@ -8,7 +8,6 @@
 enum { KEPT_BINADES = 512, BELOW_KEPT = (BINADES - KEPT_BINADES) / 2 };
 
 static __shared__ range_counts block_ranges[KEPT_BINADES];
-static __shared__ unsigned block_sizes[SIZE_BINS + 1];
 
 DEVICE_INLINE void add_range(range_counts *range, const range_counts &more)
 {
@@ -45,25 +44,4 @@ KERNEL(WIDE_THREADS) count_binades(const __grid_constant__ binades_job job)
     for (unsigned slot = threadIdx.x; slot < KEPT_BINADES; slot += blockDim.x)
         if (block_ranges[slot].count)
             add_range(&job.ranges[slot ? slot + BELOW_KEPT : 0], block_ranges[slot]);
-}
-
-KERNEL(WIDE_THREADS) count_sizes(const __grid_constant__ sizes_job job)
-{
-    for (unsigned bin = threadIdx.x; bin <= SIZE_BINS; bin += blockDim.x)
-        block_sizes[bin] = 0;
-    __syncthreads();
-    const gpu_values &baseline = job.stretch.of[0];
-    unsigned beyond = 0;
-    for (unsigned i = unsigned(grid_thread()); i < job.stretch.count;
-         i += unsigned(grid_threads())) {
-        const double size = size_of_element(load_real(baseline, i), load_imaginary(baseline, i));
-        const uint64_t bin = size_bin_of(job.largest, size);
-        if (bin < SIZE_BINS)
-            add_count(&block_sizes[bin], 1);
-        beyond += size > allowed_for(job.tolerance, size);
-    }
-    add_count(&block_sizes[SIZE_BINS], beyond);
-    __syncthreads();
-    for (unsigned bin = threadIdx.x; bin <= SIZE_BINS; bin += blockDim.x)
-        add_count(&job.counts[bin], block_sizes[bin]);
 }

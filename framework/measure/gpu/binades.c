@@ -1,4 +1,3 @@
-/* The statistics that count by magnitude. */
 #include "framework/measure/gpu/pass.h"
 #include "framework/measure/gpu/statistics.h"
 
@@ -32,27 +31,5 @@ bool gpu_binades(const struct operands *pair, struct binades *binades, parity_er
     while (found && gpu_pass_next(&pass))
         add_binades(&pass, found, binades);
     free(found);
-    return gpu_pass_end(&pass, error);
-}
-
-bool gpu_sizes(const struct operands *baseline, struct allowance allowance, double largest,
-               struct sizes *sizes, parity_error *error)
-{
-    struct gpu_pass pass;
-    unsigned found[SIZE_BINS + 1];
-    if (!gpu_pass_begin(&pass, baseline, (struct pass_needs){.scratch = sizeof found}))
-        return cpu_sizes(baseline, allowance, largest, sizes, error);
-    memset(sizes, 0, sizeof *sizes);
-    while (gpu_pass_next(&pass)) {
-        struct sizes_job job = {
-            pass.stretch, {allowance.atol, allowance.rtol}, largest, pass.workspace.scratch};
-        gpu_clear(&pass, job.counts, sizeof found);
-        gpu_launch_for(&pass, KERNEL_SIZES, &job, pass.stretch.count);
-        if (!gpu_fetch(&pass, found, job.counts, sizeof found))
-            break;
-        for (size_t bin = 0; bin < SIZE_BINS; bin++)
-            sizes->bins[bin] += found[bin];
-        sizes->beyond_allowance += found[SIZE_BINS];
-    }
     return gpu_pass_end(&pass, error);
 }
