@@ -1,6 +1,5 @@
 #include "framework/digest/record.h"
 
-#include "framework/measure/digest/take.h"
 #include "framework/tensor/gather.h"
 
 #include <stdlib.h>
@@ -32,13 +31,18 @@ bool digest_record(struct recorder *recorder, struct part part, struct shard ele
     return ok;
 }
 
-bool elements_record(struct recorder *recorder, const struct part *part,
-                     const struct shard *elements, parity_error *error)
+void lone_part_init(struct lone_shard *lone, const struct part *part, const struct shard *elements)
 {
     struct tensor box = {.name = part->name, .dtype = part->dtype, .shape = part->shape};
     memcpy(box.shape.dims, part->count, sizeof part->count);
+    lone_shard_init(lone, &box, elements);
+}
+
+bool elements_record(struct recorder *recorder, const struct part *part,
+                     const struct shard *elements, parity_error *error)
+{
     struct lone_shard lone;
-    lone_shard_init(&lone, &box, elements);
+    lone_part_init(&lone, part, elements);
     const unsigned char *bytes = elements->storage->bytes;
     size_t size = part_bytes(part);
     if (!size || (bytes && !lone.shard.stride))

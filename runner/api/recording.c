@@ -1,12 +1,13 @@
 #include "framework/device/device.h"
+#include "framework/digest/queue.h"
 #include "framework/digest/record.h"
 #include "framework/formats/recording/reuse.h"
+#include "framework/tensor/dtype.h"
 #include "framework/tensor/step_name.h"
 #include "runner/api/entry.h"
 #include "runner/api/machine.h"
 #include "runner/api/view.h"
 
-#include <math.h>
 #include <numparity/recording.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@
 struct parity_recording {
     struct arena arena;
     struct recording stored;
-    struct recorder *recorder; /* NULL once it has finished */
+    struct part_queue queue; /* its recorder is NULL once that has finished */
     int rank;
     int gpu;          /* that held a tensor, or DEVICE_HOST */
     uint32_t buckets; /* 0 to record elements */
@@ -46,12 +47,13 @@ static bool start(parity_recording *recording, const char *folder,
         (struct recording){folder, arena_format(&recording->arena, "ranks=%d", ranks), ranks, 0};
     recording->rank = options.rank;
     recording->gpu = DEVICE_HOST;
+    recording->queue.hardware = &recording->hardware;
     return (stored->layout || fail_no_memory(error)) &&
            recording_take_folder(stored, options.rank, options.refuses_steps, error) &&
            (realpath(folder, path) ||
             fail_errno(error, PARITY_SYSTEM_ERROR, "cannot resolve it")) &&
            ((stored->folder = arena_string(&recording->arena, path)) || fail_no_memory(error)) &&
-           (recording->recorder = recorder_create(stored, options.rank, error));
+           (recording->queue.recorder = recorder_create(stored, options.rank, error));
 }
 
 parity_recording *parity_recording_open(const char *folder, const parity_recording_options *options,
@@ -82,7 +84,7 @@ static parity_status status_of(const parity_recording *recording, parity_error *
 static bool is_usable(parity_recording *recording)
 {
     return status_of(recording, NULL) == PARITY_OK &&
-           (recording->recorder ||
+           (recording->queue.recorder ||
             fail(&recording->failure, PARITY_BAD_ARGUMENT, "the recording has finished already"));
 }
 
@@ -104,18 +106,34 @@ static bool place(struct part *part, const struct viewed *viewed, const size_t *
            fail(error, PARITY_BAD_ARGUMENT, "a tensor has at most 2^56 elements");
 }
 
-static bool store(parity_recording *recording, const struct part *part, const struct viewed *viewed,
+static bool check_number(const struct viewed *viewed, const char *what, parity_error *error)
+{
+    return (viewed->shape.ndim == 0 && dtype_info(viewed->dtype)->kind == DTYPE_FLOAT) ||
+           fail(error, PARITY_BAD_ARGUMENT,
+                "%s is a real floating-point number, with no dimensions", what);
+}
+
+static bool store_magnitude(parity_recording *recording, const parity_view *view, struct run *owner,
+                            parity_error *error)
+{
+    struct viewed viewed;
+    return view_read(view, owner, &viewed, error) && check_number(&viewed, "a magnitude", error) &&
+           queue_add_magnitude(&recording->queue, viewed.dtype, &viewed.shard, error);
+}
+
+static bool store(parity_recording *recording, struct part *part, const struct viewed *viewed,
                   parity_error *error)
 {
     if (viewed->gpu != DEVICE_HOST)
         recording->gpu = viewed->gpu;
-    return digest_suits(part, recording->buckets)
-               ? digest_record(recording->recorder, *part, viewed->shard, recording->buckets, error)
-               : elements_record(recording->recorder, part, &viewed->shard, error);
+    part->buckets = digest_suits(part, recording->buckets) ? recording->buckets : 0;
+    return (!part->is_averaged || check_number(viewed, "a mean", error)) &&
+           queue_add_part(&recording->queue, part, &viewed->shard, error);
 }
 
 static parity_status add(parity_recording *recording, struct part part, const parity_view *view,
-                         const size_t *shape, const size_t *offset, parity_error *error)
+                         const size_t *shape, const size_t *offset, const parity_view *magnitude,
+                         parity_error *error)
 {
     if (!is_usable(recording))
         return status_of(recording, error);
@@ -124,10 +142,11 @@ static parity_status add(parity_recording *recording, struct part part, const pa
     part.clock = ++recording->clock;
     part.next_replica = recording->rank;
     struct caller_state caller = caller_state_save();
-    struct run *owner = run_create(NULL, failure); /* of the view's storage */
+    struct run *owner = run_create(NULL, failure); /* of the views' storages */
     struct viewed viewed;
     if (!owner || !view_read(view, owner, &viewed, failure) ||
         !place(&part, &viewed, shape, offset, failure) ||
+        (part.summation.terms && !store_magnitude(recording, magnitude, owner, failure)) ||
         !store(recording, &part, &viewed, failure))
         error_prefix(failure, "cannot record \"%.200s\": ", part.name);
     run_free(owner);
@@ -139,28 +158,23 @@ parity_status parity_recording_add(parity_recording *recording, const char *name
                                    const parity_view *view, const size_t *shape,
                                    const size_t *offset, parity_error *error)
 {
-    return add(recording, (struct part){.name = name}, view, shape, offset, error);
+    return add(recording, (struct part){.name = name}, view, shape, offset, NULL, error);
 }
 
 parity_status parity_recording_add_change(parity_recording *recording, const char *name,
                                           const parity_view *view, const size_t *shape,
-                                          const size_t *offset, double magnitude,
+                                          const size_t *offset, const parity_view *magnitude,
                                           parity_error *error)
 {
-    struct summation terms = {2, isfinite(magnitude) ? fabs(magnitude) : 0};
-    return add(recording, (struct part){.name = name, .summation = terms}, view, shape, offset,
-               error);
+    return add(recording, (struct part){.name = name, .summation.terms = 2}, view, shape, offset,
+               magnitude, error);
 }
 
-parity_status parity_recording_add_mean(parity_recording *recording, const char *name, double value,
-                                        parity_dtype dtype, parity_error *error)
+parity_status parity_recording_add_mean(parity_recording *recording, const char *name,
+                                        const parity_view *number, parity_error *error)
 {
-    double rounded = 0;
-    if (is_usable(recording) &&
-        parity_convert(&rounded, dtype, &value, PARITY_F64, 1, &recording->failure) != PARITY_OK)
-        error_prefix(&recording->failure, "cannot record a mean: ");
-    return add(recording, (struct part){.name = name, .is_averaged = true},
-               &PARITY_VIEW(.data = &rounded, .dtype = dtype), NULL, NULL, error);
+    return add(recording, (struct part){.name = name, .is_averaged = true}, number, NULL, NULL,
+               NULL, error);
 }
 
 /* By now it is known where the run starts, and which GPU it uses. */
@@ -180,7 +194,7 @@ static bool end_step(parity_recording *recording, uint64_t step, parity_error *e
                     "steps must rise, so the next is %" PRIu64 " or more, with at most %d digits",
                     recording->step + 1, STEP_MOST_DIGITS);
     bool ok = (recording->step || settle_start(recording, step, error)) &&
-              recorder_end_step(recording->recorder, step, &recording->hardware, error);
+              queue_end_step(&recording->queue, step, error);
     recording->step = step;
     return ok;
 }
@@ -197,10 +211,11 @@ static bool finish(parity_recording *recording, parity_error *error)
 {
     if (!recording->step)
         return fail(error, PARITY_BAD_ARGUMENT, "no step was recorded");
-    bool ok = recorder_finish(recording->recorder, &recording->hardware, error) &&
+    bool ok = queue_flush(&recording->queue, error) &&
+              recorder_finish(recording->queue.recorder, &recording->hardware, error) &&
               recording_seal_if_whole(&recording->stored, error);
-    recorder_free(recording->recorder);
-    recording->recorder = NULL;
+    recorder_free(recording->queue.recorder);
+    recording->queue.recorder = NULL;
     return ok;
 }
 
@@ -215,7 +230,8 @@ void parity_recording_destroy(parity_recording *recording)
 {
     if (!recording)
         return;
-    recorder_free(recording->recorder);
+    queue_close(&recording->queue);
+    recorder_free(recording->queue.recorder);
     hardware_free(&recording->hardware);
     arena_free(&recording->arena);
     free(recording);

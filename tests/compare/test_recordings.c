@@ -21,8 +21,8 @@ static void record_step(parity_recording *recording, struct plan plan, int rank,
     size_t count = LENGTH / (size_t)plan.ranks, offset = count * (size_t)rank;
     for (size_t i = 0; i < count; i++)
         x[2 * i] = (float)((offset + i) % 97 + step) * (plan.wrong_from - 1 < step ? 2.0F : 1.0F);
-    parity_recording_add_mean(recording, "loss", (double)step + 2 * rank + 1 - plan.ranks,
-                              PARITY_F32, NULL);
+    float loss = (float)((double)step + 2 * rank + 1 - plan.ranks);
+    parity_recording_add_mean(recording, "loss", F32(&loss, .ndim = 0), NULL);
     parity_recording_add(recording, "x", F32(x, .ndim = 1, .shape = {count}, .strides = {2}),
                          (size_t[]){LENGTH}, &offset, NULL);
     parity_recording_step(recording, step, NULL);
@@ -217,7 +217,7 @@ Test(recordings, bad_input_is_refused)
     parity_recording_add(recording, "x", ROW(x, 2), (size_t[]){3}, (size_t[]){2}, NULL);
     expect_sticking(recording, "does not fit");
     recording = parity_recording_open(path, NULL, NULL);
-    parity_recording_add_mean(recording, "n", 1, PARITY_I32, NULL);
+    parity_recording_add_mean(recording, "n", &PARITY_VIEW(.data = x, .dtype = PARITY_I32), NULL);
     expect_sticking(recording, "a mean");
     recording = parity_recording_open(path, NULL, NULL);
     parity_recording_step(recording, 3, NULL);

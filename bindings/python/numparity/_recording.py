@@ -4,7 +4,6 @@ import ctypes
 import os
 from typing import Any
 
-from ._dtypes import dtype_code
 from ._errors import BadValue
 from ._library import Error, RecordingOptions, encode, lib
 from ._result import StrPath
@@ -36,24 +35,29 @@ class Recording:
         if not self._handle:
             raise self._error.exception()
 
-    def __del__(self, destroy: Any = lib.parity_recording_destroy) -> None:
-        destroy(self._handle)
+    def destroy(self, destroy: Any = lib.parity_recording_destroy) -> None:
+        handle, self._handle = self._handle, None
+        destroy(handle)
+
+    __del__ = destroy
 
     def _call(self, function: Any, *arguments: Any) -> None:
         if function(self._handle, *arguments, self._error):
             raise self._error.exception()
 
-    def add(self, name: str, shard: Shard, magnitude: float | None = None) -> None:
+    def add(self, name: str, shard: Shard, magnitude: Any = None) -> None:
         """With a magnitude, the shard is a change in values of that size."""
         view = view_of(shard.data)
         place = sizes_for(shard.shape, view), sizes_for(shard.offset, view)
         if magnitude is None:
             self._call(lib.parity_recording_add, encode(name), view, *place)
         else:
-            self._call(lib.parity_recording_add_change, encode(name), view, *place, magnitude)
+            self._call(
+                lib.parity_recording_add_change, encode(name), view, *place, view_of(magnitude)
+            )
 
-    def add_mean(self, name: str, value: float, dtype: object) -> None:
-        self._call(lib.parity_recording_add_mean, encode(name), value, dtype_code(dtype))
+    def add_mean(self, name: str, number: Any) -> None:
+        self._call(lib.parity_recording_add_mean, encode(name), view_of(number))
 
     def step(self, step: int) -> None:
         self._call(lib.parity_recording_step, step)

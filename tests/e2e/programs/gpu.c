@@ -41,6 +41,9 @@ static void sharded(parity_run *run)
 
     float *matrix = place(run, normal(run, 0, 35), 35 * sizeof *x);
     PARITY_RECORD(run, "window", matrix + 29, .shape = {4, 3}, .strides = {-7, 2});
+
+    parity_record_digests(run, 128);
+    PARITY_RECORD(run, "digested", placed, .shape = {N}, .split = {"dp"});
 }
 
 static void greedy(parity_run *run)

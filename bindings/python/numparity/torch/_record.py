@@ -107,6 +107,7 @@ class Recorder:
         if not self._detach():
             return
         if self._depth:
+            self._recording.destroy()
             raise NoVerdict(f"step {self._step} raised an exception, so the recording ends there")
         self._recording.finish()
         if not self._has_loss:
@@ -118,8 +119,8 @@ class Recorder:
     def __exit__(self, kind: object, *_: object) -> None:
         if kind is None:
             self.close()
-        else:
-            self._detach()
+        elif self._detach():
+            self._recording.destroy()
 
     def _detach(self) -> bool:
         hooks, self._hooks = self._hooks, []
@@ -132,8 +133,8 @@ class Recorder:
 
     def _at_exit(self) -> None:
         """Python sets last_value if the program ends in an exception."""
-        if os.getpid() == self._process and not hasattr(sys, "last_value"):
-            self.close()
+        if os.getpid() == self._process:
+            self.__exit__(getattr(sys, "last_value", None))
 
     def _write(self, name: str, value: Any) -> None:
         if (tensor := as_tensor(value)) is not None:
@@ -153,8 +154,9 @@ class Recorder:
     def _write_loss(self) -> None:
         self._has_loss |= "loss" in self._added or bool(self._losses)
         if self._losses and "loss" not in self._added:
-            total = sum(float(x.full_tensor() if is_dtensor(x) else x) for x in self._losses)
-            self._recording.add_mean("loss", total, self._losses[0].dtype)
+            losses = [x.full_tensor() if is_dtensor(x) else x for x in self._losses]
+            total = torch.cat([x.reshape(1).to(losses[0].device, torch.float64) for x in losses])
+            self._recording.add_mean("loss", total.sum().to(losses[0].dtype))
         self._losses.clear()
         self._added.clear()
 
@@ -181,7 +183,7 @@ class Recorder:
             )
 
     def _write_update(self, name: str, now: Shard, before: Tensor) -> None:
-        magnitude = float(before.norm()) / max(before.numel(), 1) ** 0.5
+        magnitude = before.norm() / max(before.numel(), 1) ** 0.5
         self._recording.add(f"{name}.update", replace(now, data=now.data - before), magnitude)
 
     def _before_step(self, optimizer: Optimizer, args: Any, kwargs: Any) -> None:
@@ -224,7 +226,7 @@ def record(
 ) -> Recorder:
     """Writes the buffers, loss, gradients, settings, state and updates of each optimizer step.
 
-    Call it on every rank. Each writes its own shards, and none waits for another.
+    Call it on every rank. Each writes its own shards, and waits for no other, nor for its GPU.
 
     Args:
         folder: A new or empty one, or a recording. That keeps its steps before `first_step`.

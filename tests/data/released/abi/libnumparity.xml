@@ -1177,14 +1177,13 @@
       <parameter type-id='5f1cfbb3'/>
       <parameter type-id='ee21e71c'/>
       <parameter type-id='ee21e71c'/>
-      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='5f1cfbb3'/>
       <parameter type-id='14f5bdcd'/>
       <return type-id='8a71179c'/>
     </function-decl>
     <function-decl name='parity_recording_add_mean' mangled-name='parity_recording_add_mean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='parity_recording_add_mean'>
       <parameter type-id='80f4b756'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='f45d2a52'/>
+      <parameter type-id='5f1cfbb3'/>
       <parameter type-id='14f5bdcd'/>
       <return type-id='8a71179c'/>
     </function-decl>
