@@ -87,8 +87,8 @@ def test_a_write_that_cannot_reach_shared_memory_is_a_leak():
 
 
 def test_lifting_is_refused_without_an_interface_that_it_needs(monkeypatch):
-    monkeypatch.delattr(torch.overrides, "redispatch_function")
-    with pytest.raises(NoVerdict, match="lacks torch.overrides.redispatch_function"), lifted():
+    monkeypatch.delattr(torch.autograd, "_engine_run_backward")
+    with pytest.raises(NoVerdict, match="lacks torch.autograd._engine_run_backward"), lifted():
         pass
     with pytest.raises(NoVerdict, match="cannot lift"):
         check(baseline, baseline)

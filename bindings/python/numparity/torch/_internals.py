@@ -16,8 +16,9 @@ NEEDED = (
     "torch:_utils._rebuild_tensor",
     "torch:compiler.set_stance",
     "torch._dynamo.eval_frame:_callback_from_stance",
-    "torch.overrides:redispatch_function",
+    "torch.autograd:_engine_run_backward",
     "torch.utils._python_dispatch:_disable_current_modes",
+    "torch.utils._python_dispatch:_get_current_dispatch_mode_stack",
 )
 
 
@@ -34,7 +35,7 @@ def require_internals() -> None:
     if missing:
         raise NoVerdict(
             f"numparity cannot lift or trace under PyTorch {torch.__version__}, which lacks "
-            f"{', '.join(missing)}. Use PyTorch 2.13, or numparity.compare on results of your own."
+            f"{', '.join(missing)}. Use PyTorch 2.11 to 2.13, or numparity.compare."
         )
 
 

@@ -1,7 +1,7 @@
 """Runs unchanged PyTorch code in f64, and says what stayed narrow."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 from unittest.mock import patch
@@ -22,7 +22,6 @@ from ._widen import WIDE, Widened, wide
 aten = torch.ops.aten
 _OWN_NAMESPACES = ("aten", "prim", "c10d", "_c10d_functional", "_dtensor", "fsdp", "profiler")
 _CONSTRUCTORS = (torch.tensor, torch.as_tensor, torch.asarray, Tensor.new_tensor)
-_BACKWARD = (Tensor.backward, torch.autograd.backward, torch.autograd.grad)
 
 
 @dataclass
@@ -118,10 +117,19 @@ class _WideArguments(torch.overrides.TorchFunctionMode):  # type: ignore[misc,un
             kwargs = {key: wide(value) for key, value in kwargs.items()}
         elif f in (Tensor.numpy, Tensor.__array__):
             self.operations.has_exported |= args[0].is_floating_point()
-        elif f in _BACKWARD:
-            with self:  # stays on while checkpoints recompute
-                return torch.overrides.redispatch_function(f, types, args, kwargs)
         return f(*args, **kwargs)
+
+
+def _staying_on_in_backward(mode: _WideArguments) -> AbstractContextManager[Any]:
+    """A mode is off within the calls that it sees, but checkpoints recompute within `backward`."""
+    run = torch.autograd._engine_run_backward
+
+    def with_mode(*args: Any, **kwargs: Any) -> Any:
+        is_lifted_thread = mode.operations in _python_dispatch._get_current_dispatch_mode_stack()
+        with mode if is_lifted_thread else nullcontext():
+            return run(*args, **kwargs)
+
+    return patch.object(torch.autograd, "_engine_run_backward", with_mode)
 
 
 def _loading_as_stored() -> AbstractContextManager[Any]:
@@ -194,7 +202,8 @@ def lift(built: Sequence[Any], *, rounds_inputs: bool = False) -> Iterator[Lifti
         stack.enter_context(patch.object(torch, "set_default_dtype", lambda dtype: None))
         stack.enter_context(_loading_as_stored())
         stack.enter_context(_allowing_plain_attention())
-        stack.enter_context(_WideArguments(widened, operations))
+        arguments = stack.enter_context(_WideArguments(widened, operations))
+        stack.enter_context(_staying_on_in_backward(arguments))
         stack.enter_context(operations)
         yield report
     report.compiled = bool(compiled)
