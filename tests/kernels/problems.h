@@ -7,7 +7,7 @@
 enum reduction { OF_SUM, OF_DOT, OF_NORM2, OF_AXIS, OF_BUFFERS, OF_SCATTER, OF_GEMM };
 
 /* The sizes are n; outer, length, inner; count, n; out_rows, rows, width; or m, n, k. */
-struct shape {
+struct problem_shape {
     enum reduction reduction;
     size_t sizes[3];
 };
@@ -21,7 +21,7 @@ struct array {
 /* Gradient-like values are normal ones times 1e-4 e^(3z), for another normal z. A product's right
  * operand is always normal. Indices follow Zipf's law, as words do. */
 struct problem {
-    struct shape shape;
+    struct problem_shape shape;
     parity_dtype dtype;
     bool like_gradients;
     struct array x, y, out;

@@ -5,7 +5,7 @@
 
 TestSuite(realistic, .init = need_gpu);
 
-static const struct shape shapes[] = {
+static const struct problem_shape shapes[] = {
     {OF_SUM, {100003}},
     {OF_DOT, {50021}},
     {OF_NORM2, {50021}},

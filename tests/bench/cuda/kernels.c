@@ -14,7 +14,7 @@
 enum { CALLS = 10 }; /* between two waits, whose own cost then hardly counts */
 
 static const struct row {
-    struct shape shape;
+    struct problem_shape shape;
     size_t shrinking; /* which size the emulator divides */
 } rows[] = {
     {{OF_SUM, {1 << 27}}, 0},
@@ -74,7 +74,7 @@ static void run_baseline(void *context)
 
 static bool time_row(struct race *race, const char *name)
 {
-    const struct shape *shape = &race->problem.shape;
+    const struct problem_shape *shape = &race->problem.shape;
     struct problem plain = {*shape, PARITY_F32, .like_gradients = race->problem.like_gradients};
     if (shape->reduction == OF_GEMM && !cublas.handle) {
         printf("%-44s has the right bits, and is not timed without cuBLAS\n", name);
