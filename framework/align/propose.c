@@ -1,5 +1,6 @@
 /* Turns the guesses into a few flags, each with a pattern that harms no other tensor. */
 #include "framework/align/align.h"
+#include "framework/align/guess_case.h"
 #include "framework/align/guess_exclusions.h"
 #include "framework/align/guess_shapes.h"
 #include "framework/align/name_kinds.h"
@@ -131,7 +132,8 @@ static void append_flags(struct proposal *proposal)
     bool paired = false;
     for (size_t i = 0; i < count; i++)
         paired |= pairing_is_whole(&proposal->pairings.items[i]);
-    proposal->advice = guess_exclusions(&proposal->pairings, excludable, &proposal->arena);
+    if (!(proposal->advice = guess_case(&proposal->pairings, &proposal->arena)))
+        proposal->advice = guess_exclusions(&proposal->pairings, excludable, &proposal->arena);
     for (size_t i = 0; i < count; i++)
         proposal->needs[i].of_kind[ALIGN_EXCLUDE] = paired && excludable[i];
     for (enum align_kind kind = ALIGN_JOIN; kind < ALIGN_KINDS; kind++)

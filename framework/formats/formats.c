@@ -35,6 +35,9 @@ static const char *guess_content(const struct source *source)
     if (source->file->size < SHORTEST_FILE)
         return "it is too short for any format, so perhaps truncated; for raw binary, give --dtype "
                "and --shape";
+    if (source_is_text(source))
+        return "it is text, but not a table of numbers, whose rows have spaces, tabs, commas or "
+               "semicolons between their cells; for raw binary, give --dtype and --shape";
     return "it is not safetensors, NumPy, torch.save or a distributed checkpoint, nor HDF5, NetCDF "
            "or a table of numbers; for raw binary, "
            "give --dtype and --shape, and describe Fortran records under `files` in the policy";

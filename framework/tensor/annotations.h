@@ -4,7 +4,12 @@
 
 #include "framework/tensor/shape.h"
 
+#include <float.h>
+
 enum { MOST_FILLS = 8 };
+
+/* The fill value that stands for an empty cell of a table. */
+#define EMPTY_CELL (-DBL_MAX)
 
 /* Its values in the tensor's own dtype, exactly. They mark places without data. */
 struct fills {

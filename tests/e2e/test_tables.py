@@ -99,6 +99,16 @@ def test_integers_labels_and_empty_cells(compare):
     assert "2^53" in compare(write("c.txt", f"{2**60}\n"), "c.txt", status=0).warnings
 
 
+def test_empty_cells_are_called_neither_zeros_nor_numbers(compare):
+    files = write("a.csv", "x,y\n1,2.5\n2,3.5\n"), write("b.csv", "x,y\n1,\n2,\n")
+    for order, words in [
+        (files, "is an empty cell where the baseline has 2.5"),
+        (files[::-1], "is 2.5 where the baseline has an empty cell"),
+    ]:
+        diagnosis = compare(*order, status=1).tensors["y"]["diagnosis"]
+        assert diagnosis["kind"] == "mask" and words in diagnosis["text"]
+
+
 def test_a_column_of_text_gets_no_tolerance_and_no_pattern(numparity, compare):
     table = "name,x\n" + "".join(f"row{i},1.5\n" for i in range(2000))
     write("a.csv", table), write("b.csv", table.replace("row7,", "row8,"))
@@ -114,6 +124,16 @@ def test_text_that_differs_is_listed(compare):
         write(name, f"# same\n1 2 3\n4 5 6\nThe energy was {energy}\n")
     warnings = compare("a.txt", "b.txt", status=0).warnings
     assert "('The energy was 1.5' against 'The energy was 2.5')" in warnings
+
+
+@pytest.mark.parametrize("header", ["TIME,ENERGY", "time,Energy"])
+def test_names_in_another_letter_case_are_named_as_the_cause(compare, header):
+    rows = "\n0,1.5\n1,2.5\n"
+    files = write("a.csv", "time,energy" + rows), write("b.csv", header + rows)
+    said = " ".join(compare(*files, status=1).stdout.split())
+    assert f"baseline's energy and the candidate's {header[5:]} differ in letter case" in said
+    assert "--exclude" not in said
+    compare(*files, *(f"--rename={name}={name.lower()}" for name in header.split(",")), status=0)
 
 
 def test_nan_fails(compare):
@@ -143,8 +163,11 @@ def test_nan_fails(compare):
         ("1," * 2**18 + "1", "262,144 cells"),
         ("1" * (17 << 20), "longer than 16 MiB"),
         ("Nothing but words here.\nNot even in version 2 of it.\nNone.\n", "a table of numbers"),
+        ("time,energy,steps\n", "it is text, but not a table of numbers"),
+        ("a|b\n1.5|2.5\n", "spaces, tabs, commas or semicolons"),
+        ('x,kind\n1,a\n2,"b\nand more"\n', "line 3 ends within quotes"),
     ],
-    ids=range(19),
+    ids=range(22),
 )
 def test_a_doubtful_table_is_refused_with_its_cause(compare, text, cause):
     assert cause in compare(write("a.txt", text), "a.txt", status=2).output

@@ -3,10 +3,19 @@
 #include "framework/diagnose/places.h"
 #include "framework/measure/large_values.h"
 
+static struct tensor without_fills(const struct detector_context *context, size_t side)
+{
+    struct tensor plain = *context->pair.items[side].tensor;
+    plain.annotations = NULL;
+    return plain;
+}
+
 /* Masked elements included. */
 static bool candidate_is_zero(struct detector_context *context)
 {
-    struct operands candidate = {context->pair.items + 1, 1, .progress = context->pair.progress};
+    const struct tensor plain = without_fills(context, 1);
+    const struct operand operand = {&plain, context->pair.items[1].replica};
+    struct operands candidate = {&operand, 1, .progress = context->pair.progress};
     struct moments moments;
     return isinf(context->scan->candidate.least) &&
            succeeded(context,
@@ -16,8 +25,7 @@ static bool candidate_is_zero(struct detector_context *context)
 
 static double unmasked_value(struct detector_context *context, size_t side, uint64_t index)
 {
-    struct tensor plain = *context->pair.items[side].tensor;
-    plain.annotations = NULL; /* whose fill values are masks too */
+    const struct tensor plain = without_fills(context, side);
     const struct operand operand = {&plain, context->pair.items[side].replica};
     struct value_reader reader =
         value_reader_open(&(struct operands){&operand, .count = 1}, 0, &context->error);
@@ -44,6 +52,16 @@ static bool find_fill_values(struct detector_context *context, struct metrics *w
            without->baseline_max > 0 && without->baseline_max < fill / 16;
 }
 
+/* No file of the user's holds the number that stands for an empty cell. */
+static const char *value_text(const struct detector_context *context, const struct tensor *tensor,
+                              double value, int digits)
+{
+    bool is_empty = value == EMPTY_CELL && fills_contain(&tensor_annotations(tensor)->fills, value);
+    const char *text =
+        is_empty ? "an empty cell" : arena_format(context->arena, "%.*g", digits, value);
+    return text ? text : "";
+}
+
 static bool conclude_mask(struct detector_context *context, const struct metrics *metrics)
 {
     uint64_t first = metrics->first_mask_mismatch * values_per_element(context->baseline);
@@ -56,15 +74,16 @@ static bool conclude_mask(struct detector_context *context, const struct metrics
             context->arena,
             "Only one file declares it as a fill value; --mask %.9g does so for both.", b);
     set_diagnosis(context, DIAGNOSIS_MASK, hint,
-                  "%s of %s elements %s %s on one side alone. The first, %s, is %.*g where the "
-                  "baseline has %.*g.",
+                  "%s of %s elements %s %s on one side alone. The first, %s, is %s where the "
+                  "baseline has %s.",
                   number_grouped(metrics->mask_mismatched).text,
                   number_grouped(metrics->elements).text,
                   metrics->mask_mismatched == 1 ? "is" : "are",
                   metrics->masked_beyond == 0 ? "masked"
                   : context->pair.masks.count ? "masked, or far larger than the rest,"
                                               : "far larger than the rest",
-                  place_element(context, first), digits, c, digits, b);
+                  place_element(context, first), value_text(context, context->candidate, c, digits),
+                  value_text(context, context->baseline, b, digits));
     add_evidence(context, "count", (double)metrics->mask_mismatched);
     add_evidence(context, "index", (double)metrics->first_mask_mismatch);
     return true;

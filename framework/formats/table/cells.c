@@ -40,7 +40,8 @@ static bool separates(char c, char separator)
 }
 
 /* Returns where it ends. A separator within quotes is text. */
-static const char *cut_cell(const char *at, const char *end, char separator, struct span *text)
+static const char *cut_cell(const char *at, const char *end, char separator, struct span *text,
+                            bool *is_open)
 {
     while (at < end && is_blank(*at) && (separator == ' ' || *at != separator))
         at++;
@@ -48,6 +49,7 @@ static const char *cut_cell(const char *at, const char *end, char separator, str
     bool has_quotes = at < end && *at == '"', is_within = false;
     for (; at < end && (is_within || !separates(*at, separator)); at++)
         is_within ^= has_quotes && *at == '"';
+    *is_open = is_within;
     *text = span_trimmed((struct span){start, (size_t)(at - start)});
     if (has_quotes && text->length > 1 && text->start[text->length - 1] == '"')
         *text = span_trimmed((struct span){text->start + 1, text->length - 2});
@@ -65,7 +67,7 @@ bool cells_split(struct cells *cells, struct span line, char separator, parity_e
         struct cell *cell = ARRAY_PUSH(cells);
         if (!cell)
             return fail_no_memory(error);
-        at = cut_cell(at, end, separator, &cell->text);
+        at = cut_cell(at, end, separator, &cell->text, &cells->ends_within_quotes);
         cell_parse(cell);
         cells->of_kind[cell->kind]++;
         if (at == end)

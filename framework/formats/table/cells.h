@@ -29,6 +29,7 @@ struct cells {
     struct cell *items;
     size_t count, capacity;
     size_t of_kind[CELL_GARBLED + 1];
+    bool ends_within_quotes;
 };
 
 enum { MOST_COLUMNS = 1 << 18 };

@@ -5,10 +5,6 @@
 #include "framework/formats/table/outline.h"
 #include "framework/tensor/annotations.h"
 
-#include <float.h>
-
-#define EMPTY_CELL (-DBL_MAX)
-
 /* Of the numbers in a column, or in several. Starts as {0}. */
 struct printing {
     uint64_t numbers;

@@ -77,6 +77,9 @@ static bool read_line(struct reading *reading, struct span line)
         return false;
     if (cells_are_blank(&reading->cells))
         return true;
+    if (reading->cells.ends_within_quotes && number >= reading->outline.first_row)
+        return fail(reading->error, PARITY_BAD_FILE,
+                    "line %" PRIu64 " ends within quotes; keep each cell on one line", number);
     if (!is_row(reading)) {
         reading->texts_with_numbers += has_digit(line);
         if (reading->rows.count && !reading->remark_line)
