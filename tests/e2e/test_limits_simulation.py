@@ -80,6 +80,18 @@ def fact(length):
     return array(2, "--fact=build=" + "x" * length)
 
 
+def fact_name(length):
+    return array(2, f"--fact={'n' * length}=x")
+
+
+def asked_facts(count):
+    facts = ", ".join(f"f{n}: x" for n in range(count))
+    Path("policy").write_text(
+        f"overrides: [{{when: {{facts: {{{facts}}}}}, bitwise: {{}}, reason: r}}]"
+    )
+    return array(2, "--policy=policy")
+
+
 @pytest.mark.parametrize(
     ("write", "within", "past", "words"),
     [
@@ -94,6 +106,8 @@ def fact(length):
         (vectors, 2**20, 2**20 + 1, "at most 1,048,576 rows"),
         (scores, 2**21, 2**21 + 1, "2 to 2,097,152 scores"),
         (fact, 200, 201, "up to 200 bytes"),
+        (fact_name, 64, 65, "use 1 to 64 letters"),
+        (asked_facts, 16, 17, "at most 16 facts"),
     ],
 )
 def test_a_limit(numparity, write, within, past, words):
@@ -105,6 +119,14 @@ def test_text_past_its_limit_is_said_to_go_uncompared(compare):
     for name in "ab":
         Path(name).write_text("# c\n" * 1000 + f"# {name}\n1.5 2\n")
     assert "only its first 1,000 lines of text" in compare("a", "b", status=0).warnings
+
+
+def test_an_attribute_past_its_limit_is_said_to_go_uncompared(compare):
+    for name, value in (("a", 1), ("b", 2)):
+        with h5py.File(name, "w", libver="latest") as file:
+            file["x"], file.attrs["large"] = 1.5, np.full(2**24 + 1, value, "u1")
+    outcome = compare("a", "b", status=0)
+    assert "large" in outcome.warnings + outcome.notes
 
 
 def test_fill_values_past_their_limit_are_data(compare):
