@@ -160,9 +160,24 @@ static void restore_settings(const struct process_settings *settings)
     number_locale_leave(settings->locale);
 }
 
+PARITY_API int main(int argc, char **argv);
+
+/* Criterion starts a test by writing a jump over the main() that the dynamic linker finds. That is
+ * the one below if the program hides its own, as -fvisibility=hidden does. */
+static bool missed_criterions_jump(void)
+{
+    static bool was_asked;
+    bool is_first = !was_asked;
+    was_asked = true;
+    return is_first && getenv("BXFI_MAP");
+}
+
 int(parity_main)(int argc, char **argv)
 {
     registry_mark_read();
+    int (*volatile overwritten)(int, char **) = main;
+    if (missed_criterions_jump())
+        exit(overwritten(argc, argv));
     if (rank_was_requested())
         exit(rank_main(registry_find_workload));
     struct process_settings before = {0};

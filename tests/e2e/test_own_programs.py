@@ -81,6 +81,13 @@ def test_the_shortest_main_leaves_room_for_what_criterion_writes_over_it(compile
     suite(status=0)
 
 
+def test_a_hidden_main_runs_ordinary_tests(compiled):
+    source = SCALED + "Test(own, wrong) { cr_assert(scale == 2); }"
+    main = "int main(int n, char **v) { return parity_main(n, v); }"
+    tests = compiled(source + main, "cc -xc -fvisibility=hidden").reported(status=1).tests
+    assert [tests[f"own/{name}"]["status"] for name in ("ordinary", "wrong")] == ["pass", "fail"]
+
+
 THREADS = """
 #include <sched.h>
 #include <stdio.h>
