@@ -19,6 +19,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "build-mutate"
 E2E = COPY / "tests/e2e"
+PACKAGE_TESTS = COPY / "bindings/python/tests"
 SECONDS = 600
 
 
@@ -127,17 +128,22 @@ def run_tests(name: str, command: list[str], build: Path, folder: Path) -> tuple
 def passes(test: str) -> tuple[bool, str]:
     if test.startswith("ci/"):
         return run(COPY / test)
-    module, is_e2e, keyword = test.partition(".py")
+    module, is_pytest, keyword = test.partition(".py")
+    chosen = ["-x", "-k", keyword.lstrip(":").replace(",", " or ")]
     name, targets = test, [f"selftest_{test}"]
     command = [f"{COPY}/build/bin/selftest_{test}", "--jobs=1", "--fail-fast", "--color=never"]
-    if is_e2e:
+    if test.startswith("python/"):
+        name, targets = module.replace("/test_", "_"), ["numparity"]
+        path = PACKAGE_TESTS / f"{Path(module).name}.py"
+        command = [str(PACKAGE_TESTS / "run"), f"{COPY}/build", str(path), *chosen]
+    elif is_pytest:
         name = module.replace("test_", "e2e_", 1)
         named = r'\be2e_\w+|(?<=program\(")\w+|(?<=build / "bin/)\w+'
         programs = set(re.findall(named, (E2E / f"{module}.py").read_text())) - {"numparity"}
         installed = ["numparity_command", "numparity", "numparity_main", "parity_man_page"]
         targets = [*installed, *sorted(programs)]
-        command = ["/usr/bin/python3", "-B", "-m", "pytest", "-qx", f"--build={COPY}/build"]
-        command += [f"{module}.py", "-k", keyword.lstrip(":").replace(",", " or ")]
+        command = ["/usr/bin/python3", "-B", "-m", "pytest", "-q", f"--build={COPY}/build"]
+        command += [f"{module}.py", *chosen]
     must_run("cmake", "--build", "build", "--parallel", str(os.cpu_count()), "--target", *targets)
     return run_tests(name, command, COPY / "build", E2E)
 
