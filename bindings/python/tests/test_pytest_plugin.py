@@ -65,6 +65,23 @@ def test_no_verdict(parity): parity.compare(X, object())
     assert "never looked" in failures[3] and "object is no array" in failures[4]
 
 
+def test_a_rule_may_be_a_bare_name(run):
+    source = """
+def test_one(parity): assert parity.compare(X, X + 1, rule="logits")
+def test_list(parity): assert not parity.compare(X, X + 1, rule=["logits", "bitwise"])
+"""
+    run(source).assert_outcomes(passed=2)
+
+
+def test_verbose_lists_the_tensors_that_a_report_leaves_out(run):
+    source = """
+def test_many(parity):
+    parity.assert_close({f"t{i}": 2 * X for i in range(9)}, {f"t{i}": X for i in range(9)})
+"""
+    short, long = run(source).stdout.str(), run(None, "--verbose").stdout.str()
+    assert "listed by --verbose" in short and " t8 " not in short and " t8 " in long
+
+
 def test_a_weak_pass_is_a_warning(run):
     source = """
 def test_close(parity): parity.assert_close(X * 0, X * 1e-7)

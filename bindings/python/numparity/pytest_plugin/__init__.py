@@ -120,7 +120,8 @@ def pytest_runtest_makereport(
         return  # the test may yet look at what its fixtures have compared
     if fixture or "parity" in getattr(item, "fixturenames", ()):
         as_json = any(item.config.getoption(f"--parity-{kind}") for kind in _REPORTS)
-        add_comparisons(report, fixture._take_records() if fixture else [], as_json)
+        records = fixture._take_records() if fixture else []
+        add_comparisons(report, records, as_json, verbose=item.config.getoption("verbose") > 0)
 
 
 def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:

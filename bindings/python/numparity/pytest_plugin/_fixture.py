@@ -37,7 +37,8 @@ class Record(NamedTuple):
 
 
 def _as_policy(rules: Any) -> str:
-    texts = [as_yaml(rule) for rule in listed(rules)]
+    """A rule's bare name, such as "logits", would be taken for a policy file's."""
+    texts = [text if ":" in text else f"{text}: {{}}" for text in map(as_yaml, listed(rules))]
     if len(texts) == 1:
         return texts[0]
     return "\n".join("-\n" + textwrap.indent(text, "  ") for text in texts)
@@ -82,15 +83,19 @@ class Parity:
         return result
 
     def check(self, baseline: Any, candidate: Any, **options: Any) -> "CheckResult":
-        """As numparity.torch.check. A `policy` takes the place of the policy file."""
+        """As numparity.torch.check. A `policy` takes the place of the policy file.
+
+        If the test never looks at a mismatch that `raises=False` returned, the test fails.
+        """
         from ..torch._check import check, enforced
 
         raises, options = options.pop("raises", True), self._options(options)
         policy_file = options.pop("policy_file")
         options["policy"] = options.get("policy") or policy_file
         result = check(baseline, candidate, raises=False, **options)
-        if result._comparison is not None:
-            self._records.append(Record(options["test"], result._comparison))
+        if (comparison := result._comparison) is not None:
+            self._records.append(Record(options["test"], comparison))
+            comparison._was_read = False
         return enforced(result) if raises else result
 
     def assert_golden(

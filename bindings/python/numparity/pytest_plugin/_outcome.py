@@ -22,17 +22,21 @@ def _mismatched(result: Result) -> bool:
     return bool(lib.parity_result_exit_status(result._handle) == 1)
 
 
-def _show_mismatches(report: pytest.TestReport, results: Sequence[Result]) -> None:
+def _text(result: Result, verbose: bool) -> str:
+    """A report that leaves tensors out says that --verbose lists them, and pytest has that flag."""
+    return result._render("verbose") if verbose and "--verbose" in str(result) else str(result)
+
+
+def _show_mismatches(report: pytest.TestReport, results: Sequence[Result], verbose: bool) -> None:
     unread = [result for result in results if _mismatched(result) and not result._was_read]
     if unread and report.passed:
         report.outcome = "failed"
-        report.longrepr = "\n\n".join(
-            [*map(str, unread), "The test never looked at this result. Assert it: `assert result`."]
-        )
+        advice = "The test never looked at this result. Assert it: `assert result`."
+        report.longrepr = "\n\n".join([*(_text(result, verbose) for result in unread), advice])
     elif report.failed:
         # pytest shortens the result in `assert result` to one line.
         shown = " ".join(word for word in report.longreprtext.split() if word != "E")
-        for text in map(str, filter(_mismatched, results)):
+        for text in (_text(result, verbose) for result in results if _mismatched(result)):
             if " ".join(text.split()) not in shown:
                 _append(report, text)
 
@@ -73,10 +77,12 @@ def _other_outcome(report: pytest.TestReport, documents: Sequence[Json]) -> Json
     return None
 
 
-def add_comparisons(report: pytest.TestReport, records: Sequence[Record], as_json: bool) -> None:
+def add_comparisons(
+    report: pytest.TestReport, records: Sequence[Record], as_json: bool, verbose: bool
+) -> None:
     """xdist sends a report's attributes along, if they are plain values."""
     results = [record.result for record in records if record.result is not None]
-    _show_mismatches(report, results)
+    _show_mismatches(report, results, verbose)
     report.numparity_stored = [record.stored for record in records if record.stored]  # type: ignore[attr-defined]
     if as_json:
         documents = [_document(record, report) for record in records]

@@ -12,6 +12,7 @@ Status = Literal["pass", "fail", "unknown"]
 
 # The name of a setting that differs if the mathematics is unknown, so that every report says so.
 CAVEAT = "(mathematics)"
+_FINDINGS = ("mathematics", "precision", "module", "kind", "first", "tensors")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,12 @@ class CheckResult:
     _text: str
     _comparison: Result | None = field(compare=False)
     _writes: bool = True
+
+    def __getattribute__(self, name: str) -> Any:
+        """The pytest plug-in fails a mismatch that nobody looked at."""
+        if name in _FINDINGS and self._comparison is not None:
+            self._comparison._was_read = True
+        return super().__getattribute__(name)
 
     @property
     def passed(self) -> bool:
