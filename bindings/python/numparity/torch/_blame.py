@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import torch
+
 from .._result import Result
 from ._line_up import Pair
-from ._mathematics import failed
+from ._mathematics import compare_lifted, failed
 from ._notes import with_positions
 from ._sides import Side
 from ._trace import Call
@@ -91,8 +93,26 @@ def _arguments(slots: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(slot.removeprefix("input.") for slot in slots))
 
 
-def _describe(call: Call, finding: str, unmatched: Sequence[str] = ()) -> Blame:
+def _differing_weights(traces: Traces, pair: Pair) -> list[str]:
+    """Only lifted runs can tell other weights from the same ones in another dtype."""
+    ours, theirs = traces.ours.calls[pair.positions[0]].weights, pair.call.weights
+    names = [name for name in ours if ours[name] and len(ours[name]) == len(theirs.get(name, ()))]
+    if not traces.lifted or not names:
+        return []
+    sides: Any = [
+        {name: torch.tensor(each[name], dtype=torch.float64) for name in names}
+        for each in (ours, theirs)
+    ]
+    return failed(compare_lifted(sides[0], sides[1], {}))
+
+
+def _describe(
+    call: Call, finding: str, unmatched: Sequence[str] = (), weights: Sequence[str] = ()
+) -> Blame:
     lines = [f"module: {call.name or 'the model itself'} ({call.type}): {finding}"]
+    if weights:
+        names = ", ".join(weights)
+        lines.append(f"  its own values differ too: {names}. Load or seed them alike on both sides")
     if unmatched:
         lines.append(
             f"  but these may be the cause, and cannot be compared: {_arguments(unmatched)}"
@@ -138,7 +158,8 @@ def blame(baseline: Side, candidate: Side, result: Result, *, lifted: bool) -> B
     agree = "agree" if lifted else "are within the noise"
     forward = traces.figures(backward=False)
     if pair := _Search(traces, forward, backward=False).first():
-        return _describe(pair.call, f"its inputs {agree}, and its outputs differ", pair.unmatched)
+        finding = f"its inputs {agree}, and its outputs differ"
+        return _describe(pair.call, finding, pair.unmatched, _differing_weights(traces, pair))
     outputs = [(i, each) for (i, slot), each in forward.items() if slot.startswith("output")]
     if not all(agrees(each) for index, each in outputs if index == outputs[-1][0]):
         return _differing_inputs(traces, forward)  # no module is seen to cause the difference

@@ -14,7 +14,7 @@ from ._internals import require_cloudpickle, require_internals
 from ._jobs import Job, RunFailed, Runner, in_this_process
 from ._joined import JoinedRanks, is_launched
 from ._mathematics import check_mathematics
-from ._notes import notes, padding_lines
+from ._notes import notes, padding_lines, text_lines
 from ._precision import check_precision, evidence, require_repeatable
 from ._ranks import StartedRanks, default_backend
 from ._result import Answer, CheckResult, result_of
@@ -48,7 +48,8 @@ def _judge(baseline: Side, candidate: Side, options: Mapping[str, Any]) -> Check
     uncovered = notes(baseline, candidate)
     found = _blame(baseline, candidate, mathematics, precision)
     module, place = (found.module, found.lines) if found else (None, [])
-    return result_of(mathematics, precision, module, place + padding_lines(baseline), uncovered)
+    lines = [*place, *text_lines(baseline, candidate), *padding_lines(baseline)]
+    return result_of(mathematics, precision, module, lines, uncovered)
 
 
 def _validate(baseline: object, candidate: object, ranks: object, timeout: float) -> None:
@@ -80,9 +81,10 @@ def check(
 ) -> CheckResult:
     """Checks that the candidate has the baseline's mathematics, and is as precise.
 
-    Each function is called several times, from the same seed. It returns tensors, numbers, modules
-    and optimizers, alone or in dicts, lists and tuples. A mismatch raises AssertionError. Whatever
-    prevents a verdict raises NoVerdict. A pass that leaves something open gives a ParityWarning.
+    Each function is called several times, from the same seed. It returns tensors, numbers, strings,
+    modules and optimizers, alone or in dicts, lists and tuples. A mismatch raises AssertionError.
+    Whatever prevents a verdict raises NoVerdict. A pass that leaves something open gives a
+    ParityWarning.
 
     Args:
         ranks: Runs the candidate on so many ranks, with torch.distributed ready. Under a launcher

@@ -1,10 +1,12 @@
 """One run of a user's function, in whichever process it takes place."""
 
 import io
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import torch
 
@@ -16,7 +18,7 @@ from ._operations import eagerly
 from ._perturb import Perturbation
 from ._settings import Settings, starting_from
 from ._trace import Call, Recorder
-from ._values import Values, leaves, values_of
+from ._values import Values, leaves, may_hold_gradients, values_of
 from ._weights import Weights
 
 
@@ -49,6 +51,7 @@ class Outcome:
     calls: list[Call] = field(default_factory=list)
     weights: list[float] = field(default_factory=list)  # a sample of those that it started from
     narrow: list[str] = field(default_factory=list)  # results that lifting did not reach
+    omits_gradients: bool = False  # known in a lifted run
 
     def to_bytes(self) -> bytes:
         torch.save(self, stream := io.BytesIO())
@@ -80,12 +83,27 @@ def _narrow_results(returned: object) -> list[str]:
     ]
 
 
+@contextmanager
+def _counting_backward_passes() -> Iterator[list[None]]:
+    passes: list[None] = []
+    original = torch.autograd.backward
+
+    @wraps(original)
+    def backward(*args: Any, **kwargs: Any) -> None:
+        passes.append(None)
+        original(*args, **kwargs)
+
+    with patch.object(torch.autograd, "backward", backward):
+        yield passes
+
+
 def execute(function: Function, job: Job) -> Outcome:
     objects = reachable(function)
     perturbation = Perturbation(job.perturbation or 0, job.step)
     start = job.starts_from or Dtypes()
     draws, weights = Draws(start.draws, job.reseed_from), Weights(start.weights)
     recorder, lifting = Recorder(with_inputs=True), Lifting()
+    backward_passes: list[None] = []
     with ExitStack() as stack:
         stack.enter_context(restored(objects))
         stack.enter_context(starting_from(job.settings, job.seed))
@@ -98,14 +116,16 @@ def execute(function: Function, job: Job) -> Outcome:
             stack.enter_context(weights.watching())
         if job.lifted:
             lifting = stack.enter_context(lift(objects, rounds_inputs=job.starts_from is not None))
+            backward_passes = stack.enter_context(_counting_backward_passes())
         if job.traced:
             stack.enter_context(recorder.recording())
         returned = function()
         narrow = _narrow_results(returned)  # before copying them widens them
         values, calls = values_of(returned), recorder.named_calls(returned)
+        omits = bool(backward_passes) and not may_hold_gradients(returned, values)
     dtypes = Dtypes(tuple(draws.dtypes), tuple(weights.dtypes))
     drawn, compute = list(draws.distinct), perturbation.compute
-    return Outcome(values, lifting, drawn, dtypes, compute, calls, weights.sample, narrow)
+    return Outcome(values, lifting, drawn, dtypes, compute, calls, weights.sample, narrow, omits)
 
 
 def summary(error: BaseException) -> str:

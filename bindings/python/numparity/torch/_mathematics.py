@@ -159,6 +159,10 @@ def _require_unchanged(baseline: Side) -> None:
         )
 
 
+def _first_with_nan(run: Run, names: list[str]) -> str | None:
+    return next((n for n in names if n in run and run[n].shards[0].data.isnan().any()), None)
+
+
 def _passed(result: Result) -> Answer:
     if not result.passed:
         return Answer("unknown", str(result))
@@ -172,6 +176,9 @@ def _answer(baseline: Side, candidate: Side, options: Options) -> Answer:
     first, differing = comparison.result, failed(comparison.result)
     if not differing:
         return _passed(first)
+    if name := _first_with_nan(baseline.run(lifted=True), differing):
+        text = f"the baseline's own {name} holds NaN, even in f64. Mend that, or leave it out"
+        return Answer("fail", text, first)
     _require_unchanged(baseline)
     reason = _rounded_beforehand(baseline, candidate, differing)
     if reason := reason or _differing_draws(baseline, candidate):

@@ -1,5 +1,6 @@
 """Says what a check did not look at."""
 
+import os
 import re
 
 from torch import Tensor
@@ -8,6 +9,7 @@ from ._sides import Side
 from ._values import without_padding
 
 _MOST_NAMED = 5
+_CONTEXT = 20  # characters on each side of a difference
 _HELD = re.compile(r" (parameters|buffers \w+)$")  # the kinds of values that are in a state_dict
 
 
@@ -43,6 +45,18 @@ def padding_lines(baseline: Side) -> list[str]:
     return [f"left out: {padded}, in {_some(names)}"] if names else []
 
 
+def text_lines(baseline: Side, candidate: Side) -> list[str]:
+    """The first string that differs, since the report shows only its characters' codes."""
+    ours = baseline.outcomes()[0].values.texts
+    for outcome in candidate.outcomes():
+        for name, theirs in outcome.values.texts.items():
+            if ours.get(name, theirs) != theirs:
+                start = max(len(os.path.commonprefix([ours[name], theirs])) - _CONTEXT, 0)
+                a, b = (text[start : start + 2 * _CONTEXT] for text in (ours[name], theirs))
+                return [f"text: {name} has {a!r} in the baseline, and {b!r} in the candidate"]
+    return []
+
+
 def _some(names: list[str]) -> str:
     return ", ".join(names[:_MOST_NAMED]) + (", ..." if len(names) > _MOST_NAMED else "")
 
@@ -57,6 +71,11 @@ def notes(baseline: Side, candidate: Side) -> list[str]:
     values = baseline.outcomes()[0].values.items.values()
     if all(each.module is not None and _HELD.search(each.kind) for each in values):
         found.append("only weights were compared; return the outputs, gradients or optimizer too")
+    elif any(each.omits_gradients for _, done in baseline.done for each in done):
+        found.append(
+            "a backward pass ran, but no gradient was compared; return the model too, without "
+            "zero_grad, or the optimizer"
+        )
     if missing := _missing_gradients(candidate):
         found.append(f"these are missing, so only other ranks' were compared: {_some(missing)}")
     return found

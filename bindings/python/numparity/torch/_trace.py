@@ -21,6 +21,7 @@ from ._internals import require_internals
 from ._names import dotted, named_modules, unwrapped
 from ._operations import eagerly
 from ._values import copy_of, leaves
+from ._weights import sample_of
 
 LIBRARIES = tuple(os.path.dirname(path) + os.sep for path in (torch.__file__, __file__))
 
@@ -34,6 +35,7 @@ class Call:
     sources: list[tuple[str, int]]  # the user's lines: the call, then the forward method
     tensors: dict[str, Tensor] = field(default_factory=dict)
     numbers: dict[str, float] = field(default_factory=dict)  # among its inputs, with the flags
+    weights: dict[str, list[float]] = field(default_factory=dict)  # samples of the module's own
     model: str = ""
     name: str = ""  # within the model
     type: str = ""
@@ -115,6 +117,8 @@ class Recorder:
             inputs = dict(enumerate(args)) | kwargs
             self._keep(call, "input", inputs)
             call.numbers = {k: v for k, v in leaves(inputs, "input") if isinstance(v, int | float)}
+            own = [*module.named_parameters(recurse=False), *module.named_buffers(recurse=False)]
+            call.weights = {name: sample_of(each) for name, each in own}
         self._depth += 1
         try:
             output = original(module, *args, **kwargs)

@@ -53,12 +53,19 @@ class Values:
 
     items: dict[str, Value] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
+    texts: dict[str, str] = field(default_factory=dict)  # the items that stand for a string
 
     def add(self, name: str, tensor: Tensor, kind: str, module: str | None = None) -> None:
         if name in self.items:
             raise NoVerdict(f"two results are named {name}; rename one")
         shard = local_shard(tensor) if is_dtensor(tensor) else Shard(tensor, 0)
         self.items[name] = Value(replace(shard, data=copy_of(shard.data)), kind, module)
+
+    def add_text(self, name: str, text: str) -> None:
+        """Such as a generated sentence. Integers must be equal under every rule."""
+        codes = torch.tensor([len(text), *map(ord, text)], device="cpu")
+        self.add(name, codes, "texts")
+        self.texts[name] = text
 
     def add_module(self, key: str, root: Module, names: dict[int, tuple[str, str]]) -> None:
         seen: set[int] = set()  # tied weights are listed once
@@ -102,14 +109,28 @@ def values_of(returned: Any) -> Values:
             values.add_module(name, value, parameter_names)
         elif (tensor := as_tensor(value)) is not None:
             values.add(name or "result", tensor, _kind_of(name))
+        elif isinstance(value, str):
+            values.add_text(name or "result", value)
         elif value is not None and not isinstance(value, Optimizer):
             values.skipped.append(f"{name or 'result'} ({type(value).__name__})")
     for name, value in named:
         if isinstance(value, Optimizer):
             values.add_optimizer(name, value, parameter_names)
     if not values.items:
-        raise NoVerdict("it returned no tensor, number or module; return what is to be compared")
+        instead = f", only {', '.join(values.skipped)}" if values.skipped else ""
+        raise NoVerdict(
+            f"it returned no tensor, number or module{instead}; return what is to be compared, "
+            "alone or in dicts, lists and tuples"
+        )
     return values
+
+
+def may_hold_gradients(returned: Any, values: Values) -> bool:
+    """False if each result is a weight, a scalar or an output of the forward pass."""
+    if any("grad" in name or " state " in each.kind for name, each in values.items.items()):
+        return True
+    tensors = (as_tensor(value) for _, value in leaves(returned))
+    return any(each is not None and each.numel() > 1 and not each.requires_grad for each in tensors)
 
 
 def _kind_of(name: str) -> str:

@@ -44,12 +44,16 @@ class Weights:
                 tensor.data = tensor.data.to(wanted).to(tensor.dtype)
         for parameter in model.parameters():
             if not torch.nn.parameter.is_lazy(parameter):
-                self._take_sample(getattr(parameter, "_local_tensor", parameter))
+                self.sample += sample_of(getattr(parameter, "_local_tensor", parameter))
 
-    def _take_sample(self, values: Tensor) -> None:
+
+def sample_of(values: Tensor) -> list[float]:
+    """The first few, or none if the tensor is not a plain one."""
+    with torch._C.DisableTorchFunction(), _python_dispatch._disable_current_modes():
         is_plain = type(values) in (Tensor, torch.nn.Parameter) and values.layout == torch.strided
-        if is_plain and values.is_floating_point() and not values.is_meta:
-            self.sample += values.detach().flatten()[:_SAMPLED].tolist()
+        if not is_plain or not values.is_floating_point() or values.is_meta:
+            return []
+        return list(values.detach().flatten()[:_SAMPLED].tolist())
 
 
 def rounded_to(stored: Sequence[float], other: Sequence[float]) -> torch.dtype | None:
