@@ -15,6 +15,9 @@ static const double LEAST_NOISE_IN_EPS = 1.0 / 16384;
 /* Values carry the norm if their squares are so many times those of the others. */
 static const double CARRYING = 3;
 
+/* Large values are nearly equal if the others differ by so much more. */
+static const double NEARLY_EQUAL = 1.0 / 1024;
+
 /* Fewer elements are far below the others by chance. */
 enum { FEWEST_OTHERS = 8 };
 
@@ -92,7 +95,15 @@ static bool stand_apart(const struct split *split)
             split->other_squares * FILL_GAP * FILL_GAP <= (double)split->others.count);
 }
 
-/* One negative value, with values like the others added to it. */
+/* One value, with values like the others added to it. */
+static bool is_offset(const struct split *split)
+{
+    const struct magnitude_range *large = &split->large;
+    double spread = large->least / FILL_GAP + fmin(4 * split->others.greatest, large->least / 2);
+    return (large->negative == 0 || large->negative == large->count) &&
+           large->greatest - large->least <= spread && stand_apart(split);
+}
+
 static bool is_added_mask(const struct split *split, parity_dtype dtype)
 {
     const struct magnitude_range *large = &split->large;
@@ -102,8 +113,7 @@ static bool is_added_mask(const struct split *split, parity_dtype dtype)
     if (is_huge && split->gap >= WIDE_GAP && is_near_power_of_ten(split, dtype) &&
         large->greatest <= (MOST_ADDED_MASKS + 0.5) * large->least)
         return true;
-    double spread = large->least / FILL_GAP + 2 * fmin(split->others.greatest, large->least / 4);
-    return large->greatest - large->least <= spread && stand_apart(split) &&
+    return is_offset(split) &&
            (large->least >= LEAST_FILL ||
             (is_huge && large->count > 1 && RARE * large->count >= split->others.count) ||
             (large->greatest >= LEAST_ADDED_MASK && are_many(split)));
@@ -135,6 +145,15 @@ static bool are_too_exact(const struct split *split, parity_dtype dtype)
 {
     double own_error = fmax(dtype_epsilon(dtype) * split->large.greatest, split->large.difference);
     return split->others.difference > 16 * own_error;
+}
+
+/* Many values at one level agree whatever was added to them. The others must differ by more than
+ * rounding at that level leaves, as beside the ones of an identity. */
+static bool is_level(const struct split *split, parity_dtype dtype)
+{
+    double rounding = fmin(16 * dtype_epsilon(dtype), dtype_epsilon(PARITY_BF16));
+    return are_many(split) && is_offset(split) &&
+           split->others.difference > rounding * split->large.greatest;
 }
 
 /* The peaks of a spectrum often round alike on both sides. Their rounding errors, spread over all
@@ -180,36 +199,65 @@ struct large_values large_values_above_gap(const struct binades *binades, parity
         bool like_fill = is_fill(&split, dtype, is_complex);
         bool hide = (like_fill && !may_be_peaks(&split, dtype, rel_norm)) ||
                     (are_far(&split) && are_too_exact(&split, dtype));
+        bool level = found.role != LARGE_HIDE && !found.are_huge && is_level(&split, dtype);
         bool may_explain =
             like_fill ||
             (are_far(&split) && (split.others.nonzero >= large.count || mostly_agree(&large)));
-        if (hide || (may_explain && found.role == LARGE_NONE))
-            found =
-                (struct large_values){.role = hide ? LARGE_HIDE : LARGE_MAY_EXPLAIN,
-                                      .beyond = large.least / (split.gap < FILL_GAP ? 1.25 : 4),
-                                      .differ = large.differing > 0,
-                                      .are_huge = like_fill || large.least >= LEAST_NEGATIVE_FILL,
-                                      .like_fill = like_fill};
+        if (hide || level || (may_explain && found.role == LARGE_NONE))
+            found = (struct large_values){.role = hide ? LARGE_HIDE : LARGE_MAY_EXPLAIN,
+                                          .beyond = large.least / (split.gap < FILL_GAP ? 1.25 : 4),
+                                          .differ = large.differing > 0,
+                                          .are_huge = like_fill || level ||
+                                                      large.least >= LEAST_NEGATIVE_FILL,
+                                          .like_fill = like_fill};
     }
     return found;
 }
 
-/* The least binade that no differing element of either side reaches. */
-static size_t above_differences(const struct binades *binades)
+/* The least binade that no differing element of either side reaches. Differences below the share
+ * `negligible` of the greatest do not count. */
+static size_t above_differences(const struct binades *binades, double negligible)
 {
-    double reach = 0;
+    double reach = 0, greatest = 0;
+    for (size_t binade = 0; negligible > 0 && binade < BINADES; binade++)
+        greatest = fmax(greatest, binades->items[binade].difference);
     for (const struct magnitude_range *range = binades->items; range < binades->items + BINADES;
          range++)
-        if (range->differing)
+        if (range->differing && range->difference >= negligible * greatest)
             reach = fmax(reach, range->greatest + range->difference);
     return binade_of(fmin(reach, DBL_MAX)) + 1;
 }
 
-/* Values that are the same on both sides need no gap below them. The differing ones must be a group
- * of their own all the same, and not the low end of the large ones. */
-static struct large_values find_equal(const struct binades *binades, parity_dtype dtype)
+/* One side may flush all values below a threshold to zero. They then differ by their own size. */
+static bool may_be_flushed(const struct binades *binades)
 {
-    size_t cut = above_differences(binades);
+    bool is_above = false;
+    for (size_t binade = 1; binade < BINADES; binade++) {
+        const struct magnitude_range *range = &binades->items[binade];
+        if (range->differing &&
+            (is_above || range->difference < range->least || range->difference > range->greatest))
+            return false;
+        is_above |= range->differing < range->count;
+    }
+    return true;
+}
+
+/* The least binade above most elements that differ, and so above as few equal ones as may be. */
+static size_t above_most_differing(const struct binades *binades, uint64_t differing)
+{
+    size_t binade = 0;
+    for (uint64_t below = 0; 4 * below < 3 * differing; binade++)
+        below += binades->items[binade].differing;
+    return binade;
+}
+
+/* Values that are the same on both sides need no gap below them. The differing ones are judged
+ * alone if they are a group of their own, and not the low end of the large ones, or a few by
+ * chance. Otherwise, and beside values that are only nearly equal, they can weaken a pass. */
+static struct large_values find_equal(const struct binades *binades, parity_dtype dtype,
+                                      double negligible)
+{
+    size_t cut = above_differences(binades, negligible);
     struct magnitude_range large = {0};
     for (size_t binade = cut; binade < BINADES; binade++)
         magnitude_range_merge(&large, &binades->items[binade]);
@@ -219,10 +267,18 @@ static struct large_values find_equal(const struct binades *binades, parity_dtyp
     for (size_t binade = cut; large.count && binade < BINADES; binade++)
         squares += (double)binades->items[binade].count *
                    pow(binades->items[binade].least / large.least, 2);
-    if (large.count == 0 || others->nonzero < FEWEST_OTHERS || others->differing < FEWEST_OTHERS ||
-        4 * binades->items[cut].count > others->differing ||
-        squares < CARRYING * split.other_squares)
+    if (large.count == 0 || squares < CARRYING * split.other_squares)
         return (struct large_values){.role = LARGE_NONE};
+    if (large.differing || others->nonzero < FEWEST_OTHERS || others->differing < FEWEST_OTHERS ||
+        4 * binades->items[cut].count > others->differing)
+        return (struct large_values){
+            .role = are_too_exact(&split, dtype) && !may_be_flushed(binades) ? LARGE_MAY_EXPLAIN
+                                                                             : LARGE_NONE,
+            .beyond = double_of((uint64_t)(others->differing < FEWEST_OTHERS
+                                               ? cut
+                                               : above_most_differing(binades, others->differing))
+                                << 52),
+            .are_huge = true};
     bool is_doubtful = are_many(&split) && squares >= FILL_GAP * FILL_GAP * split.other_squares &&
                        others->difference > 4 * eps * others->greatest &&
                        others->difference >= LEAST_NOISE_IN_EPS * eps * large.greatest;
@@ -240,6 +296,10 @@ struct large_values large_values_find(const struct binades *binades, parity_dtyp
     struct large_values above_gap = large_values_above_gap(binades, dtype, is_complex, rel_norm);
     if (above_gap.role == LARGE_HIDE)
         return above_gap;
-    struct large_values equal = find_equal(binades, dtype);
+    struct large_values equal = find_equal(binades, dtype, 0);
+    if (equal.role == LARGE_NONE)
+        equal = find_equal(binades, dtype, NEARLY_EQUAL);
+    if (above_gap.are_huge && !equal.like_fill)
+        return above_gap;
     return equal.role == LARGE_NONE ? above_gap : equal;
 }

@@ -15,7 +15,7 @@ struct large_values {
     } role;
     double beyond;  /* a magnitude between the large ones and the others */
     bool differ;    /* from the candidate's */
-    bool are_huge;  /* as large as fill values are */
+    bool are_huge;  /* or equal, or at one level: their agreement says nothing of the others */
     bool like_fill; /* they would count as fill values, if they could not be peaks */
 };
 

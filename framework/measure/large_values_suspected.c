@@ -41,7 +41,8 @@ static bool top_stands_alone(const struct magnitude_sample *sample, double large
            count_between(sample, DBL_TRUE_MIN, largest / GAP_BELOW_ONE_VALUE) > 0;
 }
 
-/* The elements that add little to the norm are enough to hold all that differ. */
+/* The elements that add little to the norm are enough to hold all that differ, or many elements are
+ * no larger than the typical difference. */
 static bool small_ones_alone_may_differ(const struct metrics *metrics,
                                         const struct magnitude_sample *sample)
 {
@@ -49,8 +50,11 @@ static bool small_ones_alone_may_differ(const struct metrics *metrics,
            small = metrics->baseline_norm / sqrt(elements) / 8;
     double share =
         (double)count_between(sample, 0, small) / (double)count_between(sample, 0, INFINITY);
+    size_t drowned =
+        count_between(sample, DBL_TRUE_MIN, 2 * metrics->difference_norm / sqrt(elements));
     return fabs(metrics->max_abs.baseline) * FILL_GAP <= metrics->baseline_max &&
-           metrics->max_abs.value > 0 && (double)metrics->differing <= (share + 0.25) * elements;
+           metrics->max_abs.value > 0 &&
+           ((double)metrics->differing <= (share + 0.25) * elements || 8 * drowned > SAMPLED);
 }
 
 /* The sample has the tensor's gaps and more, so it seldom misses one. Small elements that are too

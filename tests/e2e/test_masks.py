@@ -300,3 +300,41 @@ def test_a_rare_constant_hides_nothing(compare, random, fill, dtype, share):
     baseline, wrong, right = (np.where(absent, fill, data * f) for f in (1, 1.03, 1.002))
     compare(baseline, wrong, *NORM, status=1, dtype=dtype)
     compare(baseline, right, *NORM, "--strict", status=0, dtype=dtype)
+
+
+def assert_only_the_right_one_passes_plainly(compare, baseline, wrong, right, dtype="f4"):
+    flags = ["--rule", "norm: {bound: 0.05}", "--strict"]
+    assert "large elements alone" in compare(baseline, wrong, *flags, status=1, dtype=dtype).stdout
+    compare(baseline, right, *flags, status=0, dtype=dtype)
+
+
+@pytest.mark.parametrize("share, other_size", [(0.9, 1), (0.99, 1), (0.9, 0)])
+def test_equal_values_need_no_valley_below_them(compare, random, share, other_size):
+    data, other, frozen = random.standard_normal((3, 10_000))
+    large = random.random(data.size) < share
+    wrong = other_size * other
+    sides = (np.where(large, 100 * frozen, x) for x in (data, wrong, 1.01 * data))
+    assert_only_the_right_one_passes_plainly(compare, *sides)
+
+
+@pytest.mark.parametrize("offset, size", [(-50, 1), (80, 1), (273.15, 1), (1, 0.01)])
+@pytest.mark.parametrize("dtype", ["f4", "f2"])
+def test_an_offset_of_any_size_gives_no_plain_pass(compare, random, offset, size, dtype):
+    data, other = size * random.standard_normal((2, 64, 64))
+    sides = (x + offset * CAUSAL for x in (data, other, 1.01 * data))
+    assert_only_the_right_one_passes_plainly(compare, *sides, dtype)
+
+
+@pytest.mark.parametrize("fill, count", [(-99, 1), (-50, 20), (255, 5000), (1, 5000)])
+@pytest.mark.parametrize("few", [1, 3])
+def test_a_fill_beside_few_elements_gives_no_plain_pass(compare, fill, count, few):
+    data, other = abs(fill) / 100 * np.array([[0.1, -0.5, 0.3], [0.7, 0.4, -0.2]])[:, :few]
+    sides = (np.append(np.full(count, fill), x) for x in (data, other, 1.01 * data))
+    assert_only_the_right_one_passes_plainly(compare, *sides)
+
+
+def test_a_column_of_times_that_differ_by_rounding_gives_no_plain_pass(compare, random):
+    data, other = random.standard_normal((2, 4096))
+    times, summed = 0.3 * np.arange(1, 4097), np.cumsum(np.full(4096, 0.3))
+    sides = np.c_[times, data], np.c_[summed, other], np.c_[summed, 1.01 * data]
+    assert_only_the_right_one_passes_plainly(compare, *sides, "f8")
