@@ -1,7 +1,6 @@
-/* Time and memory of recording and of comparing, against the number of steps.
+/* CPU time and memory of recording and of comparing, against the number of steps.
  * Usage: bench_steps FOLDER STEPS [calibrated]. Each step has 300 tensors of 64 values. The
  * candidate goes wrong in the middle, so that half of all tensors fail. */
-#include "framework/base/clock.h"
 #include "framework/base/files.h"
 #include "framework/base/hash.h"
 #include "framework/base/number.h"
@@ -10,6 +9,7 @@
 #include <numparity/recording.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
 
 enum { TENSORS = 300, VALUES = 64, MOST_RUNS = 5 };
 
@@ -27,9 +27,11 @@ static void report(const char *what, double *start)
 {
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    printf("%-12s %8.2f s, peak %s so far\n", what, clock_seconds() - *start,
+    double now = (double)clock() / CLOCKS_PER_SEC;
+    printf("%-12s %8.2f CPU s, peak %s so far\n", what, now - *start,
            number_bytes((uint64_t)usage.ru_maxrss << 10).text);
-    *start = clock_seconds();
+    (void)fflush(stdout);
+    *start = now;
 }
 
 static float draw(uint64_t seed, uint64_t index)
@@ -86,7 +88,7 @@ int main(int argc, char **argv)
     require(argc > 2 && number_parse_count(argv[2], &steps));
     char paths[MOST_RUNS][PATH_MAX];
     parity_set *sets[MOST_RUNS + 1] = {0};
-    double start = clock_seconds();
+    double start = 0;
     for (uint64_t run = 0; run < runs; run++) {
         (void)snprintf(paths[run], PATH_MAX, "%s/run%d", argv[1], (int)run);
         record(paths[run], run, steps);
