@@ -13,6 +13,7 @@ passing pair, baseline.safetensors and candidate.safetensors. A fenced block is 
     sh         not run, since it needs a cluster or the reader's files; its flags are checked
 
 C or Python that starts with a file's name in a comment is only saved, for later commands.
+Python that imports from transformers, which the tests do not install, is only parsed.
 Without NUMPARITY_TORCH_PYTHON, Python is only parsed, and a page ends at its first saved script.
 """
 
@@ -35,6 +36,10 @@ PYTHON = os.environ.get("NUMPARITY_TORCH_PYTHON")
 
 def defines_tests(source):
     return re.search(r"^def test_", source, re.M)
+
+
+def runs_alone(source):
+    return not defines_tests(source) and "from transformers " not in source
 
 
 class Reader:
@@ -135,9 +140,7 @@ def test_python_scripts_run(tmp_path, build, prefix):
     if not PYTHON:
         pytest.skip("NUMPARITY_TORCH_PYTHON is not set")
     for page in PAGES:
-        plain = [
-            text for kind, text in blocks(page) if kind == "python" and not defines_tests(text)
-        ]
+        plain = [text for kind, text in blocks(page) if kind == "python" and runs_alone(text)]
         (tmp_path / f"page_{page.stem}.py").write_text("".join(plain))
     each = 'for path in sys.argv[1:]: runpy.run_path(path, run_name="__main__")'
     Reader(tmp_path, build, prefix).shell(f"{PYTHON} -c 'import runpy, sys\n{each}' page_*.py")

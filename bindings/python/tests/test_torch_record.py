@@ -223,6 +223,8 @@ def test_added_values_join_the_next_step(whole):
 
 def test_it_never_records_nothing_in_silence(whole):
     trainer = Trainer()
+    with pytest.raises(TypeError, match="from its callback"):
+        record(trainer.model, None)
     with pytest.raises(NoVerdict, match="no step was recorded"):
         record(trainer.model, trainer.optimizer, "idle").close()
     with (

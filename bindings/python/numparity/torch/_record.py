@@ -235,7 +235,10 @@ def record(
             optimizer's state. Without such state it is 1, and a folder with steps is refused.
     """
     if not isinstance(model, Module) or not isinstance(optimizer, Optimizer):
-        raise BadType("record takes a torch.nn.Module, and then a torch.optim.Optimizer")
+        raise BadType(
+            "record takes a torch.nn.Module, and then a torch.optim.Optimizer; if a trainer makes "
+            "that only when training begins, call record from its callback"
+        )
     if first_step is not None and not (isinstance(first_step, int) and 0 < first_step < 10**15):
         raise BadValue(f"steps count from 1, so first_step cannot be {first_step!r}")
     if not isinstance(digests, int):
