@@ -90,3 +90,21 @@ Test(joint, ties_need_no_second_read)
     cr_expect_lt(reads_of(1), 1.05);
     scene_end(&scene);
 }
+
+Test(joint, a_question_about_other_tensors_gets_a_pass_of_its_own)
+{
+    struct scene scene;
+    scene_begin(&scene, 0, 3, BLOCK, NOISY);
+    for (size_t k = 0; k < 3; k++)
+        scene_add(&scene, PARITY_F32, DENSE);
+    scene_expect(&scene, EXPECTS_MOMENTS, 2);
+    struct metrics announced = scene_check_pair(&scene, scene.expected.allowance);
+    struct operands other = scene.placed;
+    struct metrics found;
+    other.count = 2;
+    SUCCEEDS(&scene, gpu_pair(&other, scene.expected.allowance, &found, NULL, &error));
+    cr_expect_neq(found.difference_norm, announced.difference_norm);
+    scene.host.masks.beyond = scene.placed.masks.beyond = announced.baseline_max / 2;
+    cr_expect_gt(scene_check_pair(&scene, scene.expected.allowance).masked, 0);
+    scene_end(&scene);
+}
