@@ -79,7 +79,7 @@ static void expect_the_hosts(const char *name, uint64_t steps)
         parity_result_destroy(result);
     }
     double magnitude = run_find(gpu->run, "step/2/update")->summation.magnitude;
-    cr_expect_float_eq(magnitude, fabs(((float *)scene.values[0])[14]), 1e-12);
+    cr_expect_float_eq(magnitude, fabsf(((float *)scene.values[0])[14]), 1e-12);
     parity_set_destroy(host);
     parity_set_destroy(gpu);
 }

@@ -15,7 +15,7 @@ static size_t band_bytes(const struct differences_job *job)
 
 static size_t tile_bytes(const struct differences_job *job)
 {
-    return job->subjects * (job->block_values + LANE_SUMS) * sizeof(double);
+    return sizeof(double) * job->subjects * (job->block_values + LANE_SUMS);
 }
 
 static size_t column_bytes(const struct differences_job *job)

@@ -187,6 +187,7 @@ struct differences_job {
 
 struct joint_job {
     struct gpu_stretch stretch; /* of all runs */
+    parity_dtype dtype;         /* of both sides of the pair, or PARITY_NO_DTYPE */
     bool interleaves;           /* of n tiles, tile t has the blocks t, t + n, and so on */
     struct pair_job pair;       /* its stretch and its tiles are set in any case */
     struct sizes_job sizes;

@@ -59,8 +59,8 @@ static void launch(struct joint_pass *joint)
     job->pair.stretch.of[1] = job->stretch.of[candidate];
     cut_into_tiles(joint);
     parity_dtype dtype = items[0].tensor->dtype;
-    struct gpu_work work = {KERNEL_JOINT, job, job->pair.tiles.count, WARP_THREADS,
-                            dtype == items[candidate].tensor->dtype ? dtype : PARITY_NO_DTYPE};
+    job->dtype = dtype == items[candidate].tensor->dtype ? dtype : PARITY_NO_DTYPE;
+    struct gpu_work work = {KERNEL_JOINT, job, job->pair.tiles.count, WARP_THREADS, job->dtype};
     if (is_pair_alone(joint))
         work.kernel = KERNEL_PAIR, work.job = &job->pair;
     gpu_launch(&joint->pass, work);

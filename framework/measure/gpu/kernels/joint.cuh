@@ -1,5 +1,6 @@
-/* The statistics of a joint pass, in blocks of one warp. D is as in pair.cuh. A statistic whose job
- * has nowhere to put its figures is not wanted. */
+/* The statistics of a joint pass, in blocks of one warp. A statistic whose job has nowhere to put
+ * its figures is not wanted. D is as in pair.cuh, but one kernel serves all, since most of its code
+ * does not depend on D. */
 #pragma once
 
 #include "framework/measure/gpu/kernels/bands.cuh"
@@ -13,10 +14,9 @@ struct joint_sums {
     unsigned beyond_allowance;
 };
 
-template <parity_dtype D>
 DEVICE_INLINE void add_moments(const joint_job &job, unsigned first, unsigned end, moments &sums)
 {
-    const gpu_values &baseline = side_of<D>(job.pair, 0);
+    const gpu_values &baseline = job.stretch.of[0];
 #pragma unroll 4
     for (unsigned i = first * baseline.parts + threadIdx.x; i < end * baseline.parts;
          i += WARP_THREADS) {
@@ -25,21 +25,48 @@ DEVICE_INLINE void add_moments(const joint_job &job, unsigned first, unsigned en
     }
 }
 
+template <parity_dtype D> struct dtype_tag {
+    static constexpr parity_dtype value = D;
+};
+
+/* Calls it with the tag of the job's D, unless that is PARITY_NO_DTYPE. */
+template <class Call> DEVICE_INLINE void if_prefiltered(const joint_job &job, Call call)
+{
+    if (job.dtype == PARITY_F32)
+        call(dtype_tag<PARITY_F32>());
+    else if (job.dtype == PARITY_BF16)
+        call(dtype_tag<PARITY_BF16>());
+    else if (job.dtype == PARITY_F16)
+        call(dtype_tag<PARITY_F16>());
+}
+
+/* A lane that the prefilter fails must measure just the packs that it had there. */
+DEVICE_INLINE void add_pair(const joint_job &job, unsigned first, unsigned end)
+{
+    bool is_done = false;
+    double largest = 0;
+    unsigned pack = 1;
+    if_prefiltered(job, [&](auto tag) {
+        constexpr parity_dtype D = decltype(tag)::value;
+        is_done = end - first == BLOCK && measure_quickly<D>(job.pair, first, largest);
+        pack = pack_elements<D>;
+    });
+    note_block_maximum(is_done ? largest : measure_exactly<PARITY_NO_DTYPE>(job.pair, first, pack));
+    count_masked(job.stretch, first, end, lanes[threadIdx.x].tally);
+}
+
 /* The pair comes first, since its wide loads bring the block into the cache. */
-template <parity_dtype D>
 DEVICE_INLINE void add_block(const joint_job &job, unsigned tile, unsigned first, joint_sums &own)
 {
     const unsigned end = job.stretch.count - first < BLOCK ? job.stretch.count : first + BLOCK;
-    if (job.pair.partials) {
-        note_block_maximum(measure_block<D>(job.pair, first));
-        count_masked(job.stretch, first, end, lanes[threadIdx.x].tally);
-    }
+    if (job.pair.partials)
+        add_pair(job, first, end);
     if (job.sizes.counts)
-        own.beyond_allowance += count_sizes<D>(job, first, end);
+        own.beyond_allowance += count_sizes(job, first, end);
     if (job.moments.partials)
-        add_moments<D>(job, first, end, own.moments);
+        add_moments(job, first, end, own.moments);
     if (job.extremes.found)
-        note_size_extremes<D>(job, first, end);
+        note_size_extremes(job, first, end);
     if (job.divergences.partials)
         add_positions(job, tile, first, end);
     if (job.differences.tiles)
@@ -47,14 +74,15 @@ DEVICE_INLINE void add_block(const joint_job &job, unsigned tile, unsigned first
 }
 
 /* Interleaved tiles do not follow each other, so each has a tally of its own. */
-template <parity_dtype D>
 DEVICE_INLINE void begin_tile(const joint_job &job, unsigned tile, unsigned first, joint_sums &own)
 {
     own.moments = {};
     if (job.divergences.partials)
         begin_positions(job, tile);
     if (job.pair.partials) {
-        begin_tally<D>(job.pair, first);
+        begin_tally<PARITY_NO_DTYPE>(job.pair, first);
+        if_prefiltered(job,
+                       [&](auto tag) { prefilter_begin<decltype(tag)::value>(job.pair, first); });
         lanes[threadIdx.x].sums = {};
     }
 }
@@ -70,7 +98,6 @@ DEVICE_INLINE void store_tile(const joint_job &job, unsigned tile, const joint_s
         store_partial(own.moments, job.moments.partials[tile]);
 }
 
-template <parity_dtype D>
 KERNEL(WARP_THREADS)
 measure_jointly(const __grid_constant__ joint_job job)
 {
@@ -81,10 +108,10 @@ measure_jointly(const __grid_constant__ joint_job job)
     if (job.sizes.counts)
         begin_sizes();
     for_each_tile(job.pair.tiles, [&](unsigned tile, unsigned first, unsigned end) {
-        begin_tile<D>(job, tile, first, own);
+        begin_tile(job, tile, first, own);
 #pragma unroll 1
         for (; first < (job.interleaves ? job.stretch.count : end); first += pitch)
-            add_block<D>(job, tile, first, own);
+            add_block(job, tile, first, own);
         store_tile(job, tile, own);
     });
     if (job.sizes.counts)

@@ -23,9 +23,8 @@ constexpr unsigned pack_elements = D == PARITY_NO_DTYPE ? 1
                                                         : 8;
 
 /* The lanes take a pack each in turn, so that a warp's load is contiguous. */
-template <parity_dtype D> DEVICE_INLINE unsigned lane_element(unsigned block, unsigned i)
+DEVICE_INLINE unsigned lane_element(unsigned block, unsigned i, unsigned each)
 {
-    constexpr unsigned each = pack_elements<D>;
     return block + (i / each * WARP_THREADS + threadIdx.x) * each + i % each;
 }
 
@@ -60,15 +59,17 @@ DEVICE_INLINE value value_of(const gpu_values &from, stored_element bits)
     return found;
 }
 
-/* Of the lane's elements in a block. Returns the greatest size in the baseline. */
-template <parity_dtype D> DEVICE_INLINE double measure_exactly(const pair_job &job, unsigned block)
+/* Of the lane's packs in a block. Returns the greatest size in the baseline. */
+template <parity_dtype D>
+DEVICE_INLINE double measure_exactly(const pair_job &job, unsigned block,
+                                     unsigned pack = pack_elements<D>)
 {
     const gpu_values &baseline = side_of<D>(job, 0), &candidate = side_of<D>(job, 1);
     lane_state &own = lanes[threadIdx.x];
     own.tally.metrics.baseline_max = 0;
 #pragma unroll 1
     for (unsigned i = 0; i < LANE_ELEMENTS; i++) {
-        const unsigned at = lane_element<D>(block, i);
+        const unsigned at = lane_element(block, i, pack);
         if (at >= job.stretch.count)
             break;
         COUNT_SLOW_RESULT();

@@ -176,7 +176,7 @@ template <parity_dtype D>
 DEVICE_INLINE void note_marked(const pair_job &job, unsigned block, prefiltered_lane seen)
 {
     const auto first_of = [&](unsigned marks) {
-        return lane_element<D>(block, unsigned(__clz(int(marks))));
+        return lane_element(block, unsigned(__clz(int(marks))), pack_elements<D>);
     };
 #pragma unroll 1
     for (unsigned left = seen.extreme; left; left ^= 1U << 31 >> __clz(int(left)))

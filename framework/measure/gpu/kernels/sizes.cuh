@@ -16,10 +16,9 @@ DEVICE_INLINE void begin_sizes()
 }
 
 /* Returns how many of the lane's elements are beyond the allowance. */
-template <parity_dtype D>
 DEVICE_INLINE unsigned count_sizes(const joint_job &job, unsigned first, unsigned end)
 {
-    const gpu_values &baseline = side_of<D>(job.pair, 0);
+    const gpu_values &baseline = job.pair.stretch.of[0];
     unsigned beyond = 0;
     for (unsigned i = first + threadIdx.x; i < end && job.stretch.first + i < job.sizes.end;
          i += WARP_THREADS) {
@@ -55,16 +54,14 @@ DEVICE_INLINE void challenge_leader(size_extremes &found, unsigned size_class, u
         atomicMax(&found.others[size_class], leader_difference(lower));
 }
 
-template <parity_dtype D>
 DEVICE_INLINE void note_size_extremes(const joint_job &job, unsigned first, unsigned end)
 {
     size_extremes &found = *job.extremes.found;
     const unsigned region = unsigned((job.stretch.first + first) / job.extremes.region);
 #pragma unroll 4
     for (unsigned i = first + threadIdx.x; i < end; i += WARP_THREADS) {
-        const double b = load_real(side_of<D>(job.pair, 0), i);
-        const unsigned difference =
-            difference_code(fabs(load_real(side_of<D>(job.pair, 1), i) - b));
+        const double b = load_real(job.pair.stretch.of[0], i);
+        const unsigned difference = difference_code(fabs(load_real(job.pair.stretch.of[1], i) - b));
         const unsigned magnitude = magnitude_code(fabs(b));
         if (difference > found.others[magnitude >> PLACE_BITS])
             challenge_leader(found, magnitude >> PLACE_BITS,

@@ -8,11 +8,6 @@
 #include "framework/measure/gpu/kernels/joint.cuh"
 #include "framework/measure/gpu/kernels/staging.cuh"
 
-template <parity_dtype D> static auto find_pair_kernel(enum statistics_kernel kernel)
-{
-    return kernel == KERNEL_PAIR ? kernel_entry(measure_pair<D>) : kernel_entry(measure_jointly<D>);
-}
-
 static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype dtype)
 {
     switch (kernel) {
@@ -44,12 +39,13 @@ static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype d
         return kernel_entry(fold<moments>);
     case KERNEL_FOLD_DIVERGENCES:
         return kernel_entry(fold<divergence_part>);
-    case KERNEL_PAIR:
     case KERNEL_JOINT:
+        return kernel_entry(measure_jointly);
+    case KERNEL_PAIR:
         break;
     }
-    return dtype == PARITY_F32    ? find_pair_kernel<PARITY_F32>(kernel)
-           : dtype == PARITY_BF16 ? find_pair_kernel<PARITY_BF16>(kernel)
-           : dtype == PARITY_F16  ? find_pair_kernel<PARITY_F16>(kernel)
-                                  : find_pair_kernel<PARITY_NO_DTYPE>(kernel);
+    return dtype == PARITY_F32    ? kernel_entry(measure_pair<PARITY_F32>)
+           : dtype == PARITY_BF16 ? kernel_entry(measure_pair<PARITY_BF16>)
+           : dtype == PARITY_F16  ? kernel_entry(measure_pair<PARITY_F16>)
+                                  : kernel_entry(measure_pair<PARITY_NO_DTYPE>);
 }
