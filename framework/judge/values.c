@@ -230,7 +230,7 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
     };
     struct expected expected = {whole.operands, tolerance_for(pair, rule),
                                 .statistics = EXPECTS_PAIR};
-    if (rule->kind->expect && !must_be_equal(pair, rule))
+    if (rule->kind->expect && !must_be_equal(pair, rule) && expected_matters(&expected))
         rule->kind->expect(&whole, &expected);
     whole.operands.expected = &expected;
     bool ok = judge_whole(pair, &whole, result, error);

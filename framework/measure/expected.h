@@ -28,6 +28,9 @@ struct expected {
     struct joint_pass *made; /* for expected_free */
 };
 
+/* Whether it is worth filling in the rest, since a GPU holds the pair. */
+bool expected_matters(const struct expected *expected);
+
 void expected_free(struct expected *expected);
 
 #endif

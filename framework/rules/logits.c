@@ -46,14 +46,6 @@ static parity_dtype dtype_of(const struct trial *trial)
                            : trial->dtype;
 }
 
-static void expect(const struct trial *trial, struct expected *expected)
-{
-    if (!check_shape(trial, NULL) || !trial_runs(trial, &expected->runs, NULL))
-        return;
-    expected->statistics |= EXPECTS_DIVERGENCES;
-    expected->dtype = dtype_of(trial);
-}
-
 static bool measure_runs(const struct trial *trial, struct divergences *seen, parity_error *error)
 {
     struct operand_list list;
@@ -232,6 +224,6 @@ const struct rule_kind rule_logits = {
     .takes_evidence = true,
     .judges_every_value = true,
     .ignores_initial = true,
-    .expect = expect,
+    .expect = rule_expect_first_request,
     .judge = judge,
 };

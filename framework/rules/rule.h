@@ -149,6 +149,10 @@ static inline struct operands trial_baseline(const struct trial *trial)
     return baseline;
 }
 
+/* The `expect` of a rule whose `judge` first asks for divergences or differences, and stops if that
+ * fails. Of the metrics, only the unit may go into that request. */
+void rule_expect_first_request(const struct trial *trial, struct expected *expected);
+
 /* The baseline, its tensor in each run of the evidence if there is any, and the candidate. */
 bool trial_runs(const struct trial *trial, struct operand_list *runs, parity_error *error);
 

@@ -103,14 +103,17 @@ Test(compare, so_does_one_under_calibrated)
     cr_expect_lt(expect_verdict("calibrated: {}", 0), tallies + 32768);
 }
 
-/* A few elements are read again, for the sample and for the worst one's place. */
+/* A few elements are read again: for the sample, for the worst one's place, and the first ones to
+ * see that no noise run is the candidate itself. */
 static void expect_one_read(const char *policy)
 {
+    bool has_noise = strstr(policy, "calibrated");
+    double again = 0.03 + (has_noise ? 4096.0 * NOISE_RUNS / (ROWS * COLUMNS) : 0);
     reads_begin(&scene);
     cr_expect_lt(expect_verdict(policy, 0), BYTES, "%s", policy);
     for (size_t k = 0; k < 2 + NOISE_RUNS; k++) {
-        bool is_used = k < 2 || strstr(policy, "calibrated") || (has_initial && k > NOISE_RUNS);
-        cr_expect_float_eq(reads_of(k), is_used, 0.03, "%s reads run %zu %.3f times", policy, k,
+        bool is_used = k < 2 || has_noise || (has_initial && k > NOISE_RUNS);
+        cr_expect_float_eq(reads_of(k), is_used, again, "%s reads run %zu %.3f times", policy, k,
                            reads_of(k));
     }
 }
@@ -119,6 +122,7 @@ Test(compare, a_pass_under_any_rule_reads_each_tensor_once)
 {
     for (size_t i = 0; i < COUNT_OF(policies); i++)
         expect_one_read(policies[i]);
+    expect_one_read("calibrated: {}");
 }
 
 Test(compare, so_does_one_of_changes)
@@ -128,6 +132,7 @@ Test(compare, so_does_one_of_changes)
     cr_assert(device_copy(scene.on_gpu[1 + NOISE_RUNS], zeros, BYTES, &error), "%s", error.message);
     has_initial = true;
     expect_one_read("norm: {bound: 1e-5}");
+    expect_one_read("calibrated: {}");
 }
 
 /* So the count does see a second read. */

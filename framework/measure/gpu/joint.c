@@ -127,7 +127,7 @@ bool joint_expected(const struct operands *operands, unsigned statistic, struct 
 {
     struct expected *expected = operands->expected;
     *made = NULL;
-    if (!is_expected(operands, statistic) || !gpu_holds_any(&expected->pair))
+    if (!is_expected(operands, statistic))
         return true;
     if (!expected->made && !make(expected, error))
         return false;
@@ -135,6 +135,11 @@ bool joint_expected(const struct operands *operands, unsigned statistic, struct 
         (statistic == EXPECTS_PAIR || !expected->made->metrics.mask_mismatched))
         *made = expected->made;
     return true;
+}
+
+bool expected_matters(const struct expected *expected)
+{
+    return gpu_holds_any(&expected->pair);
 }
 
 void expected_free(struct expected *expected)

@@ -142,6 +142,7 @@ const struct rule_kind rule_calibrated = {
     .takes_estimates = true,
     .check = check,
     .resolve = resolve,
+    .expect = rule_expect_first_request,
     .judge = judge_calibrated,
     .conclude = conclude,
 };
