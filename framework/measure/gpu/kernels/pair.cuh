@@ -103,7 +103,9 @@ DEVICE_INLINE void take_sample(const pair_job &job)
 
 /* Needs a tile for every block. Up to 128 registers leave room for 16 warps on a processor, so that
  * some compute while the others load. */
-template <parity_dtype D> KERNEL(WARP_THREADS) measure_pair(const __grid_constant__ pair_job job)
+template <parity_dtype D>
+KERNEL(WARP_THREADS, 16)
+measure_pair(const __grid_constant__ pair_job job)
 {
     take_sample(job);
     begin_tally<D>(job, blockIdx.x * job.tiles.each);
