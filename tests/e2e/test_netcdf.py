@@ -192,6 +192,15 @@ def test_a_truncated_classic_file_is_refused(compare, kind):
     assert "truncated" in compare("a.nc", "b.nc", status=2).output
 
 
+@pytest.mark.parametrize("kind", CLASSIC)
+def test_a_damaged_count_in_a_classic_header_is_not_believed(compare, kind):
+    write("a.nc", kind, T=FIELD)
+    data = bytearray(Path("a.nc").read_bytes())
+    data[20 if data[3] == 5 else 12] = 0x10  # 2^28 more dimensions
+    Path("b.nc").write_bytes(data)
+    assert "its header is truncated, damaged" in compare("a.nc", "b.nc", status=2).output
+
+
 def test_a_name_like_a_url_is_a_file(compare):
     Path("file:").mkdir()
     write("a.nc", CLASSIC[0], T=FIELD)

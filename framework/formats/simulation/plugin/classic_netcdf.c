@@ -1,8 +1,11 @@
 /* NetCDF's classic, 64-bit offset and 64-bit data formats. */
 #include "framework/formats/simulation/plugin/readers.h"
 
+#include <limits.h>
 #include <netcdf.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static const struct {
     parity_dtype dtype;
@@ -13,11 +16,82 @@ static const struct {
     [NC_UBYTE] = {PARITY_U8, 1},  [NC_USHORT] = {PARITY_U16, 2},    [NC_UINT] = {PARITY_U32, 4},
     [NC_INT64] = {PARITY_I64, 8}, [NC_UINT64] = {PARITY_U64, 8}};
 
+struct header {
+    FILE *file;
+    uint64_t at, file_size;
+    unsigned count_bytes, offset_bytes;
+    bool is_sound;
+};
+
+static void skip(struct header *header, uint64_t count, uint64_t size)
+{
+    header->is_sound &= count <= (header->file_size - header->at) / size;
+    uint64_t end = header->at + (count * size + 3) / 4 * 4;
+    header->is_sound = header->is_sound && end <= header->file_size &&
+                       fseeko(header->file, (off_t)end, SEEK_SET) == 0;
+    header->at = header->is_sound ? end : header->file_size;
+}
+
+/* 0 once the header has proved unsound. */
+static uint64_t take_number(struct header *header, unsigned bytes)
+{
+    uint64_t number = 0;
+    for (unsigned i = 0; i < bytes; i++)
+        number = number << 8 | (unsigned char)getc(header->file);
+    skip(header, 1, bytes);
+    return header->is_sound ? number : 0;
+}
+
+enum list { DIMENSIONS, ATTRIBUTES, VARIABLES };
+
+static void skip_list(struct header *header, enum list list)
+{
+    skip(header, 1, sizeof(int32_t));
+    for (uint64_t left = take_number(header, header->count_bytes); left && header->is_sound;
+         left--) {
+        uint64_t name_bytes = take_number(header, header->count_bytes);
+        header->is_sound &= name_bytes <= NC_MAX_NAME;
+        skip(header, name_bytes, 1);
+        if (list == DIMENSIONS) {
+            skip(header, 1, header->count_bytes);
+        } else if (list == ATTRIBUTES) {
+            uint64_t type = take_number(header, sizeof(int32_t));
+            header->is_sound &= type > 0 && type < COUNT_OF(types);
+            skip(header, take_number(header, header->count_bytes),
+                 header->is_sound ? types[type].size : 1);
+        } else {
+            skip(header, take_number(header, header->count_bytes), header->count_bytes);
+            skip_list(header, ATTRIBUTES);
+            skip(header, 1, sizeof(int32_t) + header->count_bytes + header->offset_bytes);
+        }
+    }
+}
+
+/* libnetcdf believes the counts in a header, so one damaged byte can make it fill gigabytes. */
+static bool measure_header(const char *path, uint64_t *size, parity_error *error)
+{
+    struct header header = {.file = fopen(path, "rbe")};
+    struct stat status;
+    if (header.file && fstat(fileno(header.file), &status) == 0) {
+        header.file_size = (uint64_t)status.st_size;
+        header.is_sound = true;
+        unsigned version = take_number(&header, sizeof(int32_t)) & 0xff;
+        header.count_bytes = version == 5 ? 8 : 4;
+        header.offset_bytes = version == 1 ? 4 : 8;
+        skip(&header, 1, header.count_bytes);
+        for (enum list list = DIMENSIONS; list <= VARIABLES; list++)
+            skip_list(&header, list);
+    }
+    if (header.file)
+        (void)fclose(header.file);
+    *size = header.at;
+    return header.is_sound || fail(error, PARITY_BAD_FILE,
+                                   "its header is truncated, damaged or unreadable; copy it again");
+}
+
 struct reading {
     int file, unlimited;
     struct contents *contents;
-    double count_bytes; /* of a length in the header */
-    double least_size;  /* of a file with this header: libnetcdf reads zeros beyond the end */
     parity_error *error;
 };
 
@@ -33,12 +107,6 @@ static bool is_known(nc_type type, parity_error *error)
     return succeeded(type > 0 && (size_t)type < COUNT_OF(types) ? NC_NOERR : NC_EBADTYPE, error);
 }
 
-/* The header keeps a length, and the bytes up to a multiple of 4. */
-static void count_in_header(struct reading *reading, size_t bytes)
-{
-    reading->least_size += reading->count_bytes + (double)(bytes + -bytes % 4);
-}
-
 static bool describe_attribute(struct reading *reading, int variable, int index, const char *owner)
 {
     struct arena *arena = &reading->contents->arena;
@@ -49,8 +117,6 @@ static bool describe_attribute(struct reading *reading, int variable, int index,
         !succeeded(nc_inq_att(reading->file, variable, name, &type, &count), reading->error) ||
         !is_known(type, reading->error))
         return false;
-    count_in_header(reading, strlen(name));
-    count_in_header(reading, count * types[type].size + sizeof(int32_t));
     struct attribute *attribute = ARRAY_PUSH(&reading->contents->attributes);
     if (!attribute)
         return fail_no_memory(reading->error);
@@ -69,7 +135,6 @@ static bool describe_attributes(struct reading *reading, int variable, const cha
 {
     int count;
     bool ok = succeeded(nc_inq_varnatts(reading->file, variable, &count), reading->error);
-    count_in_header(reading, sizeof(int32_t));
     for (int i = 0; ok && i < count; i++)
         ok = describe_attribute(reading, variable, i, owner);
     return ok;
@@ -100,7 +165,7 @@ static bool describe_shape(struct reading *reading, int id, struct variable *var
     return true;
 }
 
-static bool describe_variable(struct reading *reading, int id, double offset_bytes)
+static bool describe_variable(struct reading *reading, int id)
 {
     struct contents *contents = reading->contents;
     char name[NC_MAX_NAME + 1] = "";
@@ -118,22 +183,8 @@ static bool describe_variable(struct reading *reading, int id, double offset_byt
         !describe_attributes(reading, id, variable.name))
         return false;
     variable.attribute_count = contents->attributes.count - variable.first_attribute;
-    count_in_header(reading, strlen(name));
-    reading->least_size +=
-        (variable.key.rank + 2) * reading->count_bytes + sizeof(int32_t) + offset_bytes + bytes;
+    contents->least_size += bytes;
     return contents_add(contents, &variable, reading->error);
-}
-
-static bool count_dimensions(struct reading *reading, int count)
-{
-    for (int i = 0; i < count; i++) {
-        char name[NC_MAX_NAME + 1] = "";
-        if (!succeeded(nc_inq_dimname(reading->file, i, name), reading->error))
-            return false;
-        count_in_header(reading, strlen(name));
-        reading->least_size += reading->count_bytes;
-    }
-    return true;
 }
 
 static bool describe(int64_t file, bool follows_links, struct contents *contents,
@@ -141,19 +192,18 @@ static bool describe(int64_t file, bool follows_links, struct contents *contents
 {
     (void)follows_links;
     struct reading reading = {(int)file, .contents = contents, .error = error};
-    int format, dimensions, variables;
-    if (!succeeded(nc_inq_format(reading.file, &format), error) ||
-        !succeeded(nc_inq(reading.file, &dimensions, &variables, NULL, &reading.unlimited), error))
+    char path[PATH_MAX] = "";
+    uint64_t header_size;
+    int variables;
+    if (!succeeded(nc_inq_path(reading.file, NULL, path), error) ||
+        !measure_header(path, &header_size, error) ||
+        !succeeded(nc_inq(reading.file, NULL, &variables, NULL, &reading.unlimited), error))
         return false;
     contents->is_netcdf = true;
-    reading.count_bytes = format == NC_FORMAT_CDF5 ? 8 : 4;
-    /* The start of the file, of the dimensions and of the variables. */
-    reading.least_size = 3 * (sizeof(int32_t) + reading.count_bytes);
-    bool ok =
-        count_dimensions(&reading, dimensions) && describe_attributes(&reading, NC_GLOBAL, "");
+    contents->least_size = (double)header_size; /* libnetcdf reads zeros beyond the end */
+    bool ok = describe_attributes(&reading, NC_GLOBAL, "");
     for (int i = 0; ok && i < variables; i++)
-        ok = describe_variable(&reading, i, format == NC_FORMAT_CLASSIC ? 4 : 8);
-    contents->least_size = reading.least_size;
+        ok = describe_variable(&reading, i);
     return ok;
 }
 
@@ -161,7 +211,8 @@ static bool describe(int64_t file, bool follows_links, struct contents *contents
 static bool open_file(const char *path, int64_t *file, parity_error *error)
 {
     int id = -1;
-    bool ok = succeeded(nc__open(path, NC_NOWRITE, &(size_t){256 << 10}, &id), error);
+    bool ok = measure_header(path, &(uint64_t){0}, error) &&
+              succeeded(nc__open(path, NC_NOWRITE, &(size_t){256 << 10}, &id), error);
     *file = id;
     return ok;
 }
