@@ -79,6 +79,9 @@ static bool attach_storage(const parity_view *view, struct span span, struct run
                            struct viewed *viewed, parity_error *error)
 {
     uint64_t before = bytes_of(view, span.before), size = before + bytes_of(view, span.after);
+    if (before > (uintptr_t)view->data)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "the view's negative strides reach below address 0; check .data and .strides");
     const unsigned char *start = size ? (const unsigned char *)view->data - before : NULL;
     bool on_gpu = size && device_holds(view->data);
     viewed->gpu = on_gpu ? device_owner(view->data) : DEVICE_HOST;

@@ -137,6 +137,7 @@ Test(views, what_would_go_uncompared_is_refused)
         {ROW(NULL, 2), ".data is NULL"},
         {ROW(x, SIZE_MAX), "2^56"},
         {F32(x, .ndim = 1, .shape = {3}, .strides = {INT64_MIN}), "strides reach"},
+        {F32(x, .ndim = 1, .shape = {2}, .strides = {-(INT64_C(1) << 55)}), "below address 0"},
         {F32(x, .packed = true), "only f4"},
         {&PARITY_VIEW(.data = x), "give .dtype"},
         {&(parity_view){.data = x, .dtype = PARITY_F32}, "make it with PARITY_VIEW"},
