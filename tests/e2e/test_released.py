@@ -44,11 +44,15 @@ def tensors_of(outcome):
     return {tensor["name"]: tensor for tensor in test["tensors"]}
 
 
+def offered_flags(program, command):
+    name, words = ("e2e_released", []) if command == "suite" else ("numparity", [command])
+    text = program(name)(*words, "--help", status=0).stdout
+    return set(re.findall(r"(?:^  |, )(--?[a-z-]+)", text, re.M))
+
+
 @pytest.mark.parametrize("command", FLAGS)
-def test_no_flag_is_gone(program, numparity, command):
-    run, words = (program("e2e_released"), []) if command == "suite" else (numparity, [command])
-    offered = re.findall(r"(?:^  |, )(--?[a-z-]+)", run(*words, "--help", status=0).stdout, re.M)
-    assert set(FLAGS[command].split()) <= set(offered)
+def test_no_flag_is_gone(program, command):
+    assert set(FLAGS[command].split()) <= offered_flags(program, command)
 
 
 def test_the_suite_passes_against_its_stored_baseline(program, tmp_path):

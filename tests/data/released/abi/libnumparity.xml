@@ -53,7 +53,6 @@
     <elf-symbol name='parity_gemv' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_golden_path' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_golden_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='parity_golden_update_digests' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_mean' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_next_batch' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_norm2' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -107,7 +106,6 @@
     <elf-symbol name='parity_set_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_set_open' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_set_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='parity_set_save_digests' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_set_state' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_setting' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='parity_setting_choice' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -1005,7 +1003,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='compare.c' language='LANG_C11'>
-    <class-decl name='parity_compare_options' size-in-bits='1216' is-struct='yes' visibility='default' id='90920745'>
+    <class-decl name='parity_compare_options' size-in-bits='1152' is-struct='yes' visibility='default' id='90920745'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size_' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1037,34 +1035,34 @@
         <var-decl name='compute' type-id='f45d2a52' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='736'>
-        <var-decl name='cast' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='744'>
-        <var-decl name='strict' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='752'>
-        <var-decl name='ordered' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='threads' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='test' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='960'>
-        <var-decl name='progress' type-id='8e618528' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='perturbed' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='cast' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='840'>
+        <var-decl name='strict' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='848'>
+        <var-decl name='ordered' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='864'>
+        <var-decl name='threads' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='test' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='progress' type-id='8e618528' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='context' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
     </class-decl>
-    <class-decl name='parity_view' size-in-bits='2432' is-struct='yes' visibility='default' id='f8072ee4'>
+    <class-decl name='parity_view' size-in-bits='2368' is-struct='yes' visibility='default' id='f8072ee4'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size_' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1089,11 +1087,11 @@
       <data-member access='public' layout-offset-in-bits='2248'>
         <var-decl name='packed' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='2256'>
+        <var-decl name='one_based' type-id='c894953d' visibility='default'/>
+      </data-member>
       <data-member access='public' layout-offset-in-bits='2304'>
         <var-decl name='stream' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='2368'>
-        <var-decl name='one_based' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='parity_compare_options' type-id='90920745' id='5d81baec'/>
@@ -1153,6 +1151,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='whole' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='200'>
+        <var-decl name='refuses_steps' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='parity_recording_options' type-id='a20a09dd' id='7e7a44f4'/>
@@ -1310,7 +1311,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='set_open.c' language='LANG_C11'>
-    <class-decl name='parity_open_options' size-in-bits='1344' is-struct='yes' visibility='default' id='f22ba700'>
+    <class-decl name='parity_open_options' size-in-bits='1280' is-struct='yes' visibility='default' id='f22ba700'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size_' type-id='b59d7dce' visibility='default'/>
       </data-member>
@@ -1318,22 +1319,22 @@
         <var-decl name='dtype' type-id='f45d2a52' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='column_major' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='104'>
-        <var-decl name='big_endian' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='ndim' type-id='95e97e5e' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
+      <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='shape' type-id='ea00b2b2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='column_major' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1160'>
+        <var-decl name='big_endian' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1168'>
+        <var-decl name='follow_links' type-id='c894953d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='1216'>
         <var-decl name='policy_file' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1280'>
-        <var-decl name='follow_links' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='parity_open_options' type-id='f22ba700' id='fffe087b'/>
@@ -1347,35 +1348,38 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='set_save.c' language='LANG_C11'>
-    <class-decl name='parity_digest_options' size-in-bits='384' is-struct='yes' visibility='default' id='b66fad84'>
+    <class-decl name='parity_save_options' size-in-bits='384' is-struct='yes' visibility='default' id='0a5ba6f1'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size_' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='buckets' type-id='b59d7dce' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='masks' type-id='13956559' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='hardware' type-id='13956559' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='rank' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='ranks' type-id='95e97e5e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
+      <data-member access='public' layout-offset-in-bits='128'>
         <var-decl name='ordered' type-id='c894953d' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='136'>
+        <var-decl name='digests' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='rank' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='ranks' type-id='95e97e5e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='buckets' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='masks' type-id='13956559' visibility='default'/>
+      </data-member>
     </class-decl>
-    <typedef-decl name='parity_digest_options' type-id='b66fad84' id='2dca58f3'/>
-    <qualified-type-def type-id='2dca58f3' const='yes' id='c068d683'/>
-    <pointer-type-def type-id='c068d683' size-in-bits='64' id='8e09ec0b'/>
+    <typedef-decl name='parity_save_options' type-id='0a5ba6f1' id='c026f29e'/>
+    <qualified-type-def type-id='c026f29e' const='yes' id='f56615ae'/>
+    <pointer-type-def type-id='f56615ae' size-in-bits='64' id='d3b3decc'/>
     <function-decl name='parity_set_save' mangled-name='parity_set_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='parity_set_save'>
       <parameter type-id='80f4b756'/>
-      <parameter type-id='13956559'/>
+      <parameter type-id='d3b3decc'/>
       <parameter type-id='14f5bdcd'/>
       <return type-id='8a71179c'/>
     </function-decl>
@@ -1387,19 +1391,7 @@
     </function-decl>
     <function-decl name='parity_golden_update' mangled-name='parity_golden_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='parity_golden_update'>
       <parameter type-id='80f4b756'/>
-      <parameter type-id='13956559'/>
-      <parameter type-id='14f5bdcd'/>
-      <return type-id='26a90f95'/>
-    </function-decl>
-    <function-decl name='parity_set_save_digests' mangled-name='parity_set_save_digests' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='parity_set_save_digests'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8e09ec0b'/>
-      <parameter type-id='14f5bdcd'/>
-      <return type-id='8a71179c'/>
-    </function-decl>
-    <function-decl name='parity_golden_update_digests' mangled-name='parity_golden_update_digests' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='parity_golden_update_digests'>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8e09ec0b'/>
+      <parameter type-id='d3b3decc'/>
       <parameter type-id='14f5bdcd'/>
       <return type-id='26a90f95'/>
     </function-decl>
