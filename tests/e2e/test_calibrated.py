@@ -83,7 +83,7 @@ def test_either_kind_of_evidence_chooses_the_rule(compare, evidence):
     ("criterion", "places", "size", "where"),
     [
         ("element_noise", [COLUMNS + 5], 0.4, "[1, 5]"),
-        ("row_noise", range(2 * COLUMNS, 3 * COLUMNS), 0.1, "[2, 0]"),
+        ("row_noise", range(2 * COLUMNS, 3 * COLUMNS), 0.09, "[2, 0]"),
         ("column_noise", range(7, ROWS * COLUMNS, COLUMNS), 0.38, "[0, 7]"),
     ],
 )
@@ -145,8 +145,8 @@ def test_nearness_that_hides_a_wrong_element_makes_a_weak_pass(compare):
 
 
 @pytest.mark.parametrize("shape", [(ROWS, COLUMNS), (ROWS * COLUMNS,), ()])
-def test_more_evidence_never_fails_a_pass_that_is_not_weak(numparity, write, shape):
-    """In f32, where a step is assumed for as long as the reference is missing."""
+def test_more_evidence_never_makes_a_verdict_worse(numparity, write, shape):
+    """In f32, where a pass may rest on what a long sum can lose."""
     count = math.prod(shape)
 
     def noisy(seed, eps):
@@ -164,8 +164,7 @@ def test_more_evidence_never_fails_a_pass_that_is_not_weak(numparity, write, sha
             files = ["baseline.safetensors", "candidate.safetensors"]
             (tensor,) = tensors_of(numparity.reported("compare", *files, *evidence, status=None))
             verdicts.append("weak" if tensor["weak"] else tensor["status"])
-        passes = [verdict == "pass" for verdict in verdicts]
-        assert passes == sorted(passes)
+        assert verdicts == sorted(verdicts, key=["fail", "weak", "pass"].index)
         seen |= set(verdicts)
     assert seen == {"pass", "weak", "fail"}
 
@@ -213,17 +212,35 @@ def test_a_first_step_of_adam_may_flip_in_any_place(numparity, tmp_path):
     numparity("compare", "baseline.npy", "corrupt.npy", *evidence, status=1)
 
 
-@pytest.mark.parametrize(("power", "status"), [(1, 1), (2, 0)])
-def test_only_squares_of_noise_may_grow_by_the_square_of_the_factor(compare, write, power, status):
-    shape = (ROWS * COLUMNS,)
+def test_a_column_of_weights_may_flip_whatever_their_own_outliers(numparity, tmp_path):
+    random = np.random.default_rng(1)
+    weights = random.standard_normal((128, 256), np.float32)
+    weights[0, 0] = 30
 
-    def with_noise(seed, size):
-        return run(seed) | {"t0": [size * x**power for x in normals(seed)]}
+    def write(name, share):
+        flips = random.random(weights.shape) < share
+        np.save(tmp_path / name, (weights + 1e-3 * flips).astype("f4"))
 
-    for name in ("baseline", "noise0"):
-        write(name, with_noise(name, 1e-9), shape=shape)
-    compare(with_noise("honest", 1e-7), *NOISE_RUNS[:2], status=status, shape=shape)
-    compare(with_noise("honest", 1e-5), *NOISE_RUNS[:2], status=1, shape=shape)
+    write("baseline", 0)
+    write("noise", 0.015)
+    write("column", np.where(np.arange(256) == 9, 1, 0.015))
+    flags = ["--noise", "noise.npy", "--compute", "bf16"]
+    assert weaknesses(numparity.reported("compare", "baseline.npy", "column.npy", *flags, status=0))
+
+
+@pytest.mark.parametrize("values", [500, 2000])
+def test_a_vector_of_noise_may_grow_by_the_square_of_the_factor(numparity, tmp_path, values):
+    """As Adam's second moment of a gradient that is zero in theory does."""
+    random = np.random.default_rng(1)
+    for name, size in {"baseline": 1, "noise": 1, "honest": 100, "wrong": 1000}.items():
+        squares = size * 1e-9 * random.standard_normal(values) ** 2
+        np.savez(tmp_path / name, squares=squares, rest=1 + 1e-3 * random.standard_normal(values))
+    flags = ["baseline.npz", "--noise", "noise.npz", "--compute", "bf16"]
+    honest = numparity.reported("compare", *flags, "honest.npz", status=0)
+    assert list(weaknesses(honest)) == ["squares"]
+    assert list(failures(numparity.reported("compare", *flags, "wrong.npz", status=1))) == [
+        "squares"
+    ]
 
 
 @pytest.mark.parametrize("kind", ["no noise", "only noise"])
@@ -403,6 +420,13 @@ def test_an_outlier_excuses_nothing_and_costs_a_correct_run_nothing(compare, wri
     compare(run("honest"), *EVIDENCE, status=0)
 
 
+def test_a_loud_reference_may_explain_a_little_more_than_the_noise_runs(compare, write):
+    """As when bf16 weights lose the small updates that the reference keeps."""
+    write("reference", run("reference", 0.15), "F64")
+    compare(run("honest") | {"t2": run("honest", 6 * NOISE)["t2"]}, *EVIDENCE, status=0)
+    compare(run("honest") | {"t2": run("wrong", 30 * NOISE)["t2"]}, *EVIDENCE, status=2)
+
+
 def flipped(tensors, size):
     values = tensors["t2"]
     quiet_places = range(COLUMNS, 4 * COLUMNS)
@@ -413,7 +437,7 @@ def flipped(tensors, size):
 
 def row_moved(tensors):
     for place in range(2 * COLUMNS, 3 * COLUMNS):
-        tensors["t2"][place] += 0.11
+        tensors["t2"][place] += 0.09
     return tensors
 
 

@@ -53,7 +53,7 @@ def test_the_queries_are_more_than_three_times_as_noisy_as_their_evidence(numpar
     outcome = compare(numparity, DATA / "queries/good_ddp.safetensors", *flags, status=0)
     (tensor,) = outcome.results["tests"][0]["tensors"]
     assert tensor["metrics"]["rel_norm"] > 3 * tensor["details"]["noise"]
-    assert not tensor["weak"]
+    assert "more than the evidence explains" in tensor["weakness"]
 
 
 @pytest.mark.parametrize("kind", ["training-autocast", "queries"])

@@ -142,19 +142,5 @@ static bool estimate_differences(const struct operands *runs,
     return true;
 }
 
-/* Of the sums, digests tell only whether some value is negative. The norm stands for their size. */
-static bool estimate_moments(const struct operands *baseline, double unit, struct moments *moments,
-                             parity_error *error)
-{
-    const struct digest *digest = estimator_digest(baseline->estimator, baseline->items[0], error);
-    if (!digest)
-        return false;
-    double norm = digest->norm * unit;
-    bool may_be_negative = digest->least < 0 || baseline->estimator->initial;
-    *moments = (struct moments){may_be_negative ? 0 : norm, norm, norm * norm, NAN,
-                                digest_largest(digest) * unit};
-    return true;
-}
-
-const struct statistics digest_statistics = {
-    .pair = estimate_metrics, .differences = estimate_differences, .moments = estimate_moments};
+const struct statistics digest_statistics = {.pair = estimate_metrics,
+                                             .differences = estimate_differences};

@@ -44,7 +44,7 @@ bool estimator_distance(struct estimator *estimator, struct operand baseline, st
 
 void estimator_free(struct estimator *estimator);
 
-/* It has `pair`, `differences` and `moments`, for operands whose `estimator` is set. Of single
+/* It has `pair` and `differences`, for operands whose `estimator` is set. Of single
  * elements it knows nothing, so its places and peaks are bounds. */
 extern const struct statistics digest_statistics;
 

@@ -1,14 +1,17 @@
-/* A candidate beyond the limits of the evidence still passes if it is nearer to the reference than
- * the baseline is, or within a step that the evidence could have missed. */
+/* A candidate beyond the inner limits still passes if it is nearer to the reference than the
+ * baseline is, or within the outer limits. */
 #include "framework/rules/calibrated/by_step.h"
+#include "framework/tensor/dtype.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_within_limits(const struct noise_test *test)
-{
-    return test->worst.size <= test->worst.limit;
-}
+/* So few runs say too little of a single number, which may then be a step of `compute` off. */
+enum { FEW_RUNS = 2 };
+
+/* Noise follows the size of the values, so its crest is near the baseline's. This many times that
+ * shows jumps, such as Adam makes where a gradient is near zero. */
+static const double JUMP = 2;
 
 static bool needs_an_outlier(const struct noise_test *test)
 {
@@ -18,19 +21,6 @@ static bool needs_an_outlier(const struct noise_test *test)
     return false;
 }
 
-static bool attempt(const struct trial *trial, bool assumes, struct noise_test *test,
-                    parity_error *error)
-{
-    bool ok = noise_test_measure(trial, assumes, test, error);
-    if (ok) {
-        by_step_widen(trial, test);
-        noise_test_run(test);
-    }
-    free(test->stats.columns);
-    test->stats.columns = test->stats.rows = NULL;
-    return ok;
-}
-
 /* Spares most tensors the pass. A nearer candidate is within twice the reference's difference. */
 static bool nearness_matters(const struct trial *trial, const struct noise_test *test)
 {
@@ -38,7 +28,7 @@ static bool nearness_matters(const struct trial *trial, const struct noise_test 
     size_t candidate = test->evidence->count;
     double step = rounding_of_sums(calibrated_compute_dtype(trial)) * test->factors.margin;
     return test->evidence->has_reference && stats->level[candidate] <= 2 * stats->level[0] &&
-           (!is_within_limits(test) || needs_an_outlier(test) ||
+           (!noise_test_is_within_limits(test) || needs_an_outlier(test) ||
             stats->level[candidate] > test->factors.run * test->noise ||
             fabs(stats->scale[candidate]) > step);
 }
@@ -59,7 +49,8 @@ static bool weigh_nearness(const struct trial *trial, struct noise_test *test, p
     test->is_nearer =
         !metrics.mask_mismatched && !metrics.non_finite_mismatched &&
         metrics.difference_norm * unit <= stats->level[0] * sqrt((double)stats->sheet.values);
-    if (test->is_nearer && !is_within_limits(test) && metrics.max_abs.value * unit > stats->peak[0])
+    if (test->is_nearer && !noise_test_is_within_limits(test) &&
+        metrics.max_abs.value * unit > stats->peak[0])
         test->weakness = "is nearer to the reference than the baseline is, but not in its worst "
                          "element, and the noise does not explain that";
     return true;
@@ -68,35 +59,73 @@ static bool weigh_nearness(const struct trial *trial, struct noise_test *test, p
 static void pass_as_nearer(struct noise_test *test)
 {
     const struct difference_stats *stats = &test->stats;
-    if (!is_within_limits(test))
+    if (!noise_test_is_within_limits(test))
         test->worst = (struct finding){CRITERION_NOISE_RATIO, stats->level[test->evidence->count],
                                        2 * stats->level[0], test->noise, 0};
     for (size_t k = 1; k < test->evidence->count; k++)
         test->excuses[k] = (struct finding){0};
 }
 
-static bool judge_by_assumption(const struct trial *trial, struct factors factors,
-                                struct noise_test *test, parity_error *error)
+/* The values' own tail predicts the noise only where that comes from rounding them to a narrow
+ * dtype. In f32 the order of each sum matters, and the noise of weights is that of their update. */
+static bool has_jumps(const struct trial *trial, const struct noise_test *test, size_t run)
 {
-    bool was_within = is_within_limits(test);
-    *test = (struct noise_test){.evidence = test->evidence, .factors = factors};
-    if (!attempt(trial, true, test, error))
+    const struct difference_stats *stats = &test->stats;
+    double rounding = dtype_epsilon(calibrated_compute_dtype(trial)) * stats->magnitude / 2;
+    bool follows_values = !test->sums_in_own_dtype && stats->level[run] >= rounding;
+    double largest = trial->metrics->baseline_max * unit_for(trial->metrics->baseline_max);
+    double crest = follows_values ? JUMP * largest / stats->magnitude : 0;
+    return stats->peak[run] > fmax(NORMAL_PEAK, crest) * stats->level[run];
+}
+
+/* Another order of a long sum can lose more than any run shows. Jumps come in groups, and the next
+ * run may have a far louder one. A vector of noise may hold squares, as Adam's second moment does,
+ * and their ratio is a square too. */
+static struct noise_test with_outer_limits(const struct trial *trial, struct noise_test test)
+{
+    const struct factors *factors = &test.factors;
+    bool is_scarce = test.stats.sheet.values < FEWEST && test.evidence->count <= FEW_RUNS;
+    double lost = rounding_of_sums(is_scarce ? calibrated_compute_dtype(trial) : trial->dtype);
+    test.steps = fmax(lost * test.stats.magnitude / test.stats.level[test.evidence->count + 1], 1);
+    for (size_t k = 0; k < test.evidence->count; k++) {
+        if (noise_test_is_vector_of_noise(&test, k))
+            test.widening[k].whole = factors->single / factors->margin;
+        else if (has_jumps(trial, &test, k))
+            test.widening[k].local = factors->place / factors->margin;
+    }
+    return test;
+}
+
+static bool judge_measured(const struct trial *trial, struct noise_test *test, parity_error *error)
+{
+    test->steps = 1;
+    for (size_t k = 0; k < test->evidence->count; k++)
+        test->widening[k] = (struct widening){1, 1};
+    struct noise_test outer = with_outer_limits(trial, *test);
+    by_step_widen(trial, test);
+    by_step_widen(trial, &outer);
+    noise_test_whole(&outer, noise_test_has_few_loud_rows(&outer));
+    noise_test_whole(test, false);
+    noise_test_places(test);
+    test->scale_limit = outer.scale_limit;
+    if (nearness_matters(trial, test) && !weigh_nearness(trial, test, error))
         return false;
-    if (!was_within && is_within_limits(test))
-        test->weakness = "differs by more than the evidence explains, though other rounding "
-                         "could do that";
+    if (test->is_nearer) {
+        pass_as_nearer(test);
+    } else if (!noise_test_is_within_limits(test) || needs_an_outlier(test)) {
+        noise_test_places(&outer);
+        if (!noise_test_is_within_limits(test) && noise_test_is_within_limits(&outer))
+            outer.weakness = "differs by more than the evidence explains, though other rounding "
+                             "could do that";
+        *test = outer;
+    }
     return true;
 }
 
 bool noise_test_judge(const struct trial *trial, struct noise_test *test, parity_error *error)
 {
-    struct factors factors = test->factors;
-    if (!attempt(trial, false, test, error) ||
-        (nearness_matters(trial, test) && !weigh_nearness(trial, test, error)))
-        return false;
-    if (test->is_nearer)
-        pass_as_nearer(test);
-    return (is_within_limits(test) && !needs_an_outlier(test)) ||
-           noise_assumed_step(trial) <= test->epsilon ||
-           judge_by_assumption(trial, factors, test, error);
+    bool ok = noise_test_measure(trial, test, error) && judge_measured(trial, test, error);
+    free(test->stats.columns);
+    test->stats.columns = test->stats.rows = NULL;
+    return ok;
 }

@@ -22,7 +22,7 @@ struct unproven {
 void by_step_widen(const struct trial *trial, struct noise_test *test)
 {
     size_t runs = test->evidence->count;
-    double own = test->stats.level[runs + 1] / 2;
+    double own = test->steps * test->stats.level[runs + 1] / 2;
     for (size_t k = 0; k < runs; k++)
         own = fmax(own, test->stats.level[k]);
     double nearby = trial->rule->among_steps.nearby_noise * unit_for(trial->metrics->baseline_max);

@@ -5,9 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-/* So few runs say too little of a single number, which may then be a step of `compute` off. */
-enum { FEW_RUNS = 2 };
-
 /* In a unit in which the baseline's largest value is 1. Squares stay in range between the two. */
 static const double LEAST_STEP = 0x1p-500, ABSURD_NOISE = 0x1p170;
 
@@ -23,21 +20,9 @@ parity_dtype calibrated_compute_dtype(const struct trial *trial)
     return stated ? rule_narrower_dtype(stated, stored_dtype(trial)) : stored_dtype(trial);
 }
 
-/* Long sums end up in numbers and vectors, and another order can lose far more in them than any run
- * shows. In a matrix, a reference shows their error well enough. */
-double noise_assumed_step(const struct trial *trial)
-{
-    struct sheet sheet = sheet_of(trial->baseline);
-    if (sheet.values < FEWEST && trial->evidence->count <= FEW_RUNS)
-        return rounding_of_sums(calibrated_compute_dtype(trial));
-    return sheet.is_matrix && trial->evidence->has_reference
-               ? dtype_epsilon(stored_dtype(trial))
-               : rounding_of_sums(stored_dtype(trial));
-}
-
 /* A change between stored values is no finer than they are. */
 static struct difference_request request_for(const struct trial *trial,
-                                             const struct factors *factors, bool assumes)
+                                             const struct factors *factors)
 {
     struct sheet sheet = sheet_of(trial->baseline);
     parity_dtype stored = stored_dtype(trial);
@@ -45,11 +30,10 @@ static struct difference_request request_for(const struct trial *trial,
     bool is_change = evidence_initial(trial->evidence, trial->baseline) != NULL;
     return (struct difference_request){.noise_runs = trial->evidence->count,
                                        .unit = unit,
-                                       .relative = assumes ? noise_assumed_step(trial)
-                                                           : dtype_epsilon(stored),
+                                       .relative = dtype_epsilon(stored),
                                        .of_initial = is_change ? dtype_epsilon(stored) : 0,
                                        .least = fmax(dtype_least_step(stored) * unit, LEAST_STEP),
-                                       .standing_out = place_factor(factors, &sheet)};
+                                       .standing_out = place_factor(factors, &sheet, sheet.values)};
 }
 
 static bool check_levels(const struct noise_test *test, parity_error *error)
@@ -67,28 +51,7 @@ static bool check_levels(const struct noise_test *test, parity_error *error)
                 "give the run that the baseline started from");
 }
 
-/* A vector of noise without a negative value holds squares, as Adam's second moment of such a
- * gradient does. The ratio of two such vectors is a square too. */
-static bool widen_for_squares(const struct trial *trial, double unit, struct noise_test *test,
-                              parity_error *error)
-{
-    const struct difference_stats *stats = &test->stats;
-    bool is_noise = false;
-    for (size_t k = 0; k < test->evidence->count; k++)
-        is_noise |= stats->level[k] > MOSTLY_NOISE * stats->magnitude;
-    if (!is_noise || stats->sheet.is_matrix || stats->sheet.values < FEWEST)
-        return true;
-    struct operands baseline = trial_baseline(trial);
-    struct moments moments;
-    if (!trial->statistics->moments(&baseline, unit, &moments, error))
-        return false;
-    if (moments.sum > 0 && moments.sum >= moments.absolute)
-        test->factors.single *= test->factors.single / test->factors.margin;
-    return true;
-}
-
-bool noise_test_measure(const struct trial *trial, bool assumes, struct noise_test *test,
-                        parity_error *error)
+bool noise_test_measure(const struct trial *trial, struct noise_test *test, parity_error *error)
 {
     const struct evidence *evidence = trial->evidence;
     const struct tensor *found[EVIDENCE_MOST_RUNS];
@@ -107,11 +70,9 @@ bool noise_test_measure(const struct trial *trial, bool assumes, struct noise_te
     const struct tensor *initial = evidence_initial(evidence, trial->baseline);
     if (initial)
         items[runs.count++].tensor = initial;
-    struct difference_request request = request_for(trial, &test->factors, assumes);
+    struct difference_request request = request_for(trial, &test->factors);
     if (!trial->statistics->differences(&runs, &request, &test->stats, error))
         return false;
-    test->crest = trial->metrics->baseline_max * request.unit / test->stats.magnitude;
-    test->epsilon = dtype_epsilon(stored_dtype(trial));
     test->sums_in_own_dtype = dtype_epsilon(calibrated_compute_dtype(trial)) <= FLT_EPSILON;
-    return check_levels(test, error) && widen_for_squares(trial, request.unit, test, error);
+    return check_levels(test, error);
 }

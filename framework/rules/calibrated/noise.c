@@ -12,9 +12,6 @@ static const struct factors USUAL = {.run = 1.4, .tensor = 2.8, .place = 4.5, .s
  * where an honest order of a long sum can lose this many eps. */
 static const double LOST_IN_A_SUM = 32;
 
-/* The largest value of ordinary noise, over its level; and over a size that is expected. */
-static const double ORDINARY_PEAK = 6, ORDINARY_EXCESS = 1.5;
-
 /* The logarithm of a ratio of two noises is taken to be normal, so its bound grows with this. */
 struct factors factors_for(double false_alarms, double margin)
 {
@@ -24,10 +21,10 @@ struct factors factors_for(double false_alarms, double margin)
                             margin};
 }
 
-/* The greatest of n normal values is near sqrt(2 ln n), which is 3 in the smallest matrix. */
-double place_factor(const struct factors *factors, const struct sheet *sheet)
+/* The greatest of n normal values is near sqrt(2 ln n), which is 3 for about 100 of them. */
+double place_factor(const struct factors *factors, const struct sheet *sheet, uint64_t places)
 {
-    return sheet->is_matrix ? factors->place * sqrt(2 * log((double)sheet->values)) / 3
+    return sheet->is_matrix ? factors->place * fmax(sqrt(2 * log((double)places)) / 3, 1)
                             : factors->single;
 }
 
@@ -45,10 +42,4 @@ double noise_weight(const struct evidence *evidence, size_t run)
 double norm_factor(const struct factors *factors, double share)
 {
     return hypot(factors->tensor * sqrt(fmax(1 - share * share, 0)), factors->single * share);
-}
-
-double noise_jump(const struct difference_stats *stats, size_t run, double expected)
-{
-    double ordinary = fmax(ORDINARY_PEAK * stats->level[run], ORDINARY_EXCESS * expected);
-    return fmax(stats->peak[run] - ordinary, 0);
 }

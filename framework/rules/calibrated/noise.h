@@ -1,6 +1,7 @@
 /* The model of `calibrated`. Each run of the evidence shows how large a difference may be, and the
  * candidate may exceed the largest of them by a factor. That factor depends only on how much
- * averaging is behind the figure. docs/calibrated.md gives the measurements behind the numbers. */
+ * averaging is behind the figure. Beyond these inner limits lie outer ones, which add what a few
+ * runs can miss, and a pass between the two is weak. docs/calibrated.md gives the measurements. */
 #ifndef FRAMEWORK_RULES_CALIBRATED_NOISE_H
 #define FRAMEWORK_RULES_CALIBRATED_NOISE_H
 
@@ -16,6 +17,9 @@ static const double USUAL_FALSE_ALARMS = 0.001;
 
 /* From this share of the signal on, values are noise and little else. */
 static const double MOSTLY_NOISE = 0.5;
+
+/* The largest value of normal noise, over its level. */
+static const double NORMAL_PEAK = 6;
 
 /* In so few values, one may hold all of the noise, and a jump may come in no run but the next. */
 static inline bool is_short_vector(const struct sheet *sheet)
@@ -33,8 +37,8 @@ struct factors {
 
 struct factors factors_for(double false_alarms, double margin);
 
-/* For a row, a column or an element. Chance has more room in a larger tensor. */
-double place_factor(const struct factors *factors, const struct sheet *sheet);
+/* For one of so many rows, columns or elements. Chance has more room among more of them. */
+double place_factor(const struct factors *factors, const struct sheet *sheet, uint64_t places);
 
 /* The relative step of the results of long sums. */
 double rounding_of_sums(parity_dtype dtype);
@@ -45,9 +49,5 @@ double noise_weight(const struct evidence *evidence, size_t run);
 /* For a norm whose largest term is this share of it. The factor goes from `tensor` to `single` as
  * the effective number of terms, which is 1 / share^2, falls to one. */
 double norm_factor(const struct factors *factors, double share);
-
-/* By how much a run's largest difference exceeds what ordinary noise reaches, as Adam's step for a
- * gradient near zero does. `expected` is a size that the tensor's uneven pattern explains, or 0. */
-double noise_jump(const struct difference_stats *stats, size_t run, double expected);
 
 #endif

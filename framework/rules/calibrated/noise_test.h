@@ -15,19 +15,27 @@ struct finding {
     uint64_t index; /* of the first value of the place */
 };
 
+struct widening {
+    double whole; /* for every limit */
+    double local; /* further, for places, and for the norm of a difference that few rows carry */
+};
+
 struct noise_test {
     const struct evidence *evidence;
     struct factors factors;
 
     /* What noise_test_measure finds. */
     struct difference_stats stats;
-    double crest;   /* the baseline's largest value over its root mean square */
-    double epsilon; /* of the stored dtype */
     bool sums_in_own_dtype;
-    bool is_nearer; /* to the reference than the baseline is; false also where it cannot matter */
-    const char *weakness; /* what a pass rests on, if not on the limits that the evidence gives */
 
-    double noise, place;  /* the level, and the factor for a place */
+    /* What the outer limits multiply the inner ones by: for each run, and for rounding alone. */
+    struct widening widening[EVIDENCE_MOST_RUNS];
+    double steps;
+
+    bool is_nearer; /* to the reference than the baseline is; false also where it cannot matter */
+    const char *weakness; /* what a pass rests on, if not on the inner limits */
+
+    double noise;         /* the level */
     double scale_limit;   /* the relative scale error that no candidate passes beyond */
     struct finding worst; /* of the candidate: nearest to its limit, or furthest beyond */
 
@@ -43,16 +51,31 @@ parity_dtype calibrated_compute_dtype(const struct trial *trial);
  * without their rows and columns. */
 bool noise_test_judge(const struct trial *trial, struct noise_test *test, parity_error *error);
 
-/* The relative step that a pass may rest on, where the evidence could have missed so much. */
-double noise_assumed_step(const struct trial *trial);
-
 /* For the parts of the test. */
 
-/* Free the statistics' columns in any case. */
-bool noise_test_measure(const struct trial *trial, bool assumes, struct noise_test *test,
-                        parity_error *error);
+static inline bool noise_test_is_within_limits(const struct noise_test *test)
+{
+    return test->worst.size <= test->worst.limit;
+}
 
-void noise_test_run(struct noise_test *test);
+/* As the gradient of a key's bias is, which is zero in theory. */
+static inline bool noise_test_is_vector_of_noise(const struct noise_test *test, size_t run)
+{
+    const struct difference_stats *stats = &test->stats;
+    return !stats->sheet.is_matrix && stats->level[run] > MOSTLY_NOISE * stats->magnitude;
+}
+
+/* Free the statistics' columns in any case. */
+bool noise_test_measure(const struct trial *trial, struct noise_test *test, parity_error *error);
+
+/* The norm and the scale. `is_local` says that few rows carry the candidate's difference. */
+void noise_test_whole(struct noise_test *test, bool is_local);
+
+/* Rows, columns and elements, after the whole. */
+void noise_test_places(struct noise_test *test);
+
+/* Whether few of the rows in which the candidate differs are louder than a tensor may be. */
+bool noise_test_has_few_loud_rows(const struct noise_test *test);
 
 /* One figure: its size in each subject, and what each run and rounding alone allow. */
 struct figures_of_runs {
@@ -61,14 +84,8 @@ struct figures_of_runs {
 };
 
 /* Keeps the finding if it is the worst or an excuse, and returns its limit. That is the largest
- * that any run gives, so more evidence never lowers it. With a `factor`, the finding's noise is the
- * limit over that. */
+ * that any run gives, so more evidence never lowers it. */
 double noise_test_weigh(struct noise_test *test, const struct figures_of_runs *figures,
-                        struct finding finding, double factor);
-
-void noise_test_places(struct noise_test *test);
-
-/* The share of the candidate's rows whose difference is above a level. */
-double noise_test_rows_above(const struct noise_test *test, double level);
+                        struct finding finding);
 
 #endif

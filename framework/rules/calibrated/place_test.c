@@ -3,54 +3,49 @@
 
 #include <math.h>
 
-/* No place is taken to be quieter than this share of its tensor, or of a group of jumps. */
-static const double QUIETEST = 0.25;
+/* Of the rows that differ. All the rows of one attention head can be loud together. */
+static const double FEW_ROWS = 1.0 / 3;
 
-static double spread_of(const double *figures, size_t count)
+/* What a run's largest difference has beyond normal noise may come in any place in the next run. */
+static double jump_of(const struct difference_stats *stats, size_t run)
 {
-    double least = INFINITY, greatest = 0;
-    for (size_t k = 0; k < count; k++) {
-        least = fmin(least, figures[k]);
-        greatest = fmax(greatest, figures[k]);
+    return fmax(stats->peak[run] - NORMAL_PEAK * stats->level[run], 0);
+}
+
+/* The least noise that a run vouches for in a place of so many values. Noise follows the size of
+ * the values, as their steps do, and the place may also get the run's jump. */
+static double least_noise(const struct difference_stats *stats, size_t run, double step,
+                          double values)
+{
+    double even = stats->level[run] * (step / stats->level[stats->subjects - 1]);
+    double jump = jump_of(stats, run);
+    return sqrt(even * even + jump * jump / values);
+}
+
+/* A candidate that is louder as a whole, as the norm's limit lets it be, is so in every element.
+ * Their factor covers that only as far as the factor for a run. */
+static double excess_over(const struct noise_test *test, size_t run)
+{
+    const struct factors *factors = &test->factors;
+    double noise = noise_weight(test->evidence, run) * test->stats.level[run];
+    double ratio = test->stats.level[test->evidence->count] / noise;
+    return fmax(fmin(ratio, factors->tensor) / factors->run, 1);
+}
+
+/* `sizes` has the place's difference in each subject, and `expected` what each run predicts there.
+ */
+static void judge_place(struct noise_test *test, struct finding finding, double factor,
+                        const double *sizes, const double *expected, double rounding)
+{
+    struct figures_of_runs figures = {sizes, .least_limit = factor * test->steps * rounding};
+    finding.noise = rounding;
+    for (size_t k = 0; k < test->evidence->count; k++) {
+        double noise = noise_weight(test->evidence, k) * fmax(sizes[k], expected[k]);
+        double widening = test->widening[k].whole * test->widening[k].local;
+        finding.noise = fmax(finding.noise, noise);
+        figures.limits[k] = factor * noise * widening;
     }
-    return 1 - least / greatest;
-}
-
-/* Adam's first step has one size, and rounding can flip its sign. Runs that are otherwise unlike
- * then share their largest difference, which is no mere step of the dtype. */
-static bool jumps_have_one_size(const struct noise_test *test)
-{
-    const struct difference_stats *stats = &test->stats;
-    size_t runs = test->evidence->count;
-    double peaks = spread_of(stats->peak, runs);
-    return runs >= 3 && peaks < 0.01 && 4 * peaks < spread_of(stats->level, runs) &&
-           stats->peak[0] > 64 * test->epsilon * test->crest * stats->magnitude;
-}
-
-/* The least noise that a run vouches for in any place of so many values. The next run may have its
- * jump there, or a whole group of them. */
-static double quiet_noise(const struct noise_test *test, size_t run, double expected, double values)
-{
-    const struct difference_stats *stats = &test->stats;
-    double level = stats->level[run];
-    double group =
-        jumps_have_one_size(test) ? stats->peak[run] : noise_jump(stats, run, test->crest * level);
-    return fmax(QUIETEST * fmax(level, group), noise_jump(stats, run, expected) / sqrt(values));
-}
-
-/* A run's pattern of noise is raised to the level of the rest of the candidate, which was judged
- * already. The place holds `values` values, with the root mean square `size`. */
-static double rest_level(const struct noise_test *test, double size, double values)
-{
-    double level = test->stats.level[test->evidence->count];
-    return sqrt(fmax(level * level - size * size * values / (double)test->stats.sheet.values, 0));
-}
-
-static double pattern_factor(const struct noise_test *test, size_t run, double rest)
-{
-    double weight = noise_weight(test->evidence, run), excess = rest / test->stats.level[run];
-    double most = weight * test->factors.tensor / test->factors.margin;
-    return test->place * fmin(fmax(excess, weight), most);
+    noise_test_weigh(test, &figures, finding);
 }
 
 /* A short last stretch counts as a whole one, so that chance has no more room there. */
@@ -66,12 +61,20 @@ static double column_level(const struct difference_stats *stats, size_t subject,
                 column_band_size(&stats->sheet, band));
 }
 
-double noise_test_rows_above(const struct noise_test *test, double level)
+bool noise_test_has_few_loud_rows(const struct noise_test *test)
 {
-    size_t bands = test->stats.sheet.row_bands, above = 0;
-    for (size_t band = 0; band < bands; band++)
-        above += row_level(&test->stats, test->evidence->count, band) > level;
-    return (double)above / (double)bands;
+    const struct difference_stats *stats = &test->stats;
+    size_t runs = test->evidence->count;
+    double differing = 0, loud = 0;
+    for (size_t band = 0; band < stats->sheet.row_bands; band++) {
+        double size = row_level(stats, runs, band);
+        double noise = test->steps * row_level(stats, runs + 1, band) / 2;
+        for (size_t k = 0; k < runs; k++)
+            noise = fmax(noise, noise_weight(test->evidence, k) * row_level(stats, k, band));
+        differing += size > 0;
+        loud += size > test->factors.tensor * noise;
+    }
+    return stats->sheet.row_bands > 0 && loud <= FEW_ROWS * differing;
 }
 
 struct lines_of_sheet {
@@ -86,25 +89,26 @@ static void judge_lines(struct noise_test *test, struct lines_of_sheet lines)
     const struct difference_stats *stats = &test->stats;
     size_t runs = test->evidence->count;
     double values = (double)stats->sheet.values / (double)lines.bands;
-    double quiet[EVIDENCE_MOST_RUNS], sizes[MOST_SUBJECTS] = {0};
-    for (size_t k = 0; k < runs; k++) {
-        double loudest = 0;
-        for (size_t band = 0; band < lines.bands; band++)
-            loudest = fmax(loudest, lines.level(stats, k, band));
-        quiet[k] = quiet_noise(test, k, loudest, values);
-    }
-    double factor = test->place;
-    struct figures_of_runs figures = {.sizes = sizes};
+    double factor = place_factor(&test->factors, &stats->sheet, lines.bands);
+    double least[EVIDENCE_MOST_RUNS] = {0}, sizes[MOST_SUBJECTS] = {0};
     for (size_t band = 0; band < lines.bands; band++) {
         for (size_t k = 0; k < stats->subjects; k++)
             sizes[k] = lines.level(stats, k, band);
-        double rest = rest_level(test, sizes[runs], values);
         for (size_t k = 0; k < runs; k++)
-            figures.limits[k] = pattern_factor(test, k, rest) * fmax(sizes[k], quiet[k]);
-        figures.least_limit = factor * sizes[runs + 1] / 2;
-        noise_test_weigh(test, &figures,
-                         (struct finding){lines.criterion, .index = band * lines.stride}, factor);
+            least[k] = least_noise(stats, k, sizes[runs + 1], values);
+        judge_place(test, (struct finding){lines.criterion, .index = band * lines.stride}, factor,
+                    sizes, least, sizes[runs + 1] / 2);
     }
+}
+
+/* The size that a subject's row and column predict for an element. */
+static double predicted_at(const struct difference_stats *stats, size_t subject, size_t row_band,
+                           size_t column_band)
+{
+    double level = stats->level[subject], row = row_level(stats, subject, row_band);
+    return stats->sheet.is_matrix && level > 0
+               ? row * (column_level(stats, subject, column_band) / level)
+               : row;
 }
 
 /* A run shows an element's noise in that very place, and in its row and its column. */
@@ -114,16 +118,14 @@ static void judge_element(struct noise_test *test, size_t row_band, const double
     const struct sheet *sheet = &stats->sheet;
     uint64_t index = (uint64_t)sizes[stats->subjects];
     size_t runs = test->evidence->count, column = index % sheet->width / sheet->columns_per_band;
-    double factor = test->place, rest = rest_level(test, sizes[runs], 1);
-    struct figures_of_runs figures = {sizes, .least_limit = factor * sizes[runs + 1]};
-    for (size_t k = 0; k < runs; k++) {
-        double level = stats->level[k];
-        double share = sheet->is_matrix && level > 0 ? column_level(stats, k, column) / level : 1;
-        double around = fmax(row_level(stats, k, row_band) * share, quiet_noise(test, k, 0, 1));
-        figures.limits[k] = pattern_factor(test, k, rest) * fmax(sizes[k], around);
-    }
-    noise_test_weigh(test, &figures, (struct finding){CRITERION_ELEMENT_NOISE, .index = index},
-                     factor);
+    double expected[EVIDENCE_MOST_RUNS] = {0};
+    double step = predicted_at(stats, runs + 1, row_band, column);
+    for (size_t k = 0; k < runs; k++)
+        expected[k] = excess_over(test, k) * fmax(predicted_at(stats, k, row_band, column),
+                                                  least_noise(stats, k, step, 1));
+    judge_place(test, (struct finding){CRITERION_ELEMENT_NOISE, .index = index},
+                place_factor(&test->factors, sheet, sheet->values), sizes, expected,
+                sizes[runs + 1]);
 }
 
 /* The sum of squares in the row or column that fails; 0 if none does. */
@@ -137,11 +139,14 @@ static double squares_of_failing_line(const struct noise_test *test)
                : 0;
 }
 
-/* Where a line fails, an element takes the blame only if it makes up most of that. */
+/* A tensor that is off as a whole is not blamed on one of its places. Where a line fails, an
+ * element takes the blame only if it makes up most of that. */
 void noise_test_places(struct noise_test *test)
 {
     const struct difference_stats *stats = &test->stats;
     const struct sheet *sheet = &stats->sheet;
+    if (is_short_vector(sheet) || test->worst.size == 0 || !noise_test_is_within_limits(test))
+        return;
     if (sheet->row_bands > 1)
         judge_lines(test, (struct lines_of_sheet){CRITERION_ROW_NOISE, row_level, sheet->row_bands,
                                                   sheet->rows_per_band * sheet->width});

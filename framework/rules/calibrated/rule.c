@@ -83,8 +83,7 @@ static void report(const struct trial *trial, const struct noise_test *test,
     double magnitude = test->stats.magnitude;
     if (!rule_decide(result, worst.criterion, worst.size / worst.noise, worst.limit / worst.noise))
         result->message = describe(trial, &test->stats.sheet, worst);
-    result->detectable_scale =
-        fmax(test->scale_limit, test->factors.tensor * noise_assumed_step(trial) / 2);
+    result->detectable_scale = test->scale_limit;
     result->weakness = test->weakness;
     result->weak =
         test->weakness || (rule_zeros_may_pass(trial->metrics) && result->detectable_scale >= 1);

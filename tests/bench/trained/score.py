@@ -102,13 +102,16 @@ class Score:
     def add_bugs(self, folder: Path, due: dict[str, float], counts: Counter[str]) -> None:
         for bug, effects in json.loads((folder / "effects.json").read_text()).items():
             size = max(effects[name] / least for name, least in due.items())
-            status = self.compare(folder, folder / f"{bug}.safetensors")["status"]
+            test = self.compare(folder, folder / f"{bug}.safetensors")
+            status = test["status"]
             kind = "due" if size >= 1 else "lesser"
             counts[f"{kind} bugs"] += 1
             counts[f"{kind} bugs that pass"] += status == "pass"
             counts["bugs without a verdict"] += status == "error"
             if size >= 1 and status == "pass":
                 self.mistakes.append(f"miss: {folder}/{bug}: {size:.3g} times what is due")
+            elif status == "error":
+                self.mistakes.append(f"no verdict: {folder}/{bug}: {test['message']}")
 
     def add_planted(self, folder: Path, due: dict[str, float], counts: Counter[str]) -> None:
         correct = load_file(min(folder.glob("good_*")))
