@@ -2,6 +2,8 @@
 
     torchrun --nproc-per-node 2 make_runs.py FOLDER MODEL/WORKLOAD/PRECISION/SEED...
 
+A seed alone stands for the usual 51 baselines, from that seed on.
+
 Each baseline gets a folder, laid out as the corpus is. Its effects.json holds the norm of what
 each bug changes in each tensor when both sides run in f64. Needs PyTorch and transformers.
 """
@@ -12,7 +14,7 @@ import json
 import random
 from dataclasses import asdict, replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 import models
@@ -108,6 +110,18 @@ def write_family(folder: Path, task: Task, seed: int, *, compiled: bool) -> None
     (folder / "effects.json").write_text(json.dumps(effects))
 
 
+def usual_baselines(first_seed: int) -> list[str]:
+    """AdamW does not train in f16, so it trains twice in f32."""
+    names = ("e5", "marco", "smollm2", "resnet_stage2")
+    workloads = ("training", "gradients", "inference")
+    kinds = [
+        f"{model}/{workload}/{precision}".replace("training/f16", "training/f32")
+        for model, precision, workload in product(names, (*STORED, "autocast"), workloads)
+    ]
+    kinds += [f"{model}/training/autocast" for model in names[:3]]
+    return [f"{kind}/{seed}" for seed, kind in enumerate(kinds, first_seed)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -119,7 +133,8 @@ def main() -> None:
     torch.set_num_threads(1)
     dist.init_process_group("gloo")
     kernels = models.accumulate_products_in_f32()
-    for words in options.baselines:
+    sets = [usual_baselines(int(each)) if each.isdigit() else [each] for each in options.baselines]
+    for words in chain(*sets):
         model, workload, precision, seed = words.split("/")
         task = make_task(model, workload, precision, int(seed))
         folder = options.folder / words.replace("/", "-")
