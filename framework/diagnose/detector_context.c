@@ -75,8 +75,8 @@ const char *describe_rest(const struct detector_context *context, double dd)
 
 bool bin_is_hot(const struct detector_context *context, struct energy bin)
 {
-    double rms = context->scan->rms;
-    return relative(bin.dd, fmax(bin.bb, bin.count * rms * rms)) > 3 * context->noise.scatter;
+    double rms = context->scan->rms, most = 3 * context->noise.scatter;
+    return bin.dd > most * most * bin.bb && bin.dd > most * most * bin.count * rms * rms;
 }
 
 /* Honest errors have heavy tails, and the less noise there is, the farther they can reach above it.

@@ -10,11 +10,14 @@ static struct segment segment_of(const struct profile *profile, size_t first, si
 {
     struct segment segment = {first, end, profile_sum(profile, first, end), 0, 0};
     struct energy whole = segment.energy, left = {0};
+    double bias = energy_bias(whole);
     for (size_t cut = first + 1; cut < end; cut++) {
-        energy_add(&left, profile->bins[cut - 1]);
-        struct energy right = {.bb = whole.bb - left.bb, .db = whole.db - left.db};
-        double step = energy_bias(left) - energy_bias(right);
-        double gain = right.bb > 1e-12 * whole.bb ? step * step * left.bb * right.bb / whole.bb : 0;
+        left.bb += profile->bins[cut - 1].bb;
+        left.db += profile->bins[cut - 1].db;
+        double right = whole.bb - left.bb, excess = left.db - bias * left.bb;
+        double gain = left.bb > 0 && right > 1e-12 * whole.bb
+                          ? excess / left.bb * excess * (whole.bb / right)
+                          : 0;
         if (gain > segment.gain) {
             segment.gain = gain;
             segment.cut = cut;

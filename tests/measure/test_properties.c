@@ -134,10 +134,13 @@ static void check(parity_dtype b_dtype, parity_dtype c_dtype, enum style style, 
     isa_force(ISA_SCALAR);
     struct metrics scalar = buffers_measure(&sample.buffers);
     isa_force(ISA_AVX2);
+    struct metrics vector = buffers_measure(&sample.buffers);
+    isa_force(ISA_AVX512);
     struct metrics best = buffers_measure(&sample.buffers);
     bool long_integers = b_dtype == PARITY_I64 || b_dtype == PARITY_U64 || c_dtype == PARITY_I64 ||
                          c_dtype == PARITY_U64;
-    bool right = agrees(scalar, &truth, long_integers), same = !memcmp(&scalar, &best, sizeof best);
+    bool right = agrees(scalar, &truth, long_integers);
+    bool same = !memcmp(&scalar, &vector, sizeof vector) && !memcmp(&scalar, &best, sizeof best);
     cr_expect(right && same, "%s against %s, style %d, stream %llu: %s", parity_dtype_name(c_dtype),
               parity_dtype_name(b_dtype), style, (unsigned long long)stream,
               right ? "the ISAs differ" : "not the oracle's figures");

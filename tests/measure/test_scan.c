@@ -184,7 +184,7 @@ Test(scan, runs_of_zeros_go_on_from_part_to_part)
     scan_free(scan);
 }
 
-Test(scan, threads_and_isa_change_no_bit)
+static void check_against_scalar(enum isa isa)
 {
     static struct heat_map maps[2];
     struct pair_scan *scans[2];
@@ -192,7 +192,7 @@ Test(scan, threads_and_isa_change_no_bit)
         c[i] = 0;
     for (unsigned k = 0; k < 2; k++) {
         threads_force(1 + 2 * k);
-        isa_force(k ? ISA_AVX2 : ISA_SCALAR);
+        isa_force(k ? isa : ISA_SCALAR);
         scans[k] = take_scan(&maps[k]);
     }
     cr_expect_arr_eq(&maps[0], &maps[1], sizeof *maps);
@@ -205,6 +205,12 @@ Test(scan, threads_and_isa_change_no_bit)
                          scans[0]->profiles.items[p].bin_count * sizeof(struct energy));
     scan_free(scans[0]);
     scan_free(scans[1]);
+}
+
+Test(scan, threads_and_isa_change_no_bit)
+{
+    check_against_scalar(ISA_AVX2);
+    check_against_scalar(ISA_AVX512);
 }
 
 Test(scan, snippets_are_found_across_every_seam)

@@ -107,7 +107,7 @@ static void check(parity_dtype dtype, uint64_t stream)
         enum verdict right = plant < FIRST_FAULT ? VERDICT_PASS : VERDICT_FAIL;
         isa_force(ISA_SCALAR);
         struct tensor_result one = judged(&scene, noise, values, 1);
-        isa_force(ISA_AVX2);
+        isa_force(plant % 2 ? ISA_AVX2 : ISA_AVX512);
         struct tensor_result other = judged(&scene, noise, values, 1);
         const char *name = parity_dtype_name(dtype);
         cr_expect(one.status == right && !one.weak, "%s, plant %d: wrong verdict", name, plant);

@@ -62,9 +62,13 @@ static void search_baseline(struct detector_context *context, struct search *sea
     struct extreme probes[PROBES];
     size_t probe_count = hot_probes(context, probes);
     size_t wanted = probe_count < MOST_SNIPPETS ? probe_count : MOST_SNIPPETS;
-    for (size_t i = 0; i < wanted; i++)
-        take_snippet(context, readers, probes[(2 * i + 1) * probe_count / (2 * wanted)].index,
-                     search);
+    for (size_t i = 0, k = 0; i < wanted; i++) {
+        /* The larger a value, the fewer places the search must try. */
+        const struct extreme *largest = &probes[k];
+        for (; k < (i + 1) * probe_count / wanted; k++)
+            largest = fabs(probes[k].candidate) > fabs(largest->candidate) ? &probes[k] : largest;
+        take_snippet(context, readers, largest->index, search);
+    }
     close_reader(context, &readers[0]);
     close_reader(context, &readers[1]);
     struct operands baseline = context->pair;

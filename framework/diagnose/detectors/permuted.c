@@ -4,16 +4,23 @@
 
 #include <stdlib.h>
 
-enum { MARKS = 12, FEWEST_MARKS = 4, SEARCH_BUDGET = 1 << 25, MOST_SHOWN = 16 };
+enum { MARKS = 12, FEWEST_MARKS = 4, FIRST_MARKS = 3, SEARCH_BUDGET = 1 << 25, MOST_SHOWN = 16 };
+
+enum { BASELINE, CANDIDATE };
 
 struct slice {
-    float baseline[MARKS], candidate[MARKS];
-    size_t source; /* the baseline's slice that the candidate has here */
+    float marks[2][MARKS];
+    size_t known[2]; /* they are read when needed, since each read waits for memory or a file */
+    size_t source;   /* the baseline's slice that the candidate has here */
     bool moved, taken;
 };
 
 struct matching {
     const struct profile *profile;
+    uint64_t lines[MARKS]; /* where they begin */
+    size_t line_count;
+    struct value_reader readers[2];
+    double unit;
     struct slice *slices;
     size_t moved, matched, unmatched;
     double marks_dd, marks_cc; /* of the matched slices */
@@ -39,16 +46,8 @@ static size_t choose_marks(const struct detector_context *context, const struct 
     return count;
 }
 
-static float mark_at(double unit, struct value_reader *reader, uint64_t index)
+static void find_moved(const struct detector_context *context, struct matching *matching)
 {
-    return (float)fmax(fmin(read_value(reader, index) * unit, 1e9), -1e9);
-}
-
-static void read_marks(struct detector_context *context, struct matching *matching,
-                       const uint64_t *marks, size_t count)
-{
-    struct value_reader baseline = open_baseline(context), candidate = open_candidate(context);
-    double unit = unit_for(context->metrics->baseline_max);
     for (size_t i = 0; i < matching->profile->bin_count; i++) {
         struct slice *slice = &matching->slices[i];
         struct energy bin = matching->profile->bins[i];
@@ -56,21 +55,27 @@ static void read_marks(struct detector_context *context, struct matching *matchi
         slice->moved = relative(bin.dd, bin.bb + bin.cc) > fmax(3 * context->noise.scatter, 0.01) ||
                        bin_is_hot(context, bin);
         matching->moved += slice->moved;
-        for (size_t m = 0; m < count && slice->moved; m++) {
-            slice->baseline[m] = mark_at(unit, &baseline, marks[m] + i * matching->profile->stride);
-            slice->candidate[m] =
-                mark_at(unit, &candidate, marks[m] + i * matching->profile->stride);
-        }
     }
-    close_reader(context, &baseline);
-    close_reader(context, &candidate);
 }
 
-static float distance(const struct slice *to, const struct slice *from)
+/* Reads at least the first `count`. */
+static const float *marks_of(struct matching *matching, struct slice *slice, size_t side,
+                             size_t count)
+{
+    for (size_t *m = &slice->known[side]; *m < least_of(count, matching->line_count); ++*m) {
+        uint64_t index =
+            matching->lines[*m] + (uint64_t)(slice - matching->slices) * matching->profile->stride;
+        double value = read_value(&matching->readers[side], index) * matching->unit;
+        slice->marks[side][*m] = (float)fmax(fmin(value, 1e9), -1e9);
+    }
+    return slice->marks[side];
+}
+
+static float distance(const float *a, const float *b, size_t count)
 {
     float sum = 0;
-    for (size_t m = 0; m < MARKS; m++)
-        sum += (to->candidate[m] - from->baseline[m]) * (to->candidate[m] - from->baseline[m]);
+    for (size_t m = 0; m < count; m++)
+        sum += (a[m] - b[m]) * (a[m] - b[m]);
     return sum;
 }
 
@@ -79,13 +84,18 @@ static size_t match_slice(struct matching *matching, struct slice *slice, size_t
                           double noise)
 {
     size_t count = matching->profile->bin_count, steps = 0;
-    double size = distance(slice, &(struct slice){0});
-    double nearest = fmin(distance(slice, slice) / 36, size / 16);
+    const float *wanted = marks_of(matching, slice, CANDIDATE, MARKS);
+    double size = distance(wanted, (float[MARKS]){0}, MARKS);
+    double nearest =
+        fmin(distance(wanted, marks_of(matching, slice, BASELINE, MARKS), MARKS) / 36, size / 16);
     struct slice *best = NULL;
     for (; steps < count && !(best && nearest <= noise * noise * size); steps++) {
         struct slice *from = &matching->slices[(guess + steps) % count];
-        double apart =
-            from->moved && !from->taken && from != slice ? distance(slice, from) : INFINITY;
+        if (!from->moved || from->taken || from == slice ||
+            distance(wanted, marks_of(matching, from, BASELINE, FIRST_MARKS), FIRST_MARKS) >
+                nearest)
+            continue;
+        double apart = distance(wanted, marks_of(matching, from, BASELINE, MARKS), MARKS);
         best = apart <= nearest ? from : best;
         nearest = apart <= nearest ? apart : nearest;
     }
@@ -206,17 +216,20 @@ static bool conclude_permuted(struct detector_context *context, const struct mat
 
 static bool detect_along(struct detector_context *context, const struct profile *profile)
 {
-    uint64_t marks[MARKS];
-    size_t count =
-        profile->dim == FLATTENED || profile->width > 1 ? 0 : choose_marks(context, profile, marks);
-    struct matching matching = {.profile = profile};
-    if (count < FEWEST_MARKS ||
+    struct matching matching = {.profile = profile,
+                                .unit = unit_for(context->metrics->baseline_max)};
+    if (profile->dim == FLATTENED || profile->width > 1 ||
+        (matching.line_count = choose_marks(context, profile, matching.lines)) < FEWEST_MARKS ||
         !(matching.slices = context_calloc(context, profile->bin_count, sizeof(struct slice))))
         return false;
-    read_marks(context, &matching, marks, count);
+    find_moved(context, &matching);
+    matching.readers[BASELINE] = open_baseline(context);
+    matching.readers[CANDIDATE] = open_candidate(context);
     bool found = match_slices(&matching, context->noise.scatter) &&
                  matches_are_close(&matching, context->noise) &&
                  conclude_permuted(context, &matching);
+    close_reader(context, &matching.readers[BASELINE]);
+    close_reader(context, &matching.readers[CANDIDATE]);
     free(matching.slices);
     return found;
 }

@@ -57,7 +57,7 @@ static bool has_quiet_part(const struct profiles *profiles, double error)
          profile < profiles->items + profiles->count; profile++)
         for (const struct energy *bin = profile->bins; bin < profile->bins + profile->bin_count;
              bin++)
-            if (bin->count >= 64 && bin->bb > 0 && relative(bin->dd, bin->bb) < error / 8)
+            if (bin->count >= 64 && bin->dd < error * error / 64 * bin->bb)
                 return true;
     return false;
 }
@@ -82,8 +82,7 @@ static bool detect_short_side(struct detector_context *context, const struct sid
     int full = dtype_info(context->noise.dtype)->fraction_bits;
     int most = side_bits(side, 1), usual = side_bits(side, 0.5), others = side_bits(other, 0.5);
     if (most < 0 || others <= 0 || others < most / 2 || error == 0 || error > 0.2 ||
-        isinf(side->least) || side->lost.in_runs || may_be_exact(context->scan, error, most) ||
-        !could_be_rounded(context, error, usual))
+        isinf(side->least) || side->lost.in_runs || may_be_exact(context->scan, error, most))
         return false;
     /* Lost bits shift no value by more than a step. */
     if ((full >= 23 && shows_cancellation(side)) || fabs(energy_bias(total)) > ldexp(1, -usual))
@@ -91,11 +90,13 @@ static bool detect_short_side(struct detector_context *context, const struct sid
     /* Cancellation of many sizes also leaves the small values fewer bits than the large. */
     bool cancelled = full >= 23 && usual + 2 < most && error <= context->noise.scatter;
     if (!cancelled && most + 3 <= full && most < others && error <= ldexp(8, -most))
-        return conclude_precision(
-            context, name, most,
-            arena_format(context->arena, "no value of the %s uses more", name));
+        return could_be_rounded(context, error, usual) &&
+               conclude_precision(
+                   context, name, most,
+                   arena_format(context->arena, "no value of the %s uses more", name));
     bool mostly_short = usual > 0 && usual + 6 <= (others < full ? others : full);
     return mostly_short && error > context->noise.scatter && error <= ldexp(64, -usual) &&
+           could_be_rounded(context, error, usual) &&
            conclude_precision(context, name, bits_from_error(error),
                               arena_format(context->arena,
                                            "the low bits of most of the %s's values are zero",

@@ -40,12 +40,13 @@ struct prefilter_limits {
 
     /* The same unrounded, for a second look at near ties. */
     struct tolerance tolerance;
-    double exact_ratio, exact_excess;
+    double exact_ratio, exact_excess, exact_distance;
 };
 
 /* As with the moments, nothing else counts unless moments.difference is finite. */
 struct prefiltered {
-    struct pair_sums moments; /* but for candidate_max */
+    /* There is no candidate_max, and a difference_max that is no new extreme may be rounded. */
+    struct pair_sums moments;
     uint32_t differing, most_steps, outside;
     bool outside_in_doubt; /* a pair is too near the tolerance for a float to tell */
     bool extreme_in_doubt; /* a pair may exceed the ratio or the excess */
@@ -57,13 +58,6 @@ typedef struct prefiltered prefilter_kernel(const char *b, const char *c, parity
 
 /* Few enough values that those of a few runs stay in the first cache. */
 enum { STRIP = OUTLIER_PLACES };
-
-/* Where the values of a later block are stored. Fetching them during the arithmetic hides the wait.
- */
-struct upcoming {
-    const char *values;
-    size_t size;
-};
 
 /* Values of a dtype that the kernels read. Times the unit, any but f64 must stay in range. */
 struct stored_values {
@@ -89,24 +83,20 @@ struct zero_pattern {
 
 enum { PRODUCTS = 4 };
 
-/* The sums of b * b, d * b, d * d and c * c, with d = c - b. */
 struct products {
-    double of[PRODUCTS];
+    double of[PRODUCTS]; /* the sums of b * b, d * b, d * d and c * c, with d = c - b */
+    double shifted;      /* and of (c[i] - b[i - shift])^2 */
 };
 
-/* What else is noted of a block's pairs while their products are at hand. It runs on from call to
- * call, and `seen` counts the pairs. */
+/* What is noted of a block's pairs while they are loaded. */
 struct observations {
-    /* The places of the pairs with d * d > threshold * max(b * b, floor) are listed. */
-    double threshold, floor;
+    /* The places of the pairs with abs(d) > height * max(abs(b), floor) are listed. */
+    double height, floor;
     uint16_t *spikes;
-    size_t seen, listed;
-    struct upcoming upcoming[2];
+    size_t listed;
 
-    size_t shift;
-    double shifted_dd; /* the sum of (c[i] - b[i - shift])^2 */
     double b_sum, b_fourth, d_sum;
-    double least_square[2], greatest_dd; /* of b, then c */
+    double least[2], farthest; /* abs(b) and abs(c); abs(d) */
 };
 
 struct statistics_kernels {
@@ -134,9 +124,13 @@ struct statistics_kernels {
     /* Also adds each pair's own products to `each`, if any: an array of `pitch` for each product.
      */
     struct products (*add_products)(const double *b, const double *c, size_t count, double *each,
-                                    size_t pitch, struct observations *noted);
-    /* Lists the magnitudes from `least` up, and returns their number. */
-    size_t (*find_large)(const double *values, size_t padded_count, double least, uint16_t *large);
+                                    size_t pitch, size_t shift);
+    /* Loads both sides, which may be in place, from a dtype that the kernels read. */
+    void (*observe)(const char *const stored[2], parity_dtype dtype, size_t padded_count, double *b,
+                    double *c, struct observations *noted);
+    /* Lists the places of the magnitudes from `least` up, and returns their number. */
+    size_t (*find_large)(const char *values, parity_dtype dtype, size_t padded_count, double least,
+                         uint16_t *large);
     /* At least 0. */
     double (*greatest_value)(const double *values, size_t count);
 
@@ -149,21 +143,17 @@ struct statistics_kernels {
                           size_t found[OUTLIER_KINDS]);
 };
 
-extern const struct statistics_kernels statistics_kernels_scalar, SIMD(statistics_kernels);
+extern const struct statistics_kernels statistics_kernels_scalar,
+    SIMD(statistics_kernels), statistics_kernels_avx512;
 prefilter_kernel prefilter_avx2;
 
 static inline const struct statistics_kernels *statistics_kernels(void)
 {
+#ifdef PARITY_HAVE_AVX2
+    if (isa_level() == ISA_AVX512)
+        return &statistics_kernels_avx512;
+#endif
     return ISA_CHOOSE(&SIMD(statistics_kernels), &statistics_kernels_scalar);
-}
-
-/* add_products, with nothing noted. */
-static inline struct products products_of(const double *b, const double *c, size_t count,
-                                          double *each, size_t pitch)
-{
-    struct observations unused = {INFINITY, 1,
-                                  .upcoming = {{(const char *)b, 0}, {(const char *)c, 0}}};
-    return statistics_kernels()->add_products(b, c, count, each, pitch, &unused);
 }
 
 static inline size_t stretch_values(const struct stretch *stretch)

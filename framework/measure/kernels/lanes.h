@@ -17,6 +17,17 @@ SPECIALISED bool any(flags condition)
     return sign_bits((doubles)condition);
 }
 
+/* a + b. Zen's adders also convert and find extremes, so some loops keep them full while its
+ * multipliers stand idle. */
+SPECIALISED doubles add_by_multiplier(doubles a, doubles b)
+{
+#if VECTOR_BYTES >= 32
+    return multiply_add(a, broadcast(1), b);
+#else
+    return a + b;
+#endif
+}
+
 SPECIALISED double total(const doubles sums[VECTORS])
 {
     double lane[LANES];

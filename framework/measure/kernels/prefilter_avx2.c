@@ -2,19 +2,6 @@
  * one checks the tolerance and the extremes in float, the other makes the sums in double. */
 #include "framework/measure/kernels/lanes.h"
 
-/* Four of the eight lanes. */
-struct half_sums {
-    __m256d baseline, cross, difference;
-};
-
-/* In the order of lanes_total(). */
-SPECIALISED struct pair_sums total_sums(struct half_sums low, struct half_sums high)
-{
-    return (struct pair_sums){.baseline = add_lanes(low.baseline + high.baseline),
-                              .cross = add_lanes(low.cross + high.cross),
-                              .difference = add_lanes(low.difference + high.difference)};
-}
-
 /* The float tolerance is below the true one by less than 2^-21 of it, plus two subnormal steps.
  * A difference this many steps above the first is thus above the second. */
 enum { DOUBTFUL_STEPS = 16 };
@@ -100,7 +87,7 @@ SPECIALISED void check_lanes(struct checks *checks, __m256 b, __m256 c,
     checks->nearest_outside = _mm256_min_epu32(checks->nearest_outside, over);
 }
 
-/* Its most_steps and difference_max hold only if the first is below NEAR_STEPS. */
+/* Unless its most_steps is below NEAR_STEPS, that is wrong, and its difference_max is rounded. */
 SPECIALISED struct prefiltered check(struct floats block, struct prefilter_limits limits,
                                      bool counting)
 {
@@ -125,79 +112,80 @@ SPECIALISED struct prefiltered check(struct floats block, struct prefilter_limit
     };
 }
 
-/* A product of two floats is exact, so fusing it changes no bit. Returns the squared differences,
- * unless the pairs are `near`. */
-SPECIALISED __m256d add_half(struct half_sums *sums, struct floats block, size_t at, bool near)
+/* In a scaled or zeroed tensor, every ratio is too near the greatest for a float to tell. */
+struct second_look {
+    doubles distance_max;
+    flags signs;
+};
+
+SPECIALISED void look_again(struct second_look *look, doubles b, doubles distance,
+                            const struct prefilter_limits *limits)
 {
-    __m256d b = _mm256_cvtps_pd(_mm_loadu_ps(block.b + at));
-    __m256d c = _mm256_cvtps_pd(_mm_loadu_ps(block.c + at));
-    __m256d d = _mm256_sub_pd(c, b), square = near ? _mm256_setzero_pd() : _mm256_mul_pd(d, d);
-    sums->baseline = _mm256_fmadd_pd(b, b, sums->baseline);
-    sums->cross = _mm256_fmadd_pd(c, b, sums->cross);
-    sums->difference =
-        near ? _mm256_fmadd_pd(d, d, sums->difference) : _mm256_add_pd(sums->difference, square);
-    return square;
+    look->distance_max = larger(look->distance_max, distance);
+    look->signs |= (flags)multiply_add(broadcast(limits->exact_ratio), absolute(b), -distance) |
+                   (flags)multiply_add(broadcast(limits->exact_excess),
+                                       allowed_at(limits->tolerance, b), -distance);
 }
 
-SPECIALISED __m256i steps_apart(__m256 b, __m256 c)
+/* A product of two floats is exact, so fusing it changes no bit. With `limits`, the extremes get a
+ * second look. */
+SPECIALISED void add_sums(struct floats block, bool near, const struct prefilter_limits *limits,
+                          struct prefiltered *seen)
 {
-    __m256i from = _mm256_sign_epi32(lane_bits(magnitude_ps(b)), lane_bits(b));
-    __m256i to = _mm256_sign_epi32(lane_bits(magnitude_ps(c)), lane_bits(c));
-    return _mm256_sub_epi32(_mm256_max_epi32(from, to), _mm256_min_epi32(from, to));
-}
-
-SPECIALISED void add_sums(struct floats block, bool near, struct prefiltered *seen)
-{
-    struct half_sums low = {0}, high = {0};
-    __m256d square_max = _mm256_setzero_pd();
-    __m256i most_steps = _mm256_setzero_si256();
+    doubles baseline[VECTORS] = {0}, cross[VECTORS] = {0}, difference[VECTORS] = {0};
+    struct second_look look = {0};
     for (size_t first = 0; first < BLOCK; first += STRIDE) {
         fetch_next(block, BLOCK + first);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < STRIDE; i += LANES) {
-            size_t at = first + i;
-            __m256d squares = _mm256_max_pd(add_half(&low, block, at, near),
-                                            add_half(&high, block, at + LANES / 2, near));
-            square_max = _mm256_max_pd(square_max, squares);
-            if (!near && block.stored_size == sizeof(float))
-                most_steps =
-                    _mm256_max_epu32(most_steps, steps_apart(_mm256_loadu_ps(block.b + at),
-                                                             _mm256_loadu_ps(block.c + at)));
+#pragma GCC unroll 8
+        for (size_t i = 0; i < STRIDE; i += WIDTH) {
+            size_t v = i / WIDTH % VECTORS;
+            doubles b = load_widened(block.b + first + i, PARITY_F32);
+            doubles c = load_widened(block.c + first + i, PARITY_F32), d = c - b;
+            baseline[v] = multiply_add(b, b, baseline[v]);
+            cross[v] = multiply_add(c, b, cross[v]);
+            difference[v] = near ? multiply_add(d, d, difference[v]) : difference[v] + d * d;
+            if (limits)
+                look_again(&look, b, absolute(d), limits);
         }
     }
-    struct pair_sums moments = total_sums(low, high);
-    moments.baseline_max = seen->moments.baseline_max;
-    /* In binary, the rounded root of a rounded square is the number itself. */
-    moments.difference_max = near ? seen->moments.difference_max : sqrt(greatest(square_max));
-    seen->moments = moments;
-    if (!near)
-        seen->most_steps = greatest_epu32(most_steps);
+    /* In the order of lanes_total(). */
+    seen->moments.baseline = add_lanes(baseline[0] + baseline[1]);
+    seen->moments.cross = add_lanes(cross[0] + cross[1]);
+    seen->moments.difference = add_lanes(difference[0] + difference[1]);
+    if (limits) {
+        seen->moments.difference_max = greatest(look.distance_max);
+        seen->extreme_in_doubt &= any(look.signs);
+    }
 }
 
-/* In a scaled or zeroed tensor, every ratio is too near the greatest for a float to tell. */
-static bool exceeds_in_double(const float *baseline, const float *candidate,
-                              const struct prefilter_limits *limits)
+SPECIALISED uint32_t most_steps_apart(struct floats block)
 {
-    flags signs = {0};
-    for (size_t at = 0; at < BLOCK; at += WIDTH) {
-        doubles b = load_widened(baseline + at, PARITY_F32);
-        doubles distance = absolute(load_widened(candidate + at, PARITY_F32) - b);
-        signs |= (flags)multiply_add(broadcast(limits->exact_ratio), absolute(b), -distance) |
-                 (flags)multiply_add(broadcast(limits->exact_excess),
-                                     allowed_at(limits->tolerance, b), -distance);
+    __m256i most = _mm256_setzero_si256();
+#pragma GCC unroll 4
+    for (size_t at = 0; at < BLOCK; at += LANES) {
+        __m256 b = _mm256_loadu_ps(block.b + at), c = _mm256_loadu_ps(block.c + at);
+        __m256i from = _mm256_sign_epi32(lane_bits(magnitude_ps(b)), lane_bits(b));
+        __m256i to = _mm256_sign_epi32(lane_bits(magnitude_ps(c)), lane_bits(c));
+        most = _mm256_max_epu32(
+            most, _mm256_sub_epi32(_mm256_max_epi32(from, to), _mm256_min_epi32(from, to)));
     }
-    return any(signs);
+    return greatest_epu32(most);
 }
 
 SPECIALISED struct prefiltered prefilter_floats(struct floats block, struct prefilter_limits limits)
 {
     struct prefiltered seen =
         limits.counting ? check(block, limits, true) : check(block, limits, false);
-    if (seen.most_steps < NEAR_STEPS)
-        add_sums(block, true, &seen);
+    bool near = seen.most_steps < NEAR_STEPS;
+    if (seen.extreme_in_doubt ||
+        (!near && seen.moments.difference_max * (1 + 0x1p-23) > limits.exact_distance))
+        add_sums(block, false, &limits, &seen);
+    else if (near)
+        add_sums(block, true, NULL, &seen);
     else
-        add_sums(block, false, &seen);
-    seen.extreme_in_doubt = seen.extreme_in_doubt && exceeds_in_double(block.b, block.c, &limits);
+        add_sums(block, false, NULL, &seen);
+    if (!near && block.stored_size == sizeof(float))
+        seen.most_steps = most_steps_apart(block);
     return seen;
 }
 

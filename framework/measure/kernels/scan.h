@@ -39,18 +39,26 @@ static double distance_without_zeros(const double *b, const double *c, size_t co
     return total(sums);
 }
 
-static size_t find_large(const double *values, size_t count, double least, uint16_t *large)
+SPECIALISED size_t find_large_as(parity_dtype dtype, const char *values, size_t count, double least,
+                                 uint16_t *large)
 {
-    size_t found = 0;
+    size_t found = 0, size = float_size(dtype);
     for (size_t at = 0; at < count; at += LANES) {
+        __builtin_prefetch(values + (at + BLOCK) * size, 0, 2);
         flags is_large[VECTORS], has_large = {0};
         EACH_VECTOR (v)
             has_large |= is_large[v] =
-                (flags)(absolute(load_f64(values + at + v * WIDTH)) >= least);
-        if (any(has_large))
+                (flags)(absolute(load_doubles(values + (at + v * WIDTH) * size, dtype)) >= least);
+        if (__builtin_expect(any(has_large), false))
             found += list_flagged(is_large, at, large + found);
     }
     return found;
+}
+
+static size_t find_large(const char *values, parity_dtype dtype, size_t count, double least,
+                         uint16_t *large)
+{
+    return FOR_DTYPE(find_large_as, dtype, values, count, least, large);
 }
 
 static double greatest_value(const double *values, size_t count)

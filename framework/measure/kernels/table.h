@@ -9,7 +9,7 @@
 #include "framework/measure/kernels/values.h"
 
 const struct statistics_kernels KERNELS = {
-#if VECTOR_BYTES == 32
+#if VECTOR_BYTES >= 32
     .prefilter = prefilter_avx2,
 #endif
     .count_differing = count_differing,
@@ -24,6 +24,7 @@ const struct statistics_kernels KERNELS = {
     .find_zeros = find_zeros,
     .distance_without_zeros = distance_without_zeros,
     .add_products = add_products,
+    .observe = observe,
     .find_large = find_large,
     .greatest_value = greatest_value,
     .add_squares = add_squares,

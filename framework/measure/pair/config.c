@@ -68,6 +68,7 @@ struct prefilter_limits prefilter_limits_for(const struct pass_config *config,
                                       .ratio = NAN,
                                       .excess_atol = NAN,
                                       .tolerance = config->tolerance,
+                                      .exact_distance = seen->max_abs.value,
                                       .exact_ratio = ratio < INFINITY ? ratio : NAN,
                                       .exact_excess =
                                           excess < INFINITY && atol < INFINITY ? excess : NAN};

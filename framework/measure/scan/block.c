@@ -30,25 +30,48 @@ static void scale(struct block *block, double unit)
     }
 }
 
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit)
+static void load_apart(struct block *block, const struct stretch *stretch, size_t at, double unit)
 {
-    block->parts = values_per_element(stretch->operands->items[0].tensor);
-    block->first = stretch->first * block->parts + at;
-    block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
-    block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
     for (size_t side = 0; side < 2; side++) {
-        size_t size = dtype_info(stretch->operands->items[side].tensor->dtype)->size / block->parts;
-        block->upcoming[side] = (struct upcoming){
-            stretch->stored[side] + (at + SCAN_BLOCK + SCAN_BLOCK / 2) * size, size};
-        block->values[side] = block->room[side] + LANES;
         stretch_load(stretch, side, at, block->count, 1, block->values[side]);
         block->padded = pad_with_zeros(block->values[side], block->count);
     }
-    block->has_distances = false;
-    block->b = block->room[unit != 1 ? 2 : 0] + LANES;
-    block->c = block->room[unit != 1 ? 3 : 1] + LANES;
     if (unit != 1)
         scale(block, unit);
+}
+
+static void load_observed(struct block *block, const struct stretch *stretch, size_t at,
+                          double unit, struct observations *noted)
+{
+    parity_dtype dtype = stretch->operands->items[0].tensor->dtype;
+    const char *from[] = {(const char *)block->b, (const char *)block->c};
+    if (unit == 1 && block->count % LANES == 0 && kernels_read(dtype) &&
+        dtype == stretch->operands->items[1].tensor->dtype) {
+        for (size_t side = 0; side < 2; side++)
+            from[side] = stretch->stored[side] + at * float_size(dtype);
+    } else {
+        load_apart(block, stretch, at, unit);
+        dtype = PARITY_F64;
+    }
+    statistics_kernels()->observe(from, dtype, block->padded, block->b, block->c, noted);
+}
+
+void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit,
+                struct observations *noted)
+{
+    block->parts = values_per_element(stretch->operands->items[0].tensor);
+    block->first = stretch->first * block->parts + at;
+    block->padded = block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
+    block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
+    block->has_distances = false;
+    block->values[0] = block->room[0] + LANES;
+    block->values[1] = block->room[1] + LANES;
+    block->b = block->room[unit != 1 ? 2 : 0] + LANES;
+    block->c = block->room[unit != 1 ? 3 : 1] + LANES;
+    if (noted)
+        load_observed(block, stretch, at, unit, noted);
+    else
+        load_apart(block, stretch, at, unit);
     for (size_t i = 0; i < block->parts; i++)
         (block->b - block->parts)[i] = block->c[i];
 }

@@ -17,7 +17,6 @@ struct block {
     size_t count, padded;
     size_t parts;                  /* values in an element */
     const unsigned char *presence; /* of its elements; NULL if all are present */
-    struct upcoming upcoming[2];
 
     /* Few blocks need these, so block_distances() finds them. */
     bool has_distances;
@@ -32,8 +31,9 @@ static inline enum presence block_presence(const struct block *block, size_t i)
     return block->presence ? block->presence[i / block->parts] : PRESENT;
 }
 
-/* The block that begins at the stretch's value `at`. */
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit);
+/* The block that begins at the stretch's value `at`. `noted` may be NULL; it is of b and c. */
+void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit,
+                struct observations *noted);
 
 /* Each abs(c - b), without the unit. */
 const double *block_distances(struct block *block);

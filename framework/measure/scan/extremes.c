@@ -15,20 +15,6 @@ static struct extreme extreme_at(const struct block *block, size_t i, double val
     return (struct extreme){value, block->first + i, block->values[0][i], block->values[1][i]};
 }
 
-static double spike_floor(const struct pair_scan *scan)
-{
-    return scan->rms > 0 ? scan->rms : 1;
-}
-
-/* The margin keeps rounding from listing every pair that ties with the last spike. */
-struct observations extreme_sums_ask(const struct extreme_sums *sums, const struct pair_scan *scan,
-                                     uint16_t spikes[SCAN_BLOCK])
-{
-    double height = sums->spikes[0].value, floor = spike_floor(scan);
-    return (struct observations){height * height * (1 + 0x1p-50), floor * floor, spikes,
-                                 .least_square = {INFINITY, INFINITY}};
-}
-
 /* From the whole block's `dd`, unless the subtraction would leave few digits. */
 static double dd_of_unlisted(const struct block *block, const struct observations *noted, double dd)
 {
@@ -53,8 +39,7 @@ void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan,
     sums->d_sum += noted->d_sum;
     sums->other_dd += dd_of_unlisted(block, noted, dd);
     for (const uint16_t *i = noted->spikes; i < noted->spikes + noted->listed; i++) {
-        double height =
-            fabs(block->c[*i] - block->b[*i]) / fmax(fabs(block->b[*i]), spike_floor(scan));
+        double height = fabs(block->c[*i] - block->b[*i]) / fmax(fabs(block->b[*i]), noted->floor);
         sums->other_dd += offer_spike(sums->spikes, scan, extreme_at(block, *i, height));
     }
 }

@@ -11,10 +11,7 @@ struct extreme_sums {
     struct extreme spikes[SPIKES], probes[PROBES];
 };
 
-/* These three read only the scan's size, unit and rms. The first starts a block's observations, and
- * the second takes them, with its `dd`. */
-struct observations extreme_sums_ask(const struct extreme_sums *sums, const struct pair_scan *scan,
-                                     uint16_t spikes[SCAN_BLOCK]);
+/* These two read only the scan's size, unit and rms. `dd` is the block's. */
 void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan,
                       const struct block *block, const struct observations *noted, double dd);
 void extreme_sums_probe(struct extreme_sums *sums, const struct pair_scan *scan,

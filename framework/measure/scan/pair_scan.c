@@ -80,41 +80,29 @@ static void add_absent(struct scan_sums *sums, const struct block *block)
     }
 }
 
-/* In binary, the rounded root of a rounded square is the number itself. Gives 0 where the square
- * may have left the range, or is of a scaled value. */
-static double root_if_known(const struct pair_scan *scan, double square)
-{
-    return scan->unit == 1 && isnormal(square) ? sqrt(square) : 0;
-}
-
 static void add_sides(struct scan_sums *sums, const struct pair_scan *scan,
                       const struct block *block, const struct observations *noted, double dd)
 {
-    if (noted->least_square[0] == 0 || noted->least_square[1] == 0)
+    if (noted->least[0] == 0 || noted->least[1] == 0)
         dd = statistics_kernels()->distance_without_zeros(block->b, block->c, block->padded);
     sums->kept_dd += dd;
     for (size_t side = 0; side < 2; side++)
         side_sums_add(&sums->sides[side], block, side, scan->unit,
-                      root_if_known(scan, noted->least_square[side]),
-                      scan->elements / BIT_SAMPLES | 1);
+                      scan->unit == 1 ? noted->least[side] : 0, scan->elements / BIT_SAMPLES | 1);
 }
 
-static void add_block(const struct scan_pass *pass, struct scan_part *part, struct block *block)
+static void add_block(const struct scan_pass *pass, struct scan_part *part, struct block *block,
+                      const struct observations *noted)
 {
     const struct pair_scan *scan = pass->scan;
     struct scan_sums *sums = &part->sums;
-    uint16_t spikes[SCAN_BLOCK];
-    struct observations noted = extreme_sums_ask(&sums->extremes, scan, spikes);
-    memcpy(noted.upcoming, block->upcoming, sizeof noted.upcoming);
-    noted.shift = block->parts;
-    double dd = profile_sums_add(&part->profiles, part->table, &pass->table, block, &noted).dd;
-    double farthest = root_if_known(scan, noted.greatest_dd);
-    if (farthest == 0)
-        farthest = block_farthest(block, 0, block->count);
-    extreme_sums_add(&sums->extremes, scan, block, &noted, dd);
+    double shifted = 0;
+    double dd = profile_sums_add(&part->profiles, part->table, &pass->table, block, &shifted).dd;
+    double farthest = scan->unit == 1 ? noted->farthest : block_farthest(block, 0, block->count);
+    extreme_sums_add(&sums->extremes, scan, block, noted, dd);
     extreme_sums_probe(&sums->extremes, scan, block, farthest);
-    add_sides(sums, scan, block, &noted, dd);
-    add_shifted(&sums->shifted, block, noted.shifted_dd);
+    add_sides(sums, scan, block, noted, dd);
+    add_shifted(&sums->shifted, block, shifted);
     add_absent(sums, block);
     if (pass->map)
         heat_map_add(map_sums(pass, part), &pass->map->layout, block, farthest);
@@ -123,10 +111,16 @@ static void add_block(const struct scan_pass *pass, struct scan_part *part, stru
 static void add_stretch(const void *context, void *partial, const struct stretch *stretch)
 {
     const struct scan_pass *pass = context;
+    struct scan_part *part = partial;
     struct block block;
+    uint16_t spikes[SCAN_BLOCK];
+    struct observations noted = {.floor = pass->scan->rms > 0 ? pass->scan->rms : 1,
+                                 .spikes = spikes};
     for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
-        block_load(&block, stretch, at, pass->scan->unit);
-        add_block(pass, partial, &block);
+        /* The margin keeps rounding from listing every pair that ties with the last spike. */
+        noted.height = part->sums.extremes.spikes[0].value * (1 + 0x1p-51);
+        block_load(&block, stretch, at, pass->scan->unit, &noted);
+        add_block(pass, part, &block, &noted);
     }
 }
 

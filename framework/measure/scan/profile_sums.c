@@ -24,15 +24,24 @@ static bool is_elementwise(const struct profile *profile)
     return profile->stride == 1 && profile->width == 1;
 }
 
-/* A place lasts for one bin, or for one row of an elementwise profile. */
+/* A place lasts for one bin, or for one row of an elementwise profile. Only a part's first one
+ * takes divisions, since each later one begins where a bin does. */
 static void move_to(struct profile_place *place, const struct profile *profile, bool wraps,
                     uint64_t first)
 {
-    uint64_t index = first / profile->stride % profile->length;
-    place->bin = (size_t)(index / profile->width);
+    uint64_t index, passed = 0;
+    if (place->end) {
+        place->bin =
+            is_elementwise(profile) || place->bin + 1 == profile->bin_count ? 0 : place->bin + 1;
+        index = bin_start(profile, place->bin);
+    } else {
+        index = first / profile->stride % profile->length;
+        passed = first % profile->stride;
+        place->bin = (size_t)(index / profile->width);
+        place->low = wraps ? 0 : place->bin;
+    }
     uint64_t end = is_elementwise(profile) ? profile->length : bin_start(profile, place->bin + 1);
-    place->left = (end - index) * profile->stride - first % profile->stride;
-    place->low = wraps || place->end ? place->low : place->bin;
+    place->left = (end - index) * profile->stride - passed;
 }
 
 static void advance(struct profile_place *place, const struct profile *profile, size_t count)
@@ -45,22 +54,25 @@ static void advance(struct profile_place *place, const struct profile *profile, 
 
 /* Values that stay within every profile's place. */
 static struct energy add_piece(struct profile_sums *sums, double *table,
-                               const struct profile_table *layout, const double *b, const double *c,
-                               size_t count, struct observations *noted)
+                               const struct profile_table *layout, const struct block *block,
+                               size_t first, size_t count, double *shifted)
 {
     const struct profiles *profiles = layout->profiles;
+    const double *b = block->b + first, *c = block->c + first;
     double *at[MOST_PROFILES], *each = NULL;
     size_t pitch = 0;
     for (size_t p = 0; p < profiles->count; p++) {
         at[p] = table + layout->start[p] + (sums->places[p].bin - sums->places[p].low);
         if (is_elementwise(&profiles->items[p])) {
             if (each) /* The flattened profile of a small tensor is a second such one. */
-                products_of(b, c, count, each, pitch);
+                statistics_kernels()->add_products(b, c, count, each, pitch, 0);
             each = at[p];
             pitch = layout->pitch[p];
         }
     }
-    struct products piece = statistics_kernels()->add_products(b, c, count, each, pitch, noted);
+    struct products piece =
+        statistics_kernels()->add_products(b, c, count, each, pitch, block->parts);
+    *shifted += piece.shifted;
     for (size_t p = 0; p < profiles->count; p++) {
         for (size_t k = 0; k < PRODUCTS && !is_elementwise(&profiles->items[p]); k++)
             at[p][k * layout->pitch[p]] += piece.of[k];
@@ -71,7 +83,7 @@ static struct energy add_piece(struct profile_sums *sums, double *table,
 
 struct energy profile_sums_add(struct profile_sums *sums, double *table,
                                const struct profile_table *layout, const struct block *block,
-                               struct observations *noted)
+                               double *shifted)
 {
     struct energy sum = {0};
     for (size_t at = 0, count; at < block->count; at += count) {
@@ -82,8 +94,7 @@ struct energy profile_sums_add(struct profile_sums *sums, double *table,
                 move_to(place, &layout->profiles->items[p], layout->wraps[p], block->first + at);
             count = least_of(place->left, count);
         }
-        energy_add(&sum,
-                   add_piece(sums, table, layout, block->b + at, block->c + at, count, noted));
+        energy_add(&sum, add_piece(sums, table, layout, block, at, count, shifted));
     }
     energy_add(&sums->total, sum);
     return sum;

@@ -3,14 +3,16 @@
 #ifndef FRAMEWORK_MEASURE_SCAN_RANKING_H
 #define FRAMEWORK_MEASURE_SCAN_RANKING_H
 
+#include "framework/base/float_bits.h"
 #include "framework/measure/metrics.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
+/* No value is negative, so their bits order as they do. */
 static inline bool ranks_below(const struct extreme *a, const struct extreme *b)
 {
-    return (a->value < b->value) | ((a->value == b->value) & (a->index > b->index));
+    return bits_of(a->value) < bits_of(b->value) + (a->index > b->index);
 }
 
 /* Returns the one that is left out: the entry, or the one that made room. */

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-/* A snippet that straddles two blocks or parts has at most this many values in either. */
-enum { OVERLAP = SNIPPET - 1 };
+/* A snippet that straddles two blocks has at most this many values in either. */
+enum { OVERLAP = SNIPPET - 1, SEARCHED = 512, ROOM = SEARCHED + 2 * SNIPPET };
 
 struct search_part {
     struct snippets best;
@@ -40,9 +40,9 @@ static void try_place(struct snippet *snippet, const double *values, uint64_t pl
 static void search_in(const struct search_pass *pass, struct snippets *best, double *values,
                       size_t count, uint64_t first)
 {
-    uint16_t large[BLOCK];
-    size_t found =
-        statistics_kernels()->find_large(values, pad_with_zeros(values, count), pass->least, large);
+    uint16_t large[ROOM];
+    size_t found = statistics_kernels()->find_large(
+        (const char *)values, PARITY_F64, pad_with_zeros(values, count), pass->least, large);
     for (const uint16_t *i = large; i < large + found; i++)
         for (size_t s = 0; s < best->count; s++) {
             const struct anchor *anchor = &pass->anchors[s];
@@ -52,42 +52,62 @@ static void search_in(const struct search_pass *pass, struct snippets *best, dou
         }
 }
 
+/* Between what the part has seen, and `count` more values that begin with `head`. */
+static void search_seam(const struct search_pass *pass, struct search_part *part,
+                        const double *head, uint64_t count)
+{
+    double seam[2 * SNIPPET];
+    memcpy(seam, part->tail, sizeof part->tail);
+    memcpy(seam + OVERLAP, head, sizeof part->head);
+    if (part->count)
+        search_in(pass, &part->best, seam, OVERLAP + least_of(count, OVERLAP),
+                  part->first + part->count - OVERLAP);
+}
+
+/* Most blocks have no value as large as an anchor, and need not be loaded. */
+static bool may_hold_anchor(const struct search_pass *pass, const struct stretch *stretch,
+                            size_t at, size_t count)
+{
+    uint16_t large[SEARCHED];
+    parity_dtype dtype = stretch->operands->items[0].tensor->dtype;
+    return pass->unit != 1 || count % LANES || !kernels_read(dtype) ||
+           statistics_kernels()->find_large(stretch->stored[0] + at * float_size(dtype), dtype,
+                                            count, pass->least, large);
+}
+
 static void add_search(const void *context, void *partial, const struct stretch *stretch)
 {
     const struct search_pass *pass = context;
     struct search_part *part = partial;
-    _Alignas(64) double room[BLOCK + LANES], *fresh = room + LANES;
-    size_t end = stretch_values(stretch);
+    _Alignas(64) double values[ROOM];
+    size_t end = stretch_values(stretch), edge = least_of(end, OVERLAP);
     if (part->count == 0)
         *part =
             (struct search_part){*pass->wanted, .first = stretch->first * (end / stretch->count)};
-    for (size_t at = 0, count; at < end; at += count, part->count += count) {
-        size_t carried = part->count ? OVERLAP : 0;
-        count = least_of(end - at, BLOCK - 2 * LANES);
-        memcpy(fresh - OVERLAP, part->tail, sizeof part->tail);
-        stretch_load(stretch, 0, at, count, pass->unit, fresh);
-        if (part->count == 0)
-            memcpy(part->head, fresh, least_of(count, OVERLAP) * sizeof(double));
-        memcpy(part->tail, fresh + count - OVERLAP, sizeof part->tail);
-        search_in(pass, &part->best, fresh - carried, carried + count,
-                  part->first + part->count - carried);
+    double *head = part->count ? values : part->head;
+    stretch_load(stretch, 0, 0, edge, pass->unit, head);
+    search_seam(pass, part, head, end);
+    for (size_t at = 0; at < end; at += SEARCHED) {
+        if (!may_hold_anchor(pass, stretch, at, least_of(end - at, SEARCHED)))
+            continue;
+        size_t from = at ? at - OVERLAP : 0, count = least_of(end, at + SEARCHED + OVERLAP) - from;
+        stretch_load(stretch, 0, from, count, pass->unit, values);
+        search_in(pass, &part->best, values, count, part->first + part->count + from);
     }
+    stretch_load(stretch, 0, end - edge, edge, pass->unit, part->tail);
+    part->count += end;
 }
 
 static void merge_search(void *context, void *partial)
 {
     struct search_pass *pass = context;
     struct search_part *part = partial, *total = &pass->total;
-    double seam[2 * SNIPPET];
-    memcpy(seam, total->tail, sizeof total->tail);
-    memcpy(seam + OVERLAP, part->head, sizeof part->head);
-    if (part->first)
-        search_in(pass, &total->best, seam, OVERLAP + least_of(part->count, OVERLAP),
-                  part->first - OVERLAP);
+    search_seam(pass, total, part->head, part->count);
     for (size_t s = 0; s < total->best.count; s++)
         if (part->best.items[s].nearest < total->best.items[s].nearest)
             total->best.items[s] = part->best.items[s];
     memcpy(total->tail, part->tail, sizeof part->tail);
+    total->count += part->count;
     part->count = 0;
 }
 

@@ -1,6 +1,6 @@
 /* Vectors of the target's own width, for *_simd.c files. C's operators work on them, lane by lane.
  * What has no operator is in avx2.h and neon.h, under the same names. Nothing needs alignment.
- * A file that defines ONE_LANE gets the same for any CPU, from one_lane.h, but only doubles. */
+ * A file gets only doubles if it defines ONE_LANE, for any CPU, or EIGHT_LANES, for AVX-512. */
 #ifndef FRAMEWORK_TENSOR_SIMD_SIMD_H
 #define FRAMEWORK_TENSOR_SIMD_SIMD_H
 
@@ -13,6 +13,8 @@
 
 #ifdef ONE_LANE
 #define VECTOR_BYTES 8
+#elif defined(EIGHT_LANES)
+#define VECTOR_BYTES 64
 #else
 #define VECTOR_BYTES SIMD_BYTES
 #endif
@@ -30,6 +32,8 @@ typedef uint16_t half_bits __attribute__((vector_size(VECTOR_BYTES / 2)));
 
 #if defined(ONE_LANE)
 #include "framework/tensor/simd/one_lane.h"
+#elif defined(EIGHT_LANES)
+#include "framework/tensor/simd/avx512.h"
 #elif defined(PARITY_HAVE_AVX2)
 #include "framework/tensor/simd/avx2.h"
 #else
@@ -66,7 +70,7 @@ SPECIALISED doubles load_doubles(const void *from, parity_dtype dtype)
     return dtype == PARITY_F64 ? load_f64(from) : load_widened(from, dtype);
 }
 
-#ifndef ONE_LANE
+#if !defined(ONE_LANE) && !defined(EIGHT_LANES)
 /* From f32, f16 or bf16. */
 SPECIALISED floats load_floats(const void *from, parity_dtype dtype)
 {

@@ -1,0 +1,3 @@
+#define EIGHT_LANES
+#define KERNELS statistics_kernels_avx512
+#include "framework/measure/kernels/table.h"

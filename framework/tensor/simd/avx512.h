@@ -1,0 +1,42 @@
+/* The operations of simd.h on eight doubles. avx2.h says what each does. */
+#ifndef FRAMEWORK_TENSOR_SIMD_AVX512_H
+#define FRAMEWORK_TENSOR_SIMD_AVX512_H
+
+#include <immintrin.h>
+
+SPECIALISED doubles load_widened(const void *from, parity_dtype dtype)
+{
+    if (dtype == PARITY_F32)
+        return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+    __m128i codes = _mm_loadu_si128(from);
+    if (dtype == PARITY_F16)
+        return _mm512_cvtps_pd(_mm256_cvtph_ps(codes));
+    return _mm512_cvtps_pd((__m256)_mm256_slli_epi32(_mm256_cvtepu16_epi32(codes), 16));
+}
+
+static inline doubles multiply_add(doubles a, doubles b, doubles c)
+{
+    return _mm512_fmadd_pd(a, b, c);
+}
+
+static inline doubles smaller(doubles a, doubles b)
+{
+    return _mm512_min_pd(a, b);
+}
+
+static inline doubles larger(doubles a, doubles b)
+{
+    return _mm512_max_pd(a, b);
+}
+
+static inline doubles choose(double_bits mask, doubles a, doubles b)
+{
+    return (doubles)((mask & (double_bits)a) | (~mask & (double_bits)b));
+}
+
+static inline uint32_t sign_bits(doubles x)
+{
+    return _mm512_movepi64_mask((__m512i)x);
+}
+
+#endif
