@@ -112,12 +112,6 @@ static struct masks masks_of(const struct tensor_result *result)
     return masks;
 }
 
-static bool has_non_finite(const struct metrics *metrics)
-{
-    return metrics->non_finite_mismatched || metrics->baseline_non_finite.nan ||
-           metrics->baseline_non_finite.infinite;
-}
-
 /* What unrelated values would score. Beside a candidate so large that the scan cuts it off, the
  * baseline's order makes no difference. */
 static void add_shifted_norm(const struct detector_context *context)

@@ -37,12 +37,6 @@ static struct allowance tolerance_for(const struct pair *pair, const struct rule
     return rule_default_tolerance(pair->baseline->dtype, pair->candidate->dtype);
 }
 
-static bool has_non_finite(const struct metrics *metrics)
-{
-    return metrics->non_finite_mismatched || metrics->baseline_non_finite.nan ||
-           metrics->baseline_non_finite.infinite;
-}
-
 /* Gives the trial the metrics of what its masks leave. */
 static bool measure_trial(const struct pair *pair, struct trial *trial,
                           struct magnitude_sample *sample, parity_error *error)

@@ -67,6 +67,11 @@ bool engine_report(const struct operands *operands, uint64_t done, uint64_t elem
 /* A tensor's values are its elements, or the real and imaginary parts of complex ones. */
 size_t values_per_element(const struct tensor *tensor);
 
+static inline size_t stretch_values(const struct stretch *stretch)
+{
+    return stretch->count * values_per_element(stretch->operands->items[0].tensor);
+}
+
 /* Sets to[i] = value * unit, for `count` values from the stretch's value `first` on. */
 void stretch_load(const struct stretch *stretch, size_t operand, size_t first, size_t count,
                   double unit, double *to);

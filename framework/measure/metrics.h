@@ -57,4 +57,10 @@ struct metrics {
     struct estimate estimate;
 };
 
+static inline bool has_non_finite(const struct metrics *metrics)
+{
+    return metrics->non_finite_mismatched || metrics->baseline_non_finite.nan ||
+           metrics->baseline_non_finite.infinite;
+}
+
 #endif

@@ -33,7 +33,7 @@ static void add_products(const void *context, void *partial, const struct stretc
     long double *products = partial;
     size_t parts = values_per_element(stretch->operands->items[0].tensor);
     double b[BLOCK], c[BLOCK];
-    for (size_t at = 0, end = stretch->count * parts; at < end; at += BLOCK) {
+    for (size_t at = 0, end = stretch_values(stretch); at < end; at += BLOCK) {
         size_t count = least_of(end - at, BLOCK);
         stretch_load(stretch, 0, at, count, 1, b);
         stretch_load(stretch, 1, at, count, 1, c);

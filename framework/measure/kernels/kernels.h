@@ -156,11 +156,6 @@ static inline const struct statistics_kernels *statistics_kernels(void)
     return ISA_CHOOSE(&SIMD(statistics_kernels), &statistics_kernels_scalar);
 }
 
-static inline size_t stretch_values(const struct stretch *stretch)
-{
-    return stretch->count * values_per_element(stretch->operands->items[0].tensor);
-}
-
 /* The dtypes that need no conversion beforehand. */
 static inline bool kernels_read(parity_dtype dtype)
 {
