@@ -164,6 +164,26 @@ Test(runs, a_slight_jump_without_noise_to_tip_it_is_an_outlier)
     expect("outlier", "[100]");
 }
 
+Test(runs, a_jump_in_narrow_noise_that_only_resembles_a_flip_is_no_outlier)
+{
+    rule = "norm: {k: 0.001, dtype: bf16}";
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] += 0.04 * sin((double)i);
+    b[100] = 2.5;
+    c[100] = 5.35;
+    add_as_f32("gradient");
+    expect("unexplained", "at a threshold");
+}
+
+Test(runs, the_rounded_factor_of_one_attention_head_is_no_shard)
+{
+    rule = "norm: {k: 0.001, dtype: bf16}";
+    for (size_t i = 0; i < 384; i++)
+        c[i] *= (i < 352 ? 1 : 1.034) + 0.002 * sin((double)i);
+    add("query.bias.exp_avg_sq", 384);
+    expect("rounding", "rounding");
+}
+
 Test(runs, cancellation_against_an_exact_baseline_is_no_narrow_format)
 {
     for (size_t i = 0; i < COUNT; i++)

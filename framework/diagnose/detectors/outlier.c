@@ -17,8 +17,9 @@ static int flipped_bit(const struct detector_context *context, const struct extr
     else if (fabs(spike->candidate) < 0x1p53)
         stored = (uint64_t)(int64_t)spike->candidate;
     double rms = context->scan->rms / context->scan->unit;
+    /* Flips are powers of two apart, so a looser fit would often come by chance. */
     double nearest = fmin(noise * fmax(fabs(spike->baseline), rms),
-                          fabs(spike->candidate - spike->baseline) / 8);
+                          fabs(spike->candidate - spike->baseline) / 32);
     int found = NO_BIT;
     for (int bit = 0; bit < 8 * (int)info->size && info->kind != DTYPE_BOOL; bit++) {
         uint64_t mended = stored ^ UINT64_C(1) << bit;

@@ -80,10 +80,10 @@ static bool rests_on_one(const struct detector_context *context, const struct pr
 static bool is_scaled(const struct detector_context *context, const struct profile *profile,
                       const struct segment *segment)
 {
-    /* A few rows may share a rounded factor of their own, such as a norm's. */
+    /* A few rows, or the values of one attention head, may share a rounded factor of their own. */
     struct energy energy = segment->energy;
     size_t bins = segment->end - segment->first;
-    bool narrow = bins < 4 || bins < profile->bin_count / 16;
+    bool narrow = bins < 4 || bins < profile->bin_count / 16 || energy.count <= 64;
     double least = 1.5 * fmax(context->noise.bias, narrow ? context->noise.scatter : 0);
     /* They may also all come from one sum and share its error, which then is no exact factor or is
      * small beside the tensor. */
