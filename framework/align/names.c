@@ -54,12 +54,10 @@ static bool select_tensors(struct align_context *context, struct run *run)
     for (size_t i = 0; i < run->tensors.count; i++) {
         struct tensor *tensor = &run->tensors.items[i];
         bool included = takes_all || matches(context, ALIGN_INCLUDE, tensor->name);
-        if (!matches(context, ALIGN_EXCLUDE, tensor->name) && included) {
+        if (!matches(context, ALIGN_EXCLUDE, tensor->name) && included)
             run->tensors.items[kept++] = *tensor;
-        } else {
+        else
             listing_add(&left_out, "%s", tensor->name);
-            free(tensor->shards.items);
-        }
     }
     run->tensors.count = kept;
     return context_note(context, run, "left out", &left_out);

@@ -33,8 +33,10 @@ static bool detach(struct run *run)
     DETACH(&run->tensors, &ok);
     for (size_t i = 0; i < run->tensors.count; i++) {
         struct tensor *tensor = &run->tensors.items[i];
-        DETACH(&tensor->shards, &ok);
-        ok = ok && (tensor->tiles || tensor_tile(tensor, &run->arena));
+        tensor->shards.items = arena_copy(&run->arena, tensor->shards.items, tensor->shards.count,
+                                          sizeof(struct shard));
+        tensor->shards.capacity = tensor->shards.count;
+        ok = ok && tensor->shards.items && (tensor->tiles || tensor_tile(tensor, &run->arena));
     }
     return ok;
 }

@@ -103,7 +103,6 @@ struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dt
         .name = arena_string(&run->arena, name), .dtype = dtype, .shape = *shape, .replicas = 1};
     struct tensor *tensor = run_find(run, name);
     if (tensor && made.name) {
-        free(tensor->shards.items);
         *tensor = made;
         return run_note(run, error, "a Python value is passed over, since a tensor is named %s too",
                         made.name)
@@ -177,8 +176,6 @@ size_t run_array_count(const struct run *run)
 
 void run_drop_tensors(struct run *run)
 {
-    for (size_t i = 0; i < run->tensors.count; i++)
-        free(run->tensors.items[i].shards.items);
     free(run->tensors.items);
     free(run->slots);
     memset(&run->tensors, 0, sizeof run->tensors);

@@ -58,7 +58,7 @@ struct tensor {
     bool unsupported; /* the defect is numparity's, which cannot read this kind: no verdict */
     bool one_based;   /* messages count its indices and dimensions from 1, as Fortran does */
     struct shape shape;
-    ARRAY_OF(struct shard) shards;
+    ARRAY_OF(struct shard) shards; /* in the run's arena */
     struct summation summation;
     const struct annotations *annotations; /* may be NULL; see tensor_annotations */
     const struct digest_form *digest;      /* if set, the shards hold digests; see digest.h */
@@ -167,6 +167,10 @@ struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dt
 /* Copies the shard's arrays, and checks that it lies within its storage. */
 bool run_add_shard(struct run *run, struct tensor *tensor, const struct shard *shard,
                    parity_error *error);
+
+/* The same for a shard that is known to fit, and whose arrays outlive the run. */
+bool run_append_shard(struct run *run, struct tensor *tensor, const struct shard *shard,
+                      parity_error *error);
 
 /* Adds consecutive elements of a box: `count` of them from its `first`, in row-major order.
  * `box` gives the offset and the count of the box, and where the first of the elements lies. */

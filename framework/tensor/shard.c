@@ -99,6 +99,25 @@ bool run_add_flat_range(struct run *run, struct tensor *tensor, const struct sha
     return true;
 }
 
+/* In the arena, since millions of small blocks would fragment the heap that a parser reuses. */
+bool run_append_shard(struct run *run, struct tensor *tensor, const struct shard *shard,
+                      parity_error *error)
+{
+    size_t count = tensor->shards.count;
+    if (count == tensor->shards.capacity) {
+        size_t capacity = count ? 2 * count : 1;
+        struct shard *items = arena_alloc(&run->arena, capacity, sizeof *items);
+        if (!items)
+            return fail_no_memory(error);
+        for (size_t i = 0; i < count; i++)
+            items[i] = tensor->shards.items[i];
+        tensor->shards.items = items;
+        tensor->shards.capacity = capacity;
+    }
+    tensor->shards.items[tensor->shards.count++] = *shard;
+    return !run->arena.failed || fail_no_memory(error);
+}
+
 bool run_add_shard(struct run *run, struct tensor *tensor, const struct shard *shard,
                    parity_error *error)
 {
@@ -109,5 +128,5 @@ bool run_add_shard(struct run *run, struct tensor *tensor, const struct shard *s
     copy.count = keep(run, shard->count, tensor->shape.ndim);
     copy.stride =
         shard_is_dense(tensor, shard) ? NULL : keep(run, shard->stride, tensor->shape.ndim);
-    return (!run->arena.failed && ARRAY_APPEND(&tensor->shards, copy)) || fail_no_memory(error);
+    return run_append_shard(run, tensor, &copy, error);
 }

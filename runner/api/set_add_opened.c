@@ -16,8 +16,8 @@ static bool add_tensor(struct run *run, const char *name, const struct tensor *l
     tensor->name = added.name;
     tensor->shards = added.shards;
     for (size_t i = 0; i < lent->shards.count; i++)
-        if (!ARRAY_APPEND(&tensor->shards, lent->shards.items[i]))
-            return fail_no_memory(error);
+        if (!run_append_shard(run, tensor, &lent->shards.items[i], error))
+            return false;
     return true;
 }
 
