@@ -28,12 +28,14 @@ static double rms_of(const struct tensor_result *result, double norm)
     return norm / sqrt((double)result->metrics->elements);
 }
 
+/* Of the floating-point tensors. Counts, indices and hashes of text have no rounding to explain. */
 static double typical_size(struct run_diagnosis *run)
 {
     size_t count = 0;
     for (const struct tensor_result *result = run->tensors; result < run->tensors + run->count;
          result++)
-        if (result->metrics && result->metrics->baseline_max > 0)
+        if (result->metrics && result->metrics->baseline_max > 0 &&
+            dtype_epsilon(result->dtype) > 0)
             run->scratch[count++] = rms_of(result, result->metrics->baseline_norm);
     return median_of(run->scratch, count);
 }

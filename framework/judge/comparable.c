@@ -202,15 +202,8 @@ bool comparable_select(struct comparable *views, struct comparison *comparison,
     return ok;
 }
 
-static void free_view(struct run *view)
-{
-    if (view)
-        view->tensors.count = 0; /* their shards are borrowed */
-    run_free(view);
-}
-
 void comparable_free(struct comparable *views)
 {
-    free_view(views->baseline);
-    free_view(views->candidate);
+    run_free(views->baseline);
+    run_free(views->candidate);
 }

@@ -120,10 +120,30 @@ def test_a_column_of_text_gets_no_tolerance_and_no_pattern(numparity, compare):
 
 
 def test_text_that_differs_is_listed(compare):
-    for name, energy in [("a.txt", 1.5), ("b.txt", 2.5)]:
-        write(name, f"# same\n1 2 3\n4 5 6\nThe energy was {energy}\n")
+    for name, day, seconds in [("a.txt", 14, 1.5), ("b.txt", 15, 2.5)]:
+        write(name, f"# took {seconds} s\n1 2 3\n4 5 6\nRun on day {day}\n")
     warnings = compare("a.txt", "b.txt", status=0).warnings
-    assert "('The energy was 1.5' against 'The energy was 2.5')" in warnings
+    assert "('Run on day 14' against 'Run on day 15')" in warnings and "took 2.5" in warnings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Energy = {}\n1.0 2.0\n3.0 4.0\n",
+        "1 2 3\n4 5 6\nThe energy was {}.\n",
+        "x,y,z\n1,2,3\nfinal(E={})\n",
+    ],
+)
+def test_a_result_in_a_line_that_is_no_row_is_compared(compare, text):
+    files = write("a.txt", text.format(1.5)), write("b.txt", text.format(9.5))
+    assert compare(*files, status=1).failed == {":text1.numbers"}
+    compare(*files, "--exclude=:text*", status=0)
+    compare("a.txt", write("c.txt", text.format(1.500000001)), status=0)
+
+
+def test_a_column_is_not_tiny_beside_the_hashes_of_text(compare):
+    files = write("a.txt", "Energy 1.5\nMass 2.0\n"), write("b.txt", "Energy 9.5\nMass 2.0\n")
+    assert "tiny" not in compare(*files, status=1).stdout
 
 
 @pytest.mark.parametrize("header", ["TIME,ENERGY", "time,Energy"])

@@ -1,5 +1,6 @@
 /* What is left when no pattern fits. */
 #include "framework/base/number.h"
+#include "framework/diagnose/factor.h"
 #include "framework/diagnose/places.h"
 #include "framework/rules/rule.h"
 
@@ -89,7 +90,8 @@ static const char *remark(const struct detector_context *context, const char *wh
     if (fabs(factor) * sqrt(total.bb) < 0.2 * sqrt(total.cc))
         return "; the two look unrelated";
     if (energy_fitted(total) > total.dd / 3)
-        return arena_format(context->arena, "; the best factor, %#.4g, still leaves %.2g", factor,
+        return arena_format(context->arena, "; the best factor, %#.*g, still leaves %.2g",
+                            factor_digits(factor), factor,
                             relative(energy_residual(total), total.bb));
     return ", in no pattern that is known";
 }

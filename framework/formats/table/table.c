@@ -1,5 +1,5 @@
 /* A table of numbers as text. Titles, comments and remarks below it become settings, so that those
- * which differ are listed. */
+ * which differ are listed. Real numbers in titles and remarks may be results, and are compared. */
 #include "framework/base/number.h"
 #include "framework/formats/folder/named_files.h"
 #include "framework/formats/remarks.h"
@@ -117,17 +117,46 @@ static bool read_lines(struct reading *reading)
     return false;
 }
 
+static bool add_real_numbers(struct run *run, const char *name, const char *line, char separator,
+                             parity_error *error)
+{
+    const char breaks[] = {' ', '\t', '=', ':', ';', '(', ')', '[', ']', separator, '\0'};
+    ARRAY_OF(double) values = {0};
+    bool ok = true;
+    for (size_t length; ok && *line; line += length ? length : 1) {
+        length = strcspn(line, breaks);
+        bool is_punctuated = length && strchr(".,", line[length - 1]);
+        struct cell word = {.text = {line, length - is_punctuated}};
+        cell_parse(&word);
+        if (word.kind == CELL_NUMBER && !word.is_whole)
+            ok = ARRAY_APPEND(&values, word.value) || fail_no_memory(error);
+    }
+    if (ok && values.count) {
+        const double *kept = arena_copy(&run->arena, values.items, values.count, sizeof *kept);
+        name = arena_format(&run->arena, "%s.numbers", name);
+        ok = ((kept && name) || fail_no_memory(error)) &&
+             run_add_buffer(run, name, PARITY_F64, &(struct shape){1, {values.count}}, kept, error);
+        if (ok)
+            run_find(run, name)->kind = TENSOR_NUMBER;
+    }
+    free(values.items);
+    return ok;
+}
+
 static bool add_texts(struct run *run, const struct reading *reading)
 {
     bool ok = reading->text_count <= MOST_TEXTS ||
               run_warn(run, reading->error, "only its first 1,000 lines of text are compared");
     for (size_t i = 0; ok && i < reading->text_count && i < MOST_TEXTS; i++) {
         struct text text = {0};
-        text_format(&text, "'%s'", reading->texts[i]);
+        const char *line = reading->texts[i];
+        text_format(&text, "'%s'", line);
         const char *name = arena_format(&run->arena, ":text%zu", i + 1);
         ok = name ? add_text_setting(run, name, &text, reading->error)
                   : fail_no_memory(reading->error);
         text_free(&text);
+        ok = ok && (line_is_comment((struct span){line, strlen(line)}) ||
+                    add_real_numbers(run, name, line, reading->outline.separator, reading->error));
     }
     return ok;
 }
