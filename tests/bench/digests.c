@@ -90,7 +90,7 @@ int main(void)
     threads_force(1);
     window_allow_mapping(); /* as the command does */
     printf("%s elements, one thread, %s; the baseline reads the files once\n",
-           number_grouped(ELEMENTS).text, isa_name(isa_level() < ISA_AVX2 ? ISA_SCALAR : ISA_AVX2));
+           number_grouped(ELEMENTS).text, isa_name(isa_level()));
     print_ratio_heading();
     for (size_t i = 0; i < COUNT_OF(dtypes); i++)
         time_dtype(dtypes[i], folder);

@@ -176,12 +176,15 @@ Test(digest, has_the_same_bits_on_any_isa_and_any_number_of_threads)
         threads_force(1);
         struct digest *plain =
             digest_of_box(&sample, origin, sample.tensor.shape.dims, 1024, false);
-        isa_force(ISA_AVX512);
         threads_force(3);
-        struct digest *fast = digest_of_box(&sample, origin, sample.tensor.shape.dims, 1024, false);
-        cr_expect_arr_eq(plain, fast, digest_size(1024), "%s", parity_dtype_name(dtypes[i]));
+        for (enum isa isa = ISA_SIMD; isa <= ISA_AVX512; isa++) {
+            isa_force(isa);
+            struct digest *fast =
+                digest_of_box(&sample, origin, sample.tensor.shape.dims, 1024, false);
+            cr_expect_arr_eq(plain, fast, digest_size(1024), "%s", parity_dtype_name(dtypes[i]));
+            free(fast);
+        }
         free(plain);
-        free(fast);
         release(&sample);
     }
 }

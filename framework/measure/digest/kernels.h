@@ -21,7 +21,7 @@ struct piece {
     uint32_t within; /* the index of the first, within the stretch */
 };
 
-struct survey {
+struct piece_extremes {
     double least, greatest; /* with NaN beyond the infinities */
     double smallest;        /* magnitude other than 0; 0 if there is none */
     double sampled[MOST_SAMPLED];
@@ -32,13 +32,14 @@ struct digest_kernels {
     /* The sum of each word times its weight. */
     uint64_t (*weigh_words)(const char *words, const uint32_t *weights, size_t count);
 
-    void (*survey)(const struct piece *piece, struct survey *survey);
+    void (*find_extremes)(const struct piece *piece, struct piece_extremes *extremes);
 
     /* Adds finite values to two rows. Returns the sum of their squares, for which f64 values are
      * first multiplied by `unit`. */
     double (*sketch)(const struct piece *piece, double *rows, uint32_t width, double unit);
 };
 
-extern const struct digest_kernels digest_kernels_scalar, SIMD(digest_kernels);
+extern const struct digest_kernels digest_kernels_scalar,
+    SIMD(digest_kernels), digest_kernels_avx512;
 
 #endif

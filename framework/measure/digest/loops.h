@@ -41,7 +41,7 @@ static uint64_t weigh_words(const char *words, const uint32_t *weights, size_t c
     return sum;
 }
 
-enum { LEAST, GREATEST, SMALLEST, FIRST_SAMPLED, SURVEYED = FIRST_SAMPLED + MOST_SAMPLED + 1 };
+enum { LEAST, GREATEST, SMALLEST, FIRST_SAMPLED, CODES = FIRST_SAMPLED + MOST_SAMPLED + 1 };
 
 /* With the magnitude bits of negative codes inverted, codes order as their values do. Compilers
  * vectorise this loop only if all in it has the codes' own width. */
@@ -109,10 +109,10 @@ SPECIALISED void load_traded(parity_dtype dtype, size_t size, const char *from, 
 #endif
 }
 
-SPECIALISED void survey_as(parity_dtype dtype, size_t size, const struct piece *piece,
-                           struct survey *survey)
+SPECIALISED void extremes_as(parity_dtype dtype, size_t size, const struct piece *piece,
+                             struct piece_extremes *extremes)
 {
-    char codes[SURVEYED * sizeof(double)] = {0};
+    char codes[CODES * sizeof(double)] = {0};
     size_t count = 0;
     for (size_t i = digest_next_sampled(&piece->stretch, piece->within); i < piece->count;
          i += DIGEST_SAMPLE_STEP)
@@ -120,18 +120,18 @@ SPECIALISED void survey_as(parity_dtype dtype, size_t size, const struct piece *
     (size == 2   ? find_extremes_16
      : size == 4 ? find_extremes_32
                  : find_extremes_64)(piece->values, piece->count, codes);
-    double values[SURVEYED];
-    load_traded(dtype, size, codes, SURVEYED, 0, values);
-    survey->least = values[LEAST];
-    survey->greatest = values[GREATEST];
-    survey->smallest = values[SMALLEST];
-    survey->sampled_count = count;
-    memcpy(survey->sampled, values + FIRST_SAMPLED, sizeof survey->sampled);
+    double values[CODES];
+    load_traded(dtype, size, codes, CODES, 0, values);
+    extremes->least = values[LEAST];
+    extremes->greatest = values[GREATEST];
+    extremes->smallest = values[SMALLEST];
+    extremes->sampled_count = count;
+    memcpy(extremes->sampled, values + FIRST_SAMPLED, sizeof extremes->sampled);
 }
 
-static void survey(const struct piece *piece, struct survey *survey)
+static void find_extremes(const struct piece *piece, struct piece_extremes *extremes)
 {
-    FOR_PIECE(survey_as, piece->dtype, piece, survey);
+    FOR_PIECE(extremes_as, piece->dtype, piece, extremes);
 }
 
 #define SIGN(n, bit) ((n) >> (bit)&1 ? -1.0 : 1.0)
@@ -159,6 +159,32 @@ struct sketching {
     uint32_t width;
 };
 
+#ifdef WITH_AVX512
+/* The loop of sketch_group for f32, f16 and bf16, with two of its vectors in one. */
+SPECIALISED void sketch_by_eight(parity_dtype dtype, size_t size, const char *values,
+                                 uint64_t signs, uint32_t lanes, double *const rows[2],
+                                 quad squares[2])
+{
+    __m256i order = _mm256_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3) ^ _mm256_set1_epi32((int)lanes);
+    __m512d sums = _mm512_loadu_pd(squares);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < PLACES; i += 8) {
+        const void *from = values + i * size;
+        __m256 singles =
+            dtype == PARITY_F32 ? _mm256_loadu_ps(from)
+            : dtype == PARITY_F16
+                ? _mm256_cvtph_ps(_mm_loadu_si128(from))
+                : (__m256)_mm256_slli_epi32(_mm256_cvtepu16_epi32(_mm_loadu_si128(from)), 16);
+        __m512d x = _mm512_cvtps_pd(_mm256_permutevar_ps(singles, order));
+        sums = _mm512_fmadd_pd(x, x, sums);
+        x = _mm512_mask_xor_pd(x, (__mmask8)(signs >> i), x, _mm512_set1_pd(-0.0));
+        _mm512_storeu_pd(rows[0] + i, _mm512_loadu_pd(rows[0] + i) + x);
+        _mm512_storeu_pd(rows[1] + i, _mm512_loadu_pd(rows[1] + i) + x);
+    }
+    _mm512_storeu_pd(squares, sums);
+}
+#endif
+
 /* The values of PLACES places, from a multiple of that on. */
 SPECIALISED void sketch_group(parity_dtype dtype, size_t size, const char *values, uint32_t place,
                               struct sketching to, quad squares[2])
@@ -169,6 +195,13 @@ SPECIALISED void sketch_group(parity_dtype dtype, size_t size, const char *value
         to.rows + to.width + ROW_OVERHANG + digest_bucket(&to.stretch, place, 1, to.width);
     for (size_t line = 0; line < PLACES * size; line += 64)
         __builtin_prefetch(values + line + FETCH_AHEAD, 0, 2);
+#ifdef WITH_AVX512
+    if (dtype != PARITY_F64) {
+        sketch_by_eight(dtype, size, values, signs, to.stretch.lanes, (double *[]){first, second},
+                        squares);
+        return;
+    }
+#endif
 #pragma GCC unroll 16
     for (size_t i = 0; i < PLACES; i += 4) {
         quad x, sign = ((const quad *)signs_of)[signs >> i & 15];
@@ -210,6 +243,6 @@ static double sketch(const struct piece *piece, double *rows, uint32_t width, do
     return FOR_PIECE(sketch_as, piece->dtype, piece, to);
 }
 
-const struct digest_kernels KERNELS = {weigh_words, survey, sketch};
+const struct digest_kernels KERNELS = {weigh_words, find_extremes, sketch};
 
 #endif

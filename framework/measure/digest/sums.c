@@ -26,6 +26,10 @@ size_t digest_sums_size(uint32_t buckets)
 void digest_config_init(struct digest_config *config, parity_dtype dtype, uint32_t buckets)
 {
     config->kernels = ISA_CHOOSE(&SIMD(digest_kernels), &digest_kernels_scalar);
+#ifdef PARITY_HAVE_AVX2
+    if (isa_level() >= ISA_AVX512)
+        config->kernels = &digest_kernels_avx512;
+#endif
     config->dtype = dtype_info(dtype)->component;
     config->size = dtype_info(config->dtype)->size;
     config->width = buckets / 2;
@@ -73,13 +77,13 @@ static void add_finite(struct digest *digest, double least, double greatest, siz
 }
 
 static void add_to_sketch(struct digest_sums *sums, const struct digest_config *config,
-                          const struct piece *piece, const struct survey *survey)
+                          const struct piece *piece, const struct piece_extremes *extremes)
 {
-    double largest = -survey->least > survey->greatest ? -survey->least : survey->greatest;
+    double largest = -extremes->least > extremes->greatest ? -extremes->least : extremes->greatest;
     if (largest == 0)
         return;
     mark_seen(digest_of(sums), largest);
-    mark_seen(digest_of(sums), survey->smallest);
+    mark_seen(digest_of(sums), extremes->smallest);
     int which = range_of(largest);
     sums->squares[which] +=
         config->kernels->sketch(piece, digest_of(sums)->sketch, config->width, range_unit(which));
@@ -89,14 +93,14 @@ static void add_to_sketch(struct digest_sums *sums, const struct digest_config *
 static bool add_plain_piece(struct digest_sums *sums, const struct digest_config *config,
                             const struct piece *piece)
 {
-    struct survey survey;
-    config->kernels->survey(piece, &survey);
-    if (!isfinite(survey.least) || !isfinite(survey.greatest))
+    struct piece_extremes extremes;
+    config->kernels->find_extremes(piece, &extremes);
+    if (!isfinite(extremes.least) || !isfinite(extremes.greatest))
         return false;
-    add_finite(digest_of(sums), survey.least, survey.greatest, piece->count);
-    for (size_t i = 0; i < survey.sampled_count; i++)
-        add_sample(digest_of(sums), survey.sampled[i]);
-    add_to_sketch(sums, config, piece, &survey);
+    add_finite(digest_of(sums), extremes.least, extremes.greatest, piece->count);
+    for (size_t i = 0; i < extremes.sampled_count; i++)
+        add_sample(digest_of(sums), extremes.sampled[i]);
+    add_to_sketch(sums, config, piece, &extremes);
     return true;
 }
 
@@ -136,9 +140,9 @@ static void add_any_piece(struct digest_sums *sums, const struct digest_config *
         if (digest_is_sampled(&piece.stretch, piece.within + i))
             add_sample(digest, loaded[i]);
     }
-    struct survey survey;
-    config->kernels->survey(&piece, &survey);
-    add_to_sketch(sums, config, &piece, &survey);
+    struct piece_extremes extremes;
+    config->kernels->find_extremes(&piece, &extremes);
+    add_to_sketch(sums, config, &piece, &extremes);
 }
 
 void digest_sums_add(struct digest_sums *sums, const struct digest_config *config,
