@@ -21,7 +21,7 @@ struct folder_scan {
 void folder_take(struct folder *folder, const char *name)
 {
     const char **listed = source_find(folder->source, name);
-    if (listed)
+    if (listed && folder->is_taken)
         folder->is_taken[listed - folder->source->names.items] = true;
 }
 

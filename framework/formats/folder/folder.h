@@ -7,7 +7,8 @@
 struct folder {
     const struct source *source;
     struct strings chosen; /* the names of the files in that format */
-    bool *is_taken;        /* by name: the format has opened it, or knows that it does not belong */
+    /* By name: the format has opened it, or knows that it does not belong. NULL for a pattern. */
+    bool *is_taken;
 };
 
 /* Says that a name, if the folder holds it, need not be read. */

@@ -90,14 +90,14 @@ DEVICE_INLINE void add_subject(const joint_job &job, unsigned subject, value_ran
     double other[LANE_VALUES], column[LANE_VALUES], row = 0, product = *along, most = *highest;
 #pragma unroll
     for (unsigned u = 0; u < LANE_VALUES; u++)
-        column[u] = at.first + u * WARP_THREADS < at.end ? columns[u * WARP_THREADS] : 0;
+        column[u] = at.first + u * WARP_THREADS < at.end ? columns[size_t{u} * WARP_THREADS] : 0;
     load_scaled<LANE_VALUES>(job, subject + 1, at, other);
 #pragma unroll
     for (unsigned u = 0, i = at.first; u < LANE_VALUES; u++, i += WARP_THREADS) {
         if (i >= at.end)
             continue;
         const double b = lane.b[u], d = difference_of(own, subject, other[u], b);
-        columns[u * WARP_THREADS] = column[u] + d * d;
+        columns[size_t{u} * WARP_THREADS] = column[u] + d * d;
         row += d * d;
         product += (is_steps ? b : d) * b;
         most = is_steps ? 0 : fmax(most, d * d);
