@@ -13,7 +13,7 @@ enum { MOST_NAMES = 10, MOST_CAUSES = 20 };
 typedef void explanation(struct page *page, const struct tensor_result *tensor);
 
 struct tensor_caveat {
-    const char *label;
+    enum caveat_kind kind;
     bool (*applies)(const struct tensor_result *tensor);
     explanation *explain;
 };
@@ -63,28 +63,38 @@ static void explain_empty(struct page *page, const struct tensor_result *tensor)
 }
 
 static const struct tensor_caveat tensor_caveats[] = {
-    {"weak pass", is_weak, explain_weak},
-    {"loosened", is_loosened, explain_loosened},
-    {"skipped", is_skipped, explain_skipped},
-    {"empty", is_empty, explain_empty},
+    {CAVEAT_WEAK_PASS, is_weak, explain_weak},
+    {CAVEAT_LOOSENED, is_loosened, explain_loosened},
+    {CAVEAT_SKIPPED, is_skipped, explain_skipped},
+    {CAVEAT_EMPTY, is_empty, explain_empty},
 };
 
-static void add(struct caveats *caveats, const char *label, const char *text)
+const char *caveat_label(enum caveat_kind kind)
 {
-    caveats->arena.failed |= !text || !ARRAY_APPEND(&caveats->lines, (struct caveat){label, text});
+    static const char *const labels[] = {
+        [CAVEAT_WEAK_PASS] = "weak pass", [CAVEAT_LOOSENED] = "loosened",
+        [CAVEAT_SKIPPED] = "skipped",     [CAVEAT_EMPTY] = "empty",
+        [CAVEAT_WARNING] = "warning",     [CAVEAT_NOTE] = "note",
+        [CAVEAT_RETRIED] = "retried",     [CAVEAT_FLAKY] = "flaky"};
+    return labels[kind];
 }
 
-static void add_rest(struct caveats *caveats, const char *label, size_t count)
+static void add(struct caveats *caveats, enum caveat_kind kind, const char *text)
+{
+    caveats->arena.failed |= !text || !ARRAY_APPEND(&caveats->lines, (struct caveat){kind, text});
+}
+
+static void add_rest(struct caveats *caveats, enum caveat_kind kind, size_t count)
 {
     if (count)
-        add(caveats, label,
+        add(caveats, kind,
             arena_format(&caveats->arena, "%s more; --json lists them",
                          number_grouped(count).text));
 }
 
 /* One line for the tensors of each cause. */
 static void add_tensors(struct caveats *caveats, const struct test_result *test,
-                        const struct tensor_caveat *kind, size_t most)
+                        const struct tensor_caveat *caveat, size_t most)
 {
     struct {
         struct page cause;
@@ -93,10 +103,10 @@ static void add_tensors(struct caveats *caveats, const struct test_result *test,
     size_t count = 0, rest = 0;
     for (size_t i = 0; i < test->tensors.count; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];
-        if (!kind->applies(tensor))
+        if (!caveat->applies(tensor))
             continue;
         struct page cause = {0};
-        kind->explain(&cause, tensor);
+        caveat->explain(&cause, tensor);
         size_t at = 0;
         while (at < count &&
                strcmp(text_string(&groups[at].cause.text), text_string(&cause.text)) != 0)
@@ -112,21 +122,21 @@ static void add_tensors(struct caveats *caveats, const struct test_result *test,
         rest += at == count;
     }
     for (size_t at = 0; at < count; at++) {
-        add(caveats, kind->label,
+        add(caveats, caveat->kind,
             arena_format(&caveats->arena, "%s%s", listing_finish(&groups[at].names),
                          text_string(&groups[at].cause.text)));
         text_free(&groups[at].names.text);
         text_free(&groups[at].cause.text);
     }
-    add_rest(caveats, kind->label, rest);
+    add_rest(caveats, caveat->kind, rest);
 }
 
-static void add_lines(struct caveats *caveats, const char *label, const struct strings *lines,
+static void add_lines(struct caveats *caveats, enum caveat_kind kind, const struct strings *lines,
                       size_t most)
 {
     for (size_t i = 0; i < lines->count && i < most; i++)
-        add(caveats, label, or_else(lines->items[i], ""));
-    add_rest(caveats, label, lines->count > most ? lines->count - most : 0);
+        add(caveats, kind, or_else(lines->items[i], ""));
+    add_rest(caveats, kind, lines->count > most ? lines->count - most : 0);
 }
 
 /* It is mostly one of the warnings, but must show even if that one is beyond the limit. */
@@ -136,7 +146,7 @@ static void add_unchecked(struct caveats *caveats, const struct test_result *tes
         if (strstr(or_else(test->warnings.items[i], ""), test->unchecked))
             return;
     if (test->unchecked)
-        add(caveats, "warning", test->unchecked);
+        add(caveats, CAVEAT_WARNING, test->unchecked);
 }
 
 static void add_attempts(struct caveats *caveats, const struct test_result *test)
@@ -145,7 +155,7 @@ static void add_attempts(struct caveats *caveats, const struct test_result *test
         return;
     const struct attempt *first = &test->attempts.items[0];
     const char *message = or_else(first->message, "");
-    add(caveats, test->status == VERDICT_ERROR ? "retried" : "flaky",
+    add(caveats, test->status == VERDICT_ERROR ? CAVEAT_RETRIED : CAVEAT_FLAKY,
         arena_format(&caveats->arena, "%zu attempts; the first ended in an error (%s): %.*s",
                      test->attempts.count + 1, or_else(first->error_kind, "unknown"),
                      (int)strcspn(message, "\n"), message));
@@ -157,8 +167,8 @@ struct caveats caveats_of(const struct test_result *test, size_t most)
     for (size_t i = 0; i < COUNT_OF(tensor_caveats); i++)
         add_tensors(&caveats, test, &tensor_caveats[i], most);
     add_unchecked(&caveats, test, most);
-    add_lines(&caveats, "warning", &test->warnings, most);
-    add_lines(&caveats, "note", &test->notes, most);
+    add_lines(&caveats, CAVEAT_WARNING, &test->warnings, most);
+    add_lines(&caveats, CAVEAT_NOTE, &test->notes, most);
     add_attempts(&caveats, test);
     return caveats;
 }

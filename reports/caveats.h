@@ -4,9 +4,23 @@
 
 #include "framework/results/results.h"
 
+enum caveat_kind {
+    CAVEAT_WEAK_PASS,
+    CAVEAT_LOOSENED,
+    CAVEAT_SKIPPED,
+    CAVEAT_EMPTY,
+    CAVEAT_WARNING,
+    CAVEAT_NOTE,
+    CAVEAT_RETRIED,
+    CAVEAT_FLAKY
+};
+
+/* "warning", "weak pass", ... */
+const char *caveat_label(enum caveat_kind kind);
+
 struct caveat {
-    const char *label; /* "warning", "skipped", ... */
-    const char *text;  /* may hold any bytes */
+    enum caveat_kind kind;
+    const char *text; /* may hold any bytes */
 };
 
 struct caveats {
@@ -14,7 +28,7 @@ struct caveats {
     ARRAY_OF(struct caveat) lines;
 };
 
-/* Weak, loosened, skipped and empty tensors, warnings, notes and retries. No label has more than
+/* Weak, loosened, skipped and empty tensors, warnings, notes and retries. No kind has more than
  * `most` lines, and no line more than `most` names. What that leaves out is counted. */
 struct caveats caveats_of(const struct test_result *test, size_t most);
 

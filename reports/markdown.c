@@ -141,7 +141,7 @@ static void caveat_line(struct text *out, const struct test_result *test, bool w
                         const struct caveat *caveat)
 {
     struct page span = {.longest = LONGEST_CELL};
-    text_format(out, "- %s%s", caveat->label, with_name ? " in " : "");
+    text_format(out, "- %s%s", caveat_label(caveat->kind), with_name ? " in " : "");
     if (with_name)
         phrase_test_name(&span, STYLE_PLAIN, test);
     code_span(out, &span);
@@ -160,7 +160,7 @@ static void caveat_list(struct text *out, const struct results *results, bool no
         struct caveats caveats = caveats_of(results->tests.items[i], MOST_CAVEATS);
         for (size_t k = 0; k < caveats.lines.count; k++) {
             const struct caveat *caveat = &caveats.lines.items[k];
-            if (strings_equal(caveat->label, "note") != notes)
+            if ((caveat->kind == CAVEAT_NOTE) != notes)
                 continue;
             text_append(out, lines++ ? "" : "\n");
             if (out->length < end)

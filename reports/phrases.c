@@ -127,7 +127,7 @@ void phrase_outcome(struct page *page, const struct test_result *test,
 {
     size_t failed = overview->tensors.of[VERDICT_FAIL], all = test->tensors.count;
     if (test->status == VERDICT_ERROR)
-        page_put(page, STYLE_PLAIN, "%s", or_else(test->error_kind, "no verdict"));
+        page_put(page, STYLE_PLAIN, "%s", or_else(error_kind_name(test), "no verdict"));
     else if (test->status == VERDICT_SKIP)
         page_put(page, STYLE_DIM, "%s", or_else(test->message, "skipped"));
     else if (test->status == VERDICT_PASS && test->expected_failure)
@@ -169,7 +169,8 @@ void phrase_test_cause(struct page *page, const struct test_result *test)
         page_put(page, STYLE_PLAIN, "%s: ", or_else(leader->name, ""));
         phrase_tensor_cause(page, leader);
     } else {
-        put_first_line(page, or_else(cause, or_else(test->error_kind, verdict_name(test->status))));
+        put_first_line(page,
+                       or_else(cause, or_else(error_kind_name(test), verdict_name(test->status))));
     }
 }
 

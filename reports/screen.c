@@ -51,7 +51,7 @@ void screen_caveats(struct page *page, const struct test_result *test,
                                               : options->roomy ? 100
                                                                : 6);
     for (size_t i = 0; i < caveats.lines.count; i++) {
-        page_put(page, STYLE_YELLOW, "  %s: ", caveats.lines.items[i].label);
+        page_put(page, STYLE_YELLOW, "  %s: ", caveat_label(caveats.lines.items[i].kind));
         page_line(page, STYLE_PLAIN, "%s", caveats.lines.items[i].text);
     }
     page->text.failed |= caveats.arena.failed;

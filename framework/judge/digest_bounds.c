@@ -68,7 +68,7 @@ static bool must_exceed_tolerance(struct digest_trial *digests)
 /* For the same bits, these rules can still say how much their pass proves. */
 static bool reads_only_metrics(const struct rule *rule)
 {
-    return limits_every_difference(rule) || rule->kind == rule_kind_find("ulp");
+    return limits_every_difference(rule) || rule->kind == &rule_ulp;
 }
 
 bool judge_by_bounds(struct digest_trial *digests, parity_error *error)

@@ -128,13 +128,11 @@ static struct rule rule_for(struct session *session, const struct entry *entry,
 {
     struct rule rule = resolve(entry, pair);
     const struct tensor *found[EVIDENCE_MOST_RUNS];
-    if (pair->baseline && pair->baseline->kind == TENSOR_NUMBER &&
-        rule.kind == rule_kind_find("calibrated") &&
+    if (pair->baseline && pair->baseline->kind == TENSOR_NUMBER && rule.kind == &rule_calibrated &&
         !evidence_find(pair->comparison->evidence, pair->baseline, pair->baseline->dtype, found,
                        NULL)) {
         listing_add(&session->uncalibrated, "%s", pair->baseline->name);
-        struct entry plain = {
-            .rule = {.kind = rule_kind_find("fixed"), .equal_nan = rule.equal_nan}};
+        struct entry plain = {.rule = {.kind = &rule_fixed, .equal_nan = rule.equal_nan}};
         rule = resolve(&plain, pair);
     }
     rule.cast |= pair->comparison->policy->cast ||
@@ -237,7 +235,7 @@ static bool judge_names(struct session *session, parity_error *error)
 static bool judged_by(const struct test_result *test, const struct rule_kind *kind)
 {
     for (size_t i = 0; i < test->tensors.count; i++)
-        if (strcmp(test->tensors.items[i].rule->kind, kind->name) == 0)
+        if (rule_kind_of(test->tensors.items[i].rule) == kind)
             return true;
     return false;
 }
@@ -323,7 +321,7 @@ void judge(const struct comparison *given, struct test_result *test)
         origins_unchanged(given->baseline, &error) && origins_unchanged(given->candidate, &error))
         (comparison->part ? summarize_part : summarize)(test);
     else
-        test_result_set_error(test, "input", "%s", error.message);
+        test_result_set_error(test, ERROR_INPUT, "%s", error.message);
     step_span_report(&session.span, test);
     if (test->status == VERDICT_FAIL && !comparison->verdicts_only)
         diagnose_test(comparison->baseline, comparison->candidate, comparison->progress, test);
@@ -334,7 +332,7 @@ void judge(const struct comparison *given, struct test_result *test)
         test->message = arena_format(&test->arena, "--strict fails this: %s", test->unchecked);
     }
     if (test->arena.failed)
-        test_result_set_error(test, "input", "out of memory while judging");
+        test_result_set_error(test, ERROR_INPUT, "out of memory while judging");
     text_free(&session.uncalibrated.text);
     text_free(&session.exact.text);
     changes_free(&session.changes);

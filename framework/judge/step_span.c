@@ -80,9 +80,9 @@ void step_span_report(const struct step_span *span, struct test_result *test)
     }
     const char *end = last->run ? describe_end(last, &test->arena) : NULL;
     if (first->run && !test->tensors.count && test->status == VERDICT_ERROR)
-        test_result_set_error(test, ERROR_KIND_INCOMPLETE, "the runs have no step in common");
+        test_result_set_error(test, ERROR_INCOMPLETE, "the runs have no step in common");
     if (end && (test->status == VERDICT_PASS || test->status == VERDICT_SKIP))
-        test_result_set_error(test, ERROR_KIND_INCOMPLETE, "%s; up to there, nothing fails", end);
+        test_result_set_error(test, ERROR_INCOMPLETE, "%s; up to there, nothing fails", end);
     else if (end)
         lines_add(&test->warnings, &test->arena, "%s", end);
 }

@@ -105,11 +105,11 @@ void summarize(struct test_result *test)
     struct counts counts = count_tensors(test);
     if (undecided) {
         test_result_set_error(
-            test, ERROR_KIND_UNDECIDED, "digests give no verdict on %zu of %zu tensors; %s: %s",
+            test, ERROR_UNDECIDED, "digests give no verdict on %zu of %zu tensors; %s: %s",
             counts.by_status[VERDICT_ERROR], test->tensors.count,
             undecided->name ? undecided->name : "", undecided->message ? undecided->message : "");
     } else if (counts.by_status[VERDICT_ERROR]) {
-        test_result_set_error(test, "input", "%zu tensors got no verdict",
+        test_result_set_error(test, ERROR_INPUT, "%zu tensors got no verdict",
                               counts.by_status[VERDICT_ERROR]);
     } else if (counts.by_status[VERDICT_FAIL]) {
         test->status = VERDICT_FAIL;
@@ -123,9 +123,10 @@ void summarize(struct test_result *test)
                       "no tensor of the baseline holds a finite value other than zero, so this "
                       "pass proves little");
     } else if (counts.by_status[VERDICT_PASS] == 0) {
-        test_result_set_error(test, "input", "nothing to compare: the policy ignores every tensor");
+        test_result_set_error(test, ERROR_INPUT,
+                              "nothing to compare: the policy ignores every tensor");
     } else {
-        test_result_set_error(test, "input", "nothing to compare: every tensor is empty%s",
+        test_result_set_error(test, ERROR_INPUT, "nothing to compare: every tensor is empty%s",
                               counts.by_status[VERDICT_SKIP] ? " or ignored" : "");
     }
 }

@@ -70,7 +70,7 @@ static bool choose_rule(struct rule *rule, const struct tensor_result *result)
         return !rule->kind->judges_every_value;
     if (!noise || result->criterion != CRITERION_NOISE_RATIO)
         return false;
-    rule->kind = rule_kind_find("norm");
+    rule->kind = &rule_norm;
     memset(rule->arguments, 0, sizeof rule->arguments);
     rule->arguments[0] = argument_of(result->limit * noise->number);
     return true;

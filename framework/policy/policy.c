@@ -20,7 +20,7 @@ bool policy_insert(struct policy *policy, const struct entry *entry, parity_erro
 struct policy *policy_create(parity_error *error)
 {
     struct policy *policy = calloc(1, sizeof *policy);
-    struct entry entry = {.source = "default", .rule.kind = rule_kind_find("fixed")};
+    struct entry entry = {.source = "default", .rule.kind = &rule_fixed};
     if (policy && policy_insert(policy, &entry, error))
         return policy;
     free(policy);
@@ -75,12 +75,11 @@ static bool read_flag(const char *flag, const char *text, const struct parameter
 static bool add_tolerances(struct policy *policy, const struct policy_flags *flags,
                            parity_error *error)
 {
-    const struct rule_kind *fixed = rule_kind_find("fixed");
-    struct entry entry = {.stage = STAGE_FLAG, .rule.kind = fixed};
+    struct entry entry = {.stage = STAGE_FLAG, .rule.kind = &rule_fixed};
     entry.source = !flags->rtol ? "--atol" : flags->atol ? "--atol, --rtol" : "--rtol";
     struct argument *arguments = entry.rule.arguments;
-    return read_flag("--atol", flags->atol, &fixed->parameters[0], &arguments[0], error) &&
-           read_flag("--rtol", flags->rtol, &fixed->parameters[1], &arguments[1], error) &&
+    return read_flag("--atol", flags->atol, &rule_fixed.parameters[0], &arguments[0], error) &&
+           read_flag("--rtol", flags->rtol, &rule_fixed.parameters[1], &arguments[1], error) &&
            policy_insert(policy, &entry, error);
 }
 
@@ -118,8 +117,7 @@ bool policy_choose_calibrated(struct policy *policy, const char *flag, parity_er
     for (size_t i = 0; i < policy->entries.count; i++)
         if (policy->entries.items[i].rule.kind->takes_evidence)
             return true;
-    struct entry entry = {
-        .stage = STAGE_FLAG, .source = flag, .rule.kind = rule_kind_find("calibrated")};
+    struct entry entry = {.stage = STAGE_FLAG, .source = flag, .rule.kind = &rule_calibrated};
     if (!policy_insert(policy, &entry, error))
         return false;
     struct entry *slot = &policy->entries.items[policy->entries.count - 1];

@@ -53,8 +53,31 @@ static const char *const criteria[CRITERION_COUNT] = {
     [CRITERION_SHARED_NOISE] = "shared_noise",
 };
 
+static const char *const errors[ERROR_KIND_COUNT] = {
+    [ERROR_KILLED] = "killed",
+    [ERROR_SYSTEM] = "system",
+    [ERROR_CRASH] = "crash",
+    [ERROR_EXIT] = "exit",
+    [ERROR_TIMEOUT] = "timeout",
+    [ERROR_DEVICE] = "device",
+    [ERROR_MEMORY] = "memory",
+    [ERROR_COLLECTIVE] = "collective",
+    [ERROR_WORKLOAD] = "workload",
+    [ERROR_LAYOUT] = "layout",
+    [ERROR_LAUNCHER] = "launcher",
+    [ERROR_EMPTY] = "empty",
+    [ERROR_INPUT] = "input",
+    [ERROR_NOT_RUN] = "not-run",
+    [ERROR_INTERRUPTED] = "interrupted",
+    [ERROR_INCOMPLETE] = "incomplete",
+    [ERROR_UNDECIDED] = "undecided",
+    [ERROR_CUDA] = "cuda",
+    [ERROR_MPI] = "mpi",
+};
+
 const struct enum_names diagnosis_kind_names = {kinds, DIAGNOSIS_KIND_COUNT};
 const struct enum_names criterion_names = {criteria, CRITERION_COUNT};
+const struct enum_names error_kind_names = {errors, ERROR_KIND_COUNT};
 
 unsigned enum_value(const struct enum_names *names, const char *name)
 {

@@ -1,4 +1,5 @@
-/* The kinds of diagnosis and the criteria of rules. Each has its stored name in kinds.c. */
+/* The kinds of diagnosis and of error, and the criteria of rules. Each has its stored name in
+ * kinds.c. */
 #ifndef FRAMEWORK_RESULTS_KINDS_H
 #define FRAMEWORK_RESULTS_KINDS_H
 
@@ -62,6 +63,32 @@ enum criterion {
     CRITERION_COUNT
 };
 
+/* Why a test has no verdict, or what a skipped one lacks. docs/faults.md explains them. */
+enum error_kind {
+    ERROR_NONE,
+    ERROR_OTHER, /* a transport that is missing, or a kind of a later version */
+    ERROR_KILLED,
+    ERROR_SYSTEM,
+    ERROR_CRASH,
+    ERROR_EXIT,
+    ERROR_TIMEOUT,
+    ERROR_DEVICE,
+    ERROR_MEMORY,
+    ERROR_COLLECTIVE,
+    ERROR_WORKLOAD,
+    ERROR_LAYOUT,
+    ERROR_LAUNCHER,
+    ERROR_EMPTY,
+    ERROR_INPUT,
+    ERROR_NOT_RUN,
+    ERROR_INTERRUPTED,
+    ERROR_INCOMPLETE, /* this and the next stand in for a pass: a failing tensor outweighs them */
+    ERROR_UNDECIDED,
+    ERROR_CUDA,
+    ERROR_MPI,
+    ERROR_KIND_COUNT
+};
+
 /* The stored names of such an enum. Its first two values have none. */
 struct enum_names {
     const char *const *items;
@@ -70,7 +97,7 @@ struct enum_names {
 
 enum { ENUM_NONE, ENUM_LATER };
 
-extern const struct enum_names diagnosis_kind_names, criterion_names;
+extern const struct enum_names diagnosis_kind_names, criterion_names, error_kind_names;
 
 /* ENUM_LATER for a name that is not listed. */
 unsigned enum_value(const struct enum_names *names, const char *name);

@@ -49,7 +49,7 @@ static bool mark_if_empty(struct results *job, parity_error *error)
         return true;
     struct test_result *test = test_result_create(job->name ? job->name : "no tests", error);
     if (test)
-        test_result_set_error(test, "empty", "these results hold no test; see that job's log");
+        test_result_set_error(test, ERROR_EMPTY, "these results hold no test; see that job's log");
     return test && results_add(job, test, error);
 }
 

@@ -25,10 +25,8 @@ static int weight_of(const struct test_result *part)
         return test_has_failing_tensor(part) ? FAILS : FAILS_STRICTLY;
     if (part->status != VERDICT_ERROR)
         return part->status == VERDICT_PASS ? PASSES : SKIPS;
-    return strings_equal(part->error_kind, ERROR_KIND_INCOMPLETE) ||
-                   strings_equal(part->error_kind, ERROR_KIND_UNDECIDED)
-               ? CANNOT_PASS
-               : BROKE;
+    return part->error_kind == ERROR_INCOMPLETE || part->error_kind == ERROR_UNDECIDED ? CANNOT_PASS
+                                                                                       : BROKE;
 }
 
 /* The part whose verdict is that of the whole. One that was dealt only ignored or empty tensors has
@@ -107,14 +105,14 @@ static void explain_gap(struct test_result *test, const struct part_group *group
         missing++;
     test->diagnosis = (struct diagnosis){0};
     if (misfit)
-        test_result_set_error(test, ERROR_KIND_INCOMPLETE, "%s", misfit);
+        test_result_set_error(test, ERROR_INCOMPLETE, "%s", misfit);
     else if (group->count < parts)
-        test_result_set_error(test, ERROR_KIND_INCOMPLETE,
+        test_result_set_error(test, ERROR_INCOMPLETE,
                               "part %" PRIu64 " of %" PRIu64 " is missing (%zu given); run --shard "
                               "%" PRIu64 "/%" PRIu64 " and pass its results too",
                               missing, parts, group->count, missing, parts);
     else
-        test_result_set_error(test, ERROR_KIND_INCOMPLETE,
+        test_result_set_error(test, ERROR_INCOMPLETE,
                               "the parts do not add up to the whole; give every job the same "
                               "inputs and flags");
 }
@@ -127,6 +125,7 @@ static bool join_comparison(const struct part_group *group, const char *misfit,
     const struct test_result *deciding = deciding_part(group);
     whole->status = deciding->status;
     whole->error_kind = deciding->error_kind;
+    whole->other_error = deciding->other_error;
     whole->message = deciding->message;
     whole->diagnosis = deciding->diagnosis;
     for (size_t i = 1; i < group->count; i++) {

@@ -30,7 +30,7 @@ void test_result_free(struct test_result *test)
     free(test);
 }
 
-void test_result_set_error(struct test_result *test, const char *kind, const char *format, ...)
+void test_result_set_error(struct test_result *test, enum error_kind kind, const char *format, ...)
 {
     struct text message = {0};
     va_list arguments;
@@ -38,7 +38,7 @@ void test_result_set_error(struct test_result *test, const char *kind, const cha
     text_vformat(&message, format, arguments);
     va_end(arguments);
     test->status = VERDICT_ERROR;
-    test->error_kind = arena_string(&test->arena, kind);
+    test->error_kind = kind;
     test->message = text_move_to_arena(&message, &test->arena);
 }
 

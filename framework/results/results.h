@@ -100,10 +100,6 @@ static inline const char *tensor_weakness(const struct tensor_result *tensor)
     return tensor->weakness ? tensor->weakness : "would also pass if all zero";
 }
 
-/* Errors that stand in for a pass: a test with a failing tensor fails instead. */
-#define ERROR_KIND_INCOMPLETE "incomplete"
-#define ERROR_KIND_UNDECIDED "undecided"
-
 /* An attempt that ended in an infrastructure error and was repeated. */
 struct attempt {
     const char *error_kind, *message, *output;
@@ -120,10 +116,11 @@ struct test_result {
     const char *baseline_source, *candidate_source;
 
     enum verdict status;
-    const char *error_kind; /* one word: "crash", "timeout", "not-run", "input" */
-    const char *message;    /* why there is no verdict, or an ordinary test's failed assertions */
-    const char *output;     /* the end of what was printed */
-    const char *repeat;     /* the command that runs it again */
+    const char *message; /* why there is no verdict, or an ordinary test's failed assertions */
+    enum error_kind error_kind;
+    const char *other_error;      /* the name behind ERROR_OTHER */
+    const char *output;           /* the end of what was printed */
+    const char *repeat;           /* the command that runs it again */
     const char *expected_failure; /* why the test is meant to fail; it passes if it does */
     double seconds;
     uint64_t seed;
@@ -142,6 +139,12 @@ struct test_result {
     ARRAY_OF(uint64_t) peak_memory; /* bytes, by rank */
     ARRAY_OF(struct attempt) attempts;
 };
+
+/* As it is stored; NULL for ERROR_NONE. */
+static inline const char *error_kind_name(const struct test_result *test)
+{
+    return enum_name(&error_kind_names, test->error_kind, test->other_error);
+}
 
 /* Hashes of what the parts of one piece of work have in common. None covers a path or a time.
  * All zero in a part that an older release wrote. */
@@ -183,7 +186,7 @@ struct test_result *test_result_create(const char *name, parity_error *error);
 void test_result_free(struct test_result *test);
 
 /* Marks the test as having no verdict. */
-void test_result_set_error(struct test_result *test, const char *kind, const char *format, ...)
+void test_result_set_error(struct test_result *test, enum error_kind kind, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
 bool test_has_failing_tensor(const struct test_result *test);

@@ -22,6 +22,8 @@ static const struct stored_type kind = {
     .kind = STORED_ENUM, .size = sizeof(unsigned), .names = &diagnosis_kind_names};
 static const struct stored_type criterion = {
     .kind = STORED_ENUM, .size = sizeof(unsigned), .names = &criterion_names};
+static const struct stored_type error_kind = {
+    .kind = STORED_ENUM, .size = sizeof(unsigned), .names = &error_kind_names};
 static const struct stored_type dtype = {.kind = STORED_DTYPE};
 static const struct stored_type shape = {.kind = STORED_SHAPE, .size = sizeof(struct shape)};
 static const struct stored_type coordinates = {.kind = STORED_COORDINATES};
@@ -34,12 +36,13 @@ static const struct stored_type count_list = HOLDER(STORED_LIST, count);
 static const struct stored_type rough_list = HOLDER(STORED_LIST, rough);
 static const struct stored_type shape_pointer = HOLDER(STORED_POINTER, shape);
 
-_Static_assert(offsetof(struct diagnosis, later_kind) - offsetof(struct diagnosis, kind) ==
-                       offsetof(struct stored_enum, later) &&
-                   offsetof(struct tensor_result, later_criterion) -
-                           offsetof(struct tensor_result, criterion) ==
-                       offsetof(struct stored_enum, later),
-               "see STORED_ENUM");
+#define CHECK_ENUM(record, value, name)                                                            \
+    _Static_assert(offsetof(record, name) - offsetof(record, value) ==                             \
+                       offsetof(struct stored_enum, later),                                        \
+                   "see STORED_ENUM")
+CHECK_ENUM(struct diagnosis, kind, later_kind);
+CHECK_ENUM(struct tensor_result, criterion, later_criterion);
+CHECK_ENUM(struct test_result, error_kind, other_error);
 
 #define AT(field) offsetof(struct diagnosis, field)
 static const struct stored_field diagnosis_fields[] = {
@@ -228,7 +231,7 @@ static const struct stored_field test_fields[] = {
     {"compares_files", AT(compares_files), &flag, STORE_ALWAYS},
     {"baseline", AT(baseline_source), &text, STORE_ALWAYS},
     {"candidate", AT(candidate_source), &text, STORE_ALWAYS},
-    {"error_kind", AT(error_kind), &text, STORE_ALWAYS},
+    {"error_kind", AT(error_kind), &error_kind, STORE_ALWAYS},
     {"message", AT(message), &text, STORE_ALWAYS},
     {"output", AT(output), &text, STORE_ALWAYS},
     {"repeat", AT(repeat), &text, STORE_ALWAYS},

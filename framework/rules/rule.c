@@ -5,23 +5,7 @@
 #include <math.h>
 #include <strings.h>
 
-/* Each name stands for the `rule_NAME` that NAME.c defines. */
-/* clang-format off */
-#define EACH_RULE(X) \
-    X(fixed)         \
-    X(bitwise)       \
-    X(ulp)           \
-    X(norm)          \
-    X(reduction)     \
-    X(calibrated)    \
-    X(logits)        \
-    X(ignore)
-/* clang-format on */
-
-#define DECLARE(name) extern const struct rule_kind rule_##name;
 #define ADDRESS(name) &rule_##name,
-EACH_RULE(DECLARE)
-
 const struct rule_kind *const rule_kinds[] = {EACH_RULE(ADDRESS) NULL};
 _Static_assert(COUNT_OF(rule_kinds) <= RULE_MOST_KINDS + 1, "raise RULE_MOST_KINDS");
 
@@ -98,15 +82,20 @@ struct figures rule_figures(const struct rule *rule, struct arena *arena)
     return (struct figures){items, items ? count : 0};
 }
 
+const struct rule_kind *rule_kind_of(const struct applied_rule *applied)
+{
+    return applied && applied->kind ? rule_kind_find(applied->kind) : NULL;
+}
+
 bool rule_limits_rounding(const struct applied_rule *applied)
 {
-    const struct rule_kind *kind = applied && applied->kind ? rule_kind_find(applied->kind) : NULL;
+    const struct rule_kind *kind = rule_kind_of(applied);
     return kind && kind->limits_rounding;
 }
 
 bool rule_from_applied(const struct applied_rule *applied, struct rule *rule)
 {
-    *rule = (struct rule){.kind = applied && applied->kind ? rule_kind_find(applied->kind) : NULL};
+    *rule = (struct rule){.kind = rule_kind_of(applied)};
     if (!rule->kind)
         return false;
     for (size_t i = 0; i < rule_parameter_count(rule->kind); i++) {

@@ -1,5 +1,5 @@
 /* A rule says when two tensors agree. To add one, define a rule_kind in a file of its own and list
- * it in rule.c. */
+ * it in EACH_RULE. */
 #ifndef FRAMEWORK_RULES_RULE_H
 #define FRAMEWORK_RULES_RULE_H
 
@@ -113,11 +113,31 @@ struct rule_kind {
                      parity_error *error);
 };
 
+/* Each name stands for the `rule_NAME` that NAME.c defines. */
+/* clang-format off */
+#define EACH_RULE(X) \
+    X(fixed)         \
+    X(bitwise)       \
+    X(ulp)           \
+    X(norm)          \
+    X(reduction)     \
+    X(calibrated)    \
+    X(logits)        \
+    X(ignore)
+/* clang-format on */
+
+#define DECLARE_RULE(name) extern const struct rule_kind rule_##name;
+EACH_RULE(DECLARE_RULE)
+
 /* Ends with NULL. */
 extern const struct rule_kind *const rule_kinds[];
 
 /* In any letter case. NULL if there is none. */
 const struct rule_kind *rule_kind_find(const char *name);
+
+/* Of a rule in results. NULL for none, and for one that this version lacks. */
+const struct rule_kind *rule_kind_of(const struct applied_rule *applied);
+
 size_t rule_parameter_count(const struct rule_kind *kind);
 
 /* The rule as it applies to one tensor. */

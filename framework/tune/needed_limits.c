@@ -77,7 +77,7 @@ static struct rule tunable(const struct rule *old)
         return *old;
     struct rule norm = *old; /* with every option */
     memset(norm.arguments, 0, sizeof norm.arguments);
-    norm.kind = rule_kind_find("norm");
+    norm.kind = &rule_norm;
     norm.equal_nan |= old->kind->compares_nan_bits;
     return norm;
 }

@@ -125,7 +125,7 @@ static json_t *caveat_rows(const struct test_result *test)
     struct caveats caveats = caveats_of(test, MOST_CAVEATS);
     json_t *rows = caveats.arena.failed ? NULL : json_array();
     for (size_t i = 0; i < caveats.lines.count; i++)
-        add_fact(&rows, caveats.lines.items[i].label, caveats.lines.items[i].text);
+        add_fact(&rows, caveat_label(caveats.lines.items[i].kind), caveats.lines.items[i].text);
     caveats_free(&caveats);
     return rows;
 }

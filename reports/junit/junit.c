@@ -73,7 +73,7 @@ static const char *outcome_type(const struct junit_case *item)
     if (item->status == VERDICT_SKIP)
         return NULL;
     if (item->status == VERDICT_ERROR)
-        return or_else(item->test->error_kind, "error");
+        return or_else(error_kind_name(item->test), "error");
     const struct diagnosis *diagnosis =
         item->tensor ? &item->tensor->diagnosis : &item->test->diagnosis;
     if (!item->tensor && item->test->unchecked && !failures_of(item->test).tensors)

@@ -158,7 +158,7 @@ static bool add_test(struct planner *planner, const struct test_result *test)
 bool junit_plan_make(struct junit_plan *plan, const struct results *results, parity_error *error)
 {
     static const struct test_result nothing = {
-        .name = "no tests", .error_kind = "empty", .message = "no test was run"};
+        .name = "no tests", .error_kind = ERROR_EMPTY, .message = "no test was run"};
     struct planner planner = {plan, results, json_object(), json_object(), 0};
     for (size_t i = 0; i < results->tests.count; i++)
         planner.comparisons += results->tests.items[i]->compares_files;

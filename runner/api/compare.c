@@ -38,7 +38,7 @@ static void mark_cancelled(struct test_result *test)
 {
     test->tensors.count = 0;
     test->diagnosis = (struct diagnosis){0};
-    test_result_set_error(test, "not-run", "the comparison was cancelled");
+    test_result_set_error(test, ERROR_NOT_RUN, "the comparison was cancelled");
 }
 
 static bool judge_call(struct call *call, struct test_result *test, parity_error *error)

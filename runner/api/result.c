@@ -74,7 +74,7 @@ static const struct caveats *caveats_for(const parity_result *result)
 
 static bool is_warning(const struct caveat *caveat)
 {
-    return strcmp(caveat->label, "warning") == 0 || strcmp(caveat->label, "weak pass") == 0;
+    return caveat->kind == CAVEAT_WARNING || caveat->kind == CAVEAT_WEAK_PASS;
 }
 
 const char *parity_result_warning(const parity_result *result, size_t index)

@@ -55,8 +55,9 @@ const char *golden_choose(const struct job *job, const struct run *candidate,
     if (!path || access(path, F_OK) == 0)
         return path;
     test_result_set_error(
-        result, "input", "there is no stored baseline at %s; record one with: %s --update-golden",
-        path, case_repeat_command(job->planned, job->options, job->seed, &result->arena));
+        result, ERROR_INPUT,
+        "there is no stored baseline at %s; record one with: %s --update-golden", path,
+        case_repeat_command(job->planned, job->options, job->seed, &result->arena));
     return NULL;
 }
 

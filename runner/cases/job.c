@@ -33,7 +33,8 @@ static _Noreturn void run_in_child(const struct job *job, pid_t scheduler)
         _exit(EXIT_NO_VERDICT);
     job->function(job, result);
     if (result->arena.failed)
-        test_result_set_error(result, "memory", "out of memory while the result was put together");
+        test_result_set_error(result, ERROR_MEMORY,
+                              "out of memory while the result was put together");
     _exit(test_result_save(result, result_path(job).text, job->last_words) ? 0 : EXIT_NO_VERDICT);
 }
 
@@ -60,18 +61,18 @@ static void explain_death(const struct job *job, int wait_status, struct test_re
 {
     static const char who[] = "the process that ran and judged this case";
     if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGALRM)
-        test_result_set_error(result, "timeout", "%s hung past the time-out of %g s", who,
+        test_result_set_error(result, ERROR_TIMEOUT, "%s hung past the time-out of %g s", who,
                               job->timeout);
     else if (WIFSIGNALED(wait_status))
-        test_result_set_error(result,
-                              launch_signal_is_a_kill(WTERMSIG(wait_status)) ? "killed" : "crash",
-                              "%s ended by signal %d (%s)", who, WTERMSIG(wait_status),
-                              strsignal(WTERMSIG(wait_status)));
+        test_result_set_error(
+            result, launch_signal_is_a_kill(WTERMSIG(wait_status)) ? ERROR_KILLED : ERROR_CRASH,
+            "%s ended by signal %d (%s)", who, WTERMSIG(wait_status),
+            strsignal(WTERMSIG(wait_status)));
     else if (job->last_words->status != PARITY_OK)
-        test_result_set_error(result, "system", "%s", job->last_words->message);
+        test_result_set_error(result, ERROR_SYSTEM, "%s", job->last_words->message);
     else
-        test_result_set_error(result, "exit", "%s exited with status %d before its verdict", who,
-                              WEXITSTATUS(wait_status));
+        test_result_set_error(result, ERROR_EXIT, "%s exited with status %d before its verdict",
+                              who, WEXITSTATUS(wait_status));
 }
 
 struct test_result *job_collect(struct job *job, int wait_status, parity_error *error)

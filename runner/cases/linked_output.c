@@ -29,7 +29,7 @@ void output_check_apart(const char *baseline, uint64_t stamp, const char *candid
         return;
     result->tensors.count = 0;
     result->diagnosis = (struct diagnosis){0};
-    test_result_set_error(result, "input",
+    test_result_set_error(result, ERROR_INPUT,
                           "%s; make each command write or copy its tensors to {out}",
                           same ? "both commands linked {out} to the same file"
                                : "a file that the baseline linked {out} to changed after its "

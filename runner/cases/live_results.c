@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-static const char INTERRUPTED[] = "interrupted";
-
 static void describe(const struct live_results *live, size_t index, size_t run,
                      struct test_result *result)
 {
@@ -59,7 +57,8 @@ bool live_results_open(struct live_results *live, const char *name, const struct
         struct test_result *result = test_result_create(plan->cases.items[i].id, error);
         if (!result || !results_add(&live->results, result, error))
             return false;
-        test_result_set_error(result, "not-run", "not run: the runner stopped before this case");
+        test_result_set_error(result, ERROR_NOT_RUN,
+                              "not run: the runner stopped before this case");
         describe(live, i, 0, result);
     }
     return make_room_for_runs(live, error) && write_drafts(live, error);
@@ -67,7 +66,7 @@ bool live_results_open(struct live_results *live, const char *name, const struct
 
 void live_results_mark_running(struct live_results *live, size_t index)
 {
-    test_result_set_error(live->results.tests.items[index], INTERRUPTED,
+    test_result_set_error(live->results.tests.items[index], ERROR_INTERRUPTED,
                           "the runner was killed while this case ran");
     live->latest_started = index;
     live->changed = true;
@@ -76,7 +75,7 @@ void live_results_mark_running(struct live_results *live, size_t index)
 void live_results_note_memory(struct live_results *live, size_t index, uint64_t held,
                               uint64_t available)
 {
-    test_result_set_error(live->results.tests.items[index], INTERRUPTED,
+    test_result_set_error(live->results.tests.items[index], ERROR_INTERRUPTED,
                           "the runner was killed while this case ran; its processes had reached %s "
                           "of memory, of %s available at the start",
                           number_bytes(held).text, number_bytes(available).text);
@@ -107,9 +106,9 @@ static void set_aside(struct live_results *live, struct ended_runs *ended)
 void live_results_settle(struct live_results *live, size_t index, size_t run,
                          struct test_result *result)
 {
-    if (result->status == VERDICT_SKIP && run_options_require(live->options, result->error_kind))
-        test_result_set_error(result, result->error_kind, "--require %s: %s", result->error_kind,
-                              result->message);
+    if (result->status == VERDICT_SKIP && run_options_require(live->options, result))
+        test_result_set_error(result, result->error_kind, "--require %s: %s",
+                              error_kind_name(result), result->message);
     describe(live, index, run, result);
     struct ended_runs *ended = &live->ended[index];
     ended->by_run[run] = result;
@@ -131,9 +130,9 @@ void live_results_interrupt(struct live_results *live, int stop_signal)
 {
     for (size_t i = 0; i < live->results.tests.count; i++) {
         struct test_result *result = live->results.tests.items[i];
-        if (!result->error_kind || strcmp(result->error_kind, INTERRUPTED) != 0)
+        if (result->error_kind != ERROR_INTERRUPTED)
             continue;
-        test_result_set_error(result, INTERRUPTED,
+        test_result_set_error(result, ERROR_INTERRUPTED,
                               "the runner was stopped while this case ran (%s)",
                               strsignal(stop_signal));
         print(live, result);

@@ -44,7 +44,7 @@ static bool find_need(const struct job *job, bool *is_needed, parity_error *erro
     for (size_t i = 0; ok && !*is_needed && i < job->case_count; i++) {
         struct selection selection;
         ok = selection_start(&selection, job->judging->policy, job->planned[i].id, &unknown, error);
-        *is_needed = ok && selection_may_choose(&selection, rule_kind_find("calibrated"));
+        *is_needed = ok && selection_may_choose(&selection, &rule_calibrated);
         selection_free(&selection);
     }
     return ok;
@@ -186,7 +186,7 @@ bool noise_runs_make(const struct job *job, const struct launch *baseline,
     parity_error error;
     if (!find_need(job, &is_needed, &error) ||
         (is_needed && !(recorded = open_baseline(job, &error)))) {
-        test_result_set_error(result, "input", "%s", error.message);
+        test_result_set_error(result, ERROR_INPUT, "%s", error.message);
         return false;
     }
     bool ok = !is_needed || make_runs(job, baseline, recorded, result);

@@ -20,7 +20,7 @@ static bool add_test_policy(const struct job *job, struct test_result *result)
         (!test->invariant || policy_add_test(policy, INVARIANT_RULE, group->origin, &error)) &&
         (!test->policy || policy_add_test(policy, test->policy, group->origin, &error)))
         return true;
-    test_result_set_error(result, "input", "%s", error.message);
+    test_result_set_error(result, ERROR_INPUT, "%s", error.message);
     return false;
 }
 
@@ -50,7 +50,7 @@ static bool run_side(const struct launch *launch, struct test_result *result)
         return true;
     if (!launch->command && result->message && result->output &&
         strstr(result->output, "message down the event pipe"))
-        test_result_set_error(result, "workload",
+        test_result_set_error(result, ERROR_WORKLOAD,
                               "%s\nCriterion's assertions, skips and logs do not work in a "
                               "workload; call parity_fail, give the test a .skip, or print",
                               result->message);
@@ -78,7 +78,7 @@ void parity_job_baseline(const struct job *job, struct test_result *result)
     if (!test->golden || is_stored || golden_update(job, result, &error))
         result->status = VERDICT_PASS;
     else
-        test_result_set_error(result, "system", "%s", error.message);
+        test_result_set_error(result, ERROR_SYSTEM, "%s", error.message);
 }
 
 static void judge_runs(const struct job *job, struct run *baseline, struct run *candidate,
@@ -94,7 +94,7 @@ static void judge_runs(const struct job *job, struct run *baseline, struct run *
                                         .of_one_program = !job->planned->command};
     parity_error error;
     if (!compare_runs(&comparison, result, &error))
-        test_result_set_error(result, "input", "%s", error.message);
+        test_result_set_error(result, ERROR_INPUT, "%s", error.message);
     else if (job->options->repeats > 1)
         repeats_hash_tensors(result, baseline, candidate);
 }
@@ -115,7 +115,7 @@ static const char *judge_against_baseline(const struct job *job, struct run *can
         noise_runs_open(job, baseline, evidence, &error))
         judge_runs(job, baseline, candidate, evidence, result);
     else
-        test_result_set_error(result, "input", "%s", error.message);
+        test_result_set_error(result, ERROR_INPUT, "%s", error.message);
     run_free(baseline);
     return path;
 }
@@ -213,7 +213,7 @@ void parity_job_candidate(const struct job *job, struct test_result *result)
     struct run *candidate =
         input_open(&job->options->judging.inputs, job->folder, SIDE_CANDIDATE, &error);
     if (!candidate) {
-        test_result_set_error(result, "input", "%s", error.message);
+        test_result_set_error(result, ERROR_INPUT, "%s", error.message);
         return;
     }
     struct evidence evidence = {0};

@@ -81,12 +81,12 @@ const char *run_options_parent_folder(const struct run_options *options)
     return temporary && *temporary ? temporary : "/tmp";
 }
 
-bool run_options_require(const struct run_options *options, const char *kind)
+bool run_options_require(const struct run_options *options, const struct test_result *skipped)
 {
-    for (size_t i = 0; kind && i < options->required.count; i++) {
+    for (size_t i = 0; skipped->error_kind && i < options->required.count; i++) {
         const char *word = options->required.items[i];
-        if (strcasecmp(word, kind) == 0 ||
-            (strcmp(kind, "cuda") == 0 && transport_has(word, TRANSPORT_USES_GPU)))
+        if (strcasecmp(word, error_kind_name(skipped)) == 0 ||
+            (skipped->error_kind == ERROR_CUDA && transport_has(word, TRANSPORT_USES_GPU)))
             return true;
     }
     return false;

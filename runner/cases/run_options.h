@@ -32,7 +32,7 @@ static inline bool run_options_keep(const struct run_options *options, enum verd
 }
 
 /* Whether --require turns a skip of this kind into an error. */
-bool run_options_require(const struct run_options *options, const char *kind);
+bool run_options_require(const struct run_options *options, const struct test_result *skipped);
 
 /* Appends the flags that a command needs to give the same verdict again. */
 void run_options_append_repeat(struct text *command, const struct run_options *options,

@@ -73,7 +73,7 @@ static bool start_job(struct scheduler *scheduler, struct task *task, struct tes
     live_results_tick(scheduler->tasks.live);
     parity_error error;
     if (!job_start(&slot->job, &error)) {
-        test_result_set_error(failure, "system", "%s", error.message);
+        test_result_set_error(failure, ERROR_SYSTEM, "%s", error.message);
         return false;
     }
     task->stage = TASK_RUNNING;

@@ -90,7 +90,8 @@ void task_describe_job(const struct tasks *tasks, const struct task *task, struc
 static void copy_outcome(struct test_result *to, const struct test_result *from)
 {
     to->status = from->status;
-    to->error_kind = arena_string(&to->arena, from->error_kind);
+    to->error_kind = from->error_kind;
+    to->other_error = arena_string(&to->arena, from->other_error);
     to->message = arena_string(&to->arena, from->message);
     to->output = arena_string(&to->arena, from->output);
     for (size_t i = 0; i < from->peak_memory.count; i++)
@@ -102,7 +103,7 @@ bool task_answer_at_once(const struct tasks *tasks, const struct task *task,
 {
     const struct planned_case *planned = task_case(tasks, task);
     if (planned->refusal) {
-        test_result_set_error(result, "input", "%s", planned->refusal);
+        test_result_set_error(result, ERROR_INPUT, "%s", planned->refusal);
     } else if (planned->skip) {
         result->status = VERDICT_SKIP;
         result->message = planned->skip;
@@ -146,7 +147,7 @@ static bool keep_finished_steps(const struct tasks *tasks, const struct task *ta
     char candidate[PATH_MAX], baseline[PATH_MAX];
     name_folder(tasks, task, candidate);
     name_folder(tasks, task->baseline, baseline);
-    if (result->status != VERDICT_ERROR || strings_equal(result->error_kind, "system") ||
+    if (result->status != VERDICT_ERROR || result->error_kind == ERROR_SYSTEM ||
         !recording_has_steps(candidate))
         return false;
     lines_add(&result->notes, &result->arena,
@@ -175,7 +176,7 @@ void task_conclude(struct tasks *tasks, struct task *task, struct test_result *r
     struct test_result *before = task->result;
     if (before) {
         copy_attempts(result, before);
-        add_attempt(result, (struct attempt){.error_kind = before->error_kind,
+        add_attempt(result, (struct attempt){.error_kind = error_kind_name(before),
                                              .message = before->message,
                                              .output = before->output});
         result->seconds += before->seconds;

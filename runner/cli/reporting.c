@@ -56,8 +56,8 @@ void reporting_start(struct results *results, const char *name)
     reports_stamp(results, name, time(NULL));
 }
 
-static bool write_lone_error(const struct report_paths *paths, const char *name, const char *kind,
-                             const char *message, parity_error *error)
+static bool write_lone_error(const struct report_paths *paths, const char *name,
+                             enum error_kind kind, const char *message, parity_error *error)
 {
     struct results results = {0};
     reporting_start(&results, name);
@@ -74,7 +74,7 @@ bool reporting_mark_not_run(const struct reporting_options *options, const char 
 {
     (void)signal(SIGPIPE, SIG_IGN); /* the reports outlive a reader that has gone away */
     struct report_paths drafts = report_paths_for_drafts(&options->paths);
-    return write_lone_error(&drafts, name, "not-run",
+    return write_lone_error(&drafts, name, ERROR_NOT_RUN,
                             "numparity was stopped before it reached a verdict", error);
 }
 
@@ -92,7 +92,7 @@ int reporting_give_up(const struct reporting_options *options, const char *name,
 {
     print_error(error);
     parity_error second;
-    if (options && !write_lone_error(&options->paths, name, "input", error->message, &second) &&
+    if (options && !write_lone_error(&options->paths, name, ERROR_INPUT, error->message, &second) &&
         strcmp(second.message, error->message) != 0)
         print_error(&second);
     return EXIT_NO_VERDICT;

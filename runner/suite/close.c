@@ -177,7 +177,7 @@ bool parity_check_close_(const void *baseline, parity_dtype baseline_dtype, cons
         {baseline, candidate}, {baseline_dtype, candidate_dtype}, count, origin, {0}};
     struct caller_state caller = caller_state_save();
     if (!read_options(&buffers, options, text, &error) || !compare(&buffers, result, &error))
-        test_result_set_error(result, "input", "%s%s%s",
+        test_result_set_error(result, ERROR_INPUT, "%s%s%s",
                               strstr(error.message, origin) ? "" : origin,
                               strstr(error.message, origin) ? "" : ": ", error.message);
     bool passed = deliver(result, text, file, line);

@@ -118,7 +118,7 @@ void close_channel_collect(const struct job *job, bool asserted, struct test_res
     }
     free(entries);
     if (!ok) {
-        test_result_set_error(result, "system", "%s", error.message);
+        test_result_set_error(result, ERROR_SYSTEM, "%s", error.message);
     } else if (result->status == VERDICT_PASS && count > 0 && !asserted) {
         result->status = VERDICT_SKIP;
         result->message = "the policy ignores every tensor that the test compares";

@@ -17,7 +17,7 @@ static struct {
     struct test_result *result;
     double timeout;
     struct text failures, trouble;
-    const char *error_kind;
+    enum error_kind error_kind;
     bool failed, passed, skipped, asserted;
 } state;
 
@@ -34,7 +34,7 @@ static void add_failure_line(const char *label, const char *separator, const cha
 }
 
 /* Keeps the first reason why there is no verdict. */
-PRINTF_LIKE(2, 3) static void set_trouble(const char *kind, const char *format, ...)
+PRINTF_LIKE(2, 3) static void set_trouble(enum error_kind kind, const char *format, ...)
 {
     if (state.error_kind)
         return;
@@ -92,13 +92,13 @@ static void on_theory_fail(struct criterion_theory_stats *stats)
 static void on_abort(struct criterion_test_stats *stats, const char *message)
 {
     (void)stats;
-    set_trouble("crash", "the test was aborted: %s", message);
+    set_trouble(ERROR_CRASH, "the test was aborted: %s", message);
 }
 
 static void on_fixture_death(struct criterion_test_stats *stats)
 {
     (void)stats;
-    set_trouble("crash", "the test crashed or exited in its .init or .fini");
+    set_trouble(ERROR_CRASH, "the test crashed or exited in its .init or .fini");
 }
 
 static void on_message(enum criterion_severity severity, const char *message)
@@ -119,15 +119,15 @@ static void check_ending(const struct criterion_test_stats *stats)
 {
     const struct criterion_test_extra_data *expected = stats->test->data;
     if (stats->timed_out)
-        set_trouble("timeout", "the test did not end within %g s", state.timeout);
+        set_trouble(ERROR_TIMEOUT, "the test did not end within %g s", state.timeout);
     else if (stats->crashed || (stats->signal && stats->signal != expected->signal))
-        set_trouble(launch_signal_is_a_kill(stats->signal) ? "killed" : "crash",
+        set_trouble(launch_signal_is_a_kill(stats->signal) ? ERROR_KILLED : ERROR_CRASH,
                     "the test ended by signal %d (%s)", stats->signal, strsignal(stats->signal));
     else if (stats->exit_code && stats->exit_code != expected->exit_code)
-        set_trouble("exit", "the test's process exited with status %d", stats->exit_code);
+        set_trouble(ERROR_EXIT, "the test's process exited with status %d", stats->exit_code);
     else if (stats->elapsed_time == 0 && !stats->failed_asserts && !expected->signal &&
              !expected->exit_code)
-        set_trouble("exit", "the test called exit(0) before its end; return from it instead");
+        set_trouble(ERROR_EXIT, "the test called exit(0) before its end; return from it instead");
     else if (stats->test_status == CR_STATUS_FAILED && !stats->failed_asserts)
         add_failure_line("the test did not end by its .signal or .exit_code", "", NULL);
 }
@@ -177,7 +177,7 @@ bool listener_finish(void)
     const char *failures = text_string(&state.failures);
     alarm(0);
     if (!state.failed && !state.passed && !state.skipped)
-        set_trouble("empty", "Criterion ran nothing; does the test have any parameters?");
+        set_trouble(ERROR_EMPTY, "Criterion ran nothing; does the test have any parameters?");
     if (state.error_kind) {
         test_result_set_error(result, state.error_kind, "%s%s%s", text_string(&state.trouble),
                               *failures ? "\n" : "", failures);

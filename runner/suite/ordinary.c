@@ -67,7 +67,7 @@ static void run_ordinary(const struct job *job, struct test_result *result)
     int output = -1;
     if (!folder_create(job->folder, &error) || !close_channel_open(job, &error) ||
         (output = capture_output(job, &error)) < 0) {
-        test_result_set_error(result, "system", "%s", error.message);
+        test_result_set_error(result, ERROR_SYSTEM, "%s", error.message);
         return;
     }
     listener_start(result, job->timeout);

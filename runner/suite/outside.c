@@ -54,7 +54,7 @@ static bool open_world(const char *name, const struct plan *plan, const struct r
     bool joined = listed && world_lead(world, &error);
     if (listed && !joined) {
         for (size_t i = 0; i < live.results.tests.count; i++)
-            test_result_set_error(live.results.tests.items[i], "launcher", "%s", error.message);
+            test_result_set_error(live.results.tests.items[i], ERROR_LAUNCHER, "%s", error.message);
         (void)reports_write(&options->reporting.paths, &live.results, NULL);
     }
     if (!joined)

@@ -118,7 +118,7 @@ Test(statistics, a_rule_judges_by_what_another_back_end_gives)
 {
     const struct statistics elsewhere = {.moments = moments_of_ones, .excess = excess_of_one};
     const struct tensor tensor = {.name = "y", .dtype = PARITY_F32, .shape = {1, {1000}}};
-    struct rule stated = {rule_kind_find("reduction"), .arguments = {argument_of(4)}};
+    struct rule stated = {&rule_reduction, .arguments = {argument_of(4)}};
     struct rule rule = rule_resolve(&stated, &tensor, &tensor);
     struct metrics metrics = {
         .elements = 1000, .differing = 1, .baseline_max = 1, .difference_norm = 1e-5};

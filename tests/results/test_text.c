@@ -20,7 +20,8 @@ Test(text, junit_is_well_formed_for_any_bytes)
             noise[i] = (char)(1 + seeded_below(&random, 255));
         struct tensor_result tensor = {.name = noise, .message = noise};
         struct test_result test = {.name = noise,
-                                   .error_kind = noise,
+                                   .error_kind = ERROR_OTHER,
+                                   .other_error = noise,
                                    .message = noise,
                                    .output = noise,
                                    .compares_files = round % 2,
