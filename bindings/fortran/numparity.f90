@@ -183,15 +183,20 @@ contains
         call c_step(self%handle, int(step, c_int64_t), self%error)
     end subroutine
 
-    ! `stat` is 0 if every call since `open` has succeeded.
+    ! `stat` is 0 if every call since `open` has succeeded. As in ALLOCATE, only an error changes
+    ! `errmsg`, and the message is cut or padded to its length.
     subroutine recording_finish(self, stat, errmsg)
         class(parity_recording), intent(inout) :: self
         integer, intent(out) :: stat
-        character(:), allocatable, intent(out) :: errmsg
+        character(*), intent(inout), optional :: errmsg
+        character(:), allocatable :: message
+
         call c_finish(self%handle, self%error)
         self%handle = c_null_ptr
         stat = self%error%status
-        call message_of(self%error, errmsg)
+        if (stat == 0 .or. .not. present(errmsg)) return
+        call message_of(self%error, message)
+        errmsg = message
     end subroutine
 
     ! For a suite's workload, which is a bind(C) subroutine of `type(c_ptr), value :: run`.

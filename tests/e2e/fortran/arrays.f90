@@ -111,7 +111,7 @@ contains
         integer, intent(in) :: ranks
         real(real64), intent(in) :: fault
         type(parity_recording) :: runs(ranks)
-        character(:), allocatable :: errmsg
+        character(256) :: errmsg = "unchanged"
         integer :: rank, step, first, stat
 
         new = old
@@ -126,19 +126,24 @@ contains
                 call runs(rank)%step(step)
             end do
             call runs(rank)%finish(stat, errmsg)
-            if (stat /= 0) error stop errmsg
+            if (stat /= 0 .or. errmsg /= "unchanged") error stop errmsg
         end do
     end subroutine
 
     subroutine record_badly()
         type(parity_recording) :: run
-        character(:), allocatable :: errmsg
+        character(256) :: errmsg
+        character(8) :: short
         integer :: stat
 
         call run%open("bad")
         call run%add("u", old(1:40, 1:10, 1), shape=[40, 30], first=[1, 22])
         call run%step(1)
         call run%finish(stat, errmsg)
-        print '("== misplaced", /, i0, /, a)', stat, errmsg
+        print '("== misplaced", /, i0, /, a)', stat, trim(errmsg)
+        call run%finish(stat, short)
+        if (short /= errmsg(:8)) error stop short
+        call run%finish(stat)
+        if (stat == 0) error stop "the error was lost"
     end subroutine
 end program

@@ -9,6 +9,7 @@ subroutine names(run, comm) bind(C)
     type(parity_result) :: verdict
     type(parity_recording) :: recording
     character(:), allocatable :: text
+    character(256) :: message
     real(c_double) :: u(2, 3) = 1
     real(c_float) :: v(2) = 1
     integer :: first, last, stat
@@ -18,7 +19,8 @@ subroutine names(run, comm) bind(C)
     call recording%open(folder="steps", rank=0, ranks=1, whole=.true.)
     call recording%add(name="u", array=u, shape=[2, 3], first=[1, 1])
     call recording%step(step=1)
-    call recording%finish(stat=stat, errmsg=text)
+    call recording%finish(stat=stat, errmsg=message)
+    call recording%finish(stat)
     call parity_split(run=run, axis="dp", n=3, first=first, last=last)
     call parity_record(run=run, name="u", array=u, shape=[2, 3], first=[1, first])
     stat = parity_axis_size(run=run, axis="dp") + parity_axis_index(run=run, axis="dp")
