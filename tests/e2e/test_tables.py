@@ -141,6 +141,40 @@ def test_a_result_in_a_line_that_is_no_row_is_compared(compare, text):
     compare("a.txt", write("c.txt", text.format(1.500000001)), status=0)
 
 
+@pytest.mark.parametrize(
+    ("top", "row", "names"),
+    [
+        ("", "Step {} Norm={:.9e}", ["column1", "column2", "Norm"]),
+        ("Log\n", "Iter={} Norm={:.9e}", ["Iter", "Norm"]),
+        ("", "Iter={:2} Norm={:16.9e}", ["Iter", "Norm"]),
+        ("", "Iter = {}, Norm = {:.9e},", None),
+        ("", "i={},Norm={:.9e}", ["i", "Norm"]),
+        ("i,x\n", "{},Norm={:.9e}", ["i", "x", "x.label"]),
+        ("", "part{}={:.9e}", ["column1", "column1.label"]),
+    ],
+)
+def test_a_number_with_a_label_is_a_number(compare, top, row, names):
+    def log(name, factor):
+        rows = [row.format(i, 2.5e-2 * (-1) ** i * factor) for i in range(8, 12)]
+        return write(name, top + "\n".join(rows))
+
+    outcome = compare(log("a.txt", 1), log("b.txt", 1 + 1e-8), "--rtol=1e-7", status=0)
+    assert names in (None, list(outcome.tensors))
+    assert len(compare("a.txt", log("b.txt", 1 + 1e-6), "--rtol=1e-7", status=1).failed) == 1
+
+
+@pytest.mark.parametrize("top", ["", "i x\n"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_labels_must_be_equal(compare, top, count):
+    table = top + "1 Norm=1.5\n2 Norm=2.5\n"
+    compare(write("a.txt", table), write("b.txt", table.replace("Norm", "Mass", count)), status=1)
+
+
+def test_labels_in_a_header_or_a_title_make_no_row(compare):
+    write("a.txt", "nx=4 ny=4 dt=0.5\nT=300 T=400\n1.5 2.5\n")
+    assert set(compare("a.txt", "a.txt", status=0).tensors) == {"T=300", "T=400", ":text1.numbers"}
+
+
 def test_a_column_is_not_tiny_beside_the_hashes_of_text(compare):
     files = write("a.txt", "Energy 1.5\nMass 2.0\n"), write("b.txt", "Energy 9.5\nMass 2.0\n")
     assert "tiny" not in compare(*files, status=1).stdout
@@ -186,8 +220,9 @@ def test_nan_fails(compare):
         ("time,energy,steps\n", "it is text, but not a table of numbers"),
         ("a|b\n1.5|2.5\n", "spaces, tabs, commas or semicolons"),
         ('x,kind\n1,a\n2,"b\nand more"\n', "line 3 ends within quotes"),
+        ("E=1.5\nE=*****\n", "line 2, column 1: cannot read '*****' as a number; Fortran"),
     ],
-    ids=range(22),
+    ids=range(23),
 )
 def test_a_doubtful_table_is_refused_with_its_cause(compare, text, cause):
     assert cause in compare(write("a.txt", text), "a.txt", status=2).output

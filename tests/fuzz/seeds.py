@@ -266,6 +266,7 @@ def views_seeds():
 def table_seeds():
     yield piece("a.csv", b'time,"x, y",kind,\r\n0,1.5e-3,a,\r\n# c\r\n1,NA,b,\r\nDone\r\n')
     yield piece("a.txt", b"\xef\xbb\xbfTitle\n 1.0D+00 -0.1-100\n\n 2. nan\n")
+    yield piece("a.txt", b"Log\ni=1 E= 1.5e-3 a=1\ni=2 E=-2.5e-3 b=2\n")
     yield piece("a.csv", b"a;b\n1,25;3\n;;\n2,5;4\n") + piece("b.tsv", b"1\t\t2\n3\t4\t5\n")
 
 

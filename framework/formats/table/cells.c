@@ -56,9 +56,43 @@ static const char *cut_cell(const char *at, const char *end, char separator, str
     return at;
 }
 
+struct cell cell_after_label(const struct cell *cell)
+{
+    size_t skipped = cell->label_length + 1;
+    struct cell rest = {.text = span_trimmed((struct span){cell->text.start + skipped,
+                                                           cell->text.length - skipped})};
+    cell_parse(&rest);
+    return rest;
+}
+
+/* Fortran prints stars for a number that does not fit. */
+static void find_label(struct cell *cell)
+{
+    const char *sign = memchr(cell->text.start, '=', cell->text.length);
+    if (!sign)
+        return;
+    cell->label_length = (size_t)(sign - cell->text.start);
+    struct cell rest = cell_after_label(cell);
+    if (rest.kind != CELL_NUMBER && (rest.kind != CELL_GARBLED || *rest.text.start != '*'))
+        cell->label_length = 0;
+}
+
+/* A number of fixed width has blanks before it or not, by its size and sign: "Norm= 2.5". */
+static const char *take_padded_number(struct cell *cell, const char *at, const char *end)
+{
+    struct span next;
+    const char *after = cut_cell(at, end, ' ', &next, &(bool){false});
+    struct cell both = {.text = {cell->text.start, (size_t)(after - cell->text.start)}, CELL_TEXT};
+    find_label(&both);
+    if (!both.label_length)
+        return at;
+    *cell = both;
+    return after;
+}
+
 bool cells_split(struct cells *cells, struct span line, char separator, parity_error *error)
 {
-    cells->count = 0;
+    cells->count = cells->labelled = 0;
     memset(cells->of_kind, 0, sizeof cells->of_kind);
     line = separator == ' ' ? span_trimmed(line) : line;
     for (const char *at = line.start, *end = at + line.length;; at++) {
@@ -69,6 +103,11 @@ bool cells_split(struct cells *cells, struct span line, char separator, parity_e
             return fail_no_memory(error);
         at = cut_cell(at, end, separator, &cell->text, &cells->ends_within_quotes);
         cell_parse(cell);
+        if (cell->kind == CELL_TEXT && separator == ' ' && at[-1] == '=')
+            at = take_padded_number(cell, at, end);
+        else if (cell->kind == CELL_TEXT)
+            find_label(cell);
+        cells->labelled += cell->label_length > 0;
         cells->of_kind[cell->kind]++;
         if (at == end)
             return true;

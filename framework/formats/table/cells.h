@@ -8,13 +8,14 @@
 enum cell_kind {
     CELL_EMPTY, /* or NA */
     CELL_NUMBER,
-    CELL_TEXT,
+    CELL_TEXT,   /* also one with a label: "Norm=2.5" */
     CELL_GARBLED /* meant as a number, but none: "*****", "1.0-2.0", "1,234.5" */
 };
 
 struct cell {
     struct span text; /* without blanks and quotes around it */
     enum cell_kind kind;
+    size_t label_length; /* of "Norm" in "Norm=2.5"; 0 unless a number follows it */
 
     /* Of a number. */
     double value;
@@ -28,7 +29,7 @@ struct cell {
 struct cells {
     struct cell *items;
     size_t count, capacity;
-    size_t of_kind[CELL_GARBLED + 1];
+    size_t of_kind[CELL_GARBLED + 1], labelled;
     bool ends_within_quotes;
 };
 
@@ -39,6 +40,9 @@ bool cells_split(struct cells *cells, struct span line, char separator, parity_e
 
 /* Sets all but the cell's text. */
 void cell_parse(struct cell *cell);
+
+/* What follows a cell's label and its equals sign. */
+struct cell cell_after_label(const struct cell *cell);
 
 struct span span_trimmed(struct span span);
 

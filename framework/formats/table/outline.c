@@ -63,8 +63,9 @@ static bool try_separator(struct sample *sample, char separator, struct score *b
         if (!split(sample, i, separator))
             return false;
         widths[i] = sample->cells.count;
-        scores[i] =
-            (struct score){of_kind[CELL_NUMBER], of_kind[CELL_TEXT] + of_kind[CELL_GARBLED]};
+        size_t labelled = outline_count_labelled(outline, &sample->cells);
+        scores[i] = (struct score){of_kind[CELL_NUMBER] + labelled,
+                                   of_kind[CELL_TEXT] - labelled + of_kind[CELL_GARBLED]};
     }
     for (size_t i = sample->count; i-- > 0;) {
         struct score total = {0};
@@ -79,7 +80,8 @@ static bool try_separator(struct sample *sample, char separator, struct score *b
         bool is_table = total.numbers > total.others || 2 * rows >= sample->count;
         if (is_table && is_better(total, *best) && (widths[i] > 1 || separator == ' ')) {
             *best = total;
-            *outline = (struct outline){separator, .width = widths[i]};
+            outline->separator = separator;
+            outline->width = widths[i];
         }
     }
     return true;
@@ -87,7 +89,16 @@ static bool try_separator(struct sample *sample, char separator, struct score *b
 
 static bool is_row(const struct sample *sample, const struct outline *outline)
 {
-    return sample->cells.count == outline->width && sample->cells.of_kind[CELL_NUMBER];
+    const struct cells *cells = &sample->cells;
+    return cells->count == outline->width &&
+           (cells->of_kind[CELL_NUMBER] || outline_count_labelled(outline, cells));
+}
+
+static enum column_kind column_kind_of(const struct cell *cell)
+{
+    if (cell->kind == CELL_TEXT)
+        return cell->label_length ? COLUMN_LABELLED : COLUMN_TEXT;
+    return cell->kind == CELL_EMPTY ? COLUMN_UNUSED : COLUMN_NUMBERS;
 }
 
 /* A column holds numbers if any row has one there. Sets `first` to the first row in the sample. */
@@ -100,12 +111,9 @@ static bool classify_columns(struct sample *sample, struct outline *outline, siz
             continue;
         *first = i;
         for (size_t c = 0; c < outline->width; c++) {
-            enum cell_kind kind = sample->cells.items[c].kind;
-            struct column *column = &outline->columns[c];
-            if (kind == CELL_TEXT && column->kind == COLUMN_UNUSED)
-                column->kind = COLUMN_TEXT;
-            else if (kind == CELL_NUMBER || kind == CELL_GARBLED)
-                column->kind = COLUMN_NUMBERS;
+            enum column_kind kind = column_kind_of(&sample->cells.items[c]);
+            if (kind > outline->columns[c].kind)
+                outline->columns[c].kind = kind;
         }
     }
     return true;
@@ -140,7 +148,8 @@ static void take_header(const struct sample *sample, size_t line, struct outline
 static bool could_be_row(const struct cells *cells, const struct outline *outline)
 {
     for (size_t c = 0; c < cells->count && c < outline->width; c++)
-        if (cells->items[c].kind == CELL_TEXT && outline->columns[c].kind != COLUMN_TEXT)
+        if (cells->items[c].kind == CELL_TEXT && outline->columns[c].kind != COLUMN_TEXT &&
+            outline->columns[c].kind != column_kind_of(&cells->items[c]))
             return false;
     return cells->count == outline->width;
 }
@@ -171,13 +180,18 @@ static bool find_header(struct sample *sample, size_t line, struct outline *outl
     return !arena->failed || fail_no_memory(sample->error);
 }
 
+/* Titles such as "nx=64 dt=0.1" must not outweigh a table, so labels count only if there is none.
+ */
 static bool examine(struct sample *sample, struct outline *outline, struct arena *arena)
 {
     struct score best = {0};
     size_t first = 0;
-    for (const char *separator = SEPARATORS; *separator; separator++)
-        if (!try_separator(sample, *separator, &best, outline))
-            return false;
+    for (int by_labels = 0; by_labels < 2 && !outline->width; by_labels++) {
+        outline->by_labels = by_labels;
+        for (const char *separator = SEPARATORS; *separator; separator++)
+            if (!try_separator(sample, *separator, &best, outline))
+                return false;
+    }
     if (!outline->width)
         return true;
     if (!(outline->columns = arena_alloc(arena, outline->width, sizeof *outline->columns)))

@@ -4,9 +4,12 @@
 
 #include "framework/formats/table/cells.h"
 
+/* Of the kinds of a column's cells, the last one counts. */
+enum column_kind { COLUMN_UNUSED, COLUMN_LABELLED, COLUMN_TEXT, COLUMN_NUMBERS };
+
 struct column {
     const char *name; /* NULL without a header; may be empty */
-    enum { COLUMN_UNUSED, COLUMN_TEXT, COLUMN_NUMBERS } kind;
+    enum column_kind kind;
 };
 
 struct outline {
@@ -15,6 +18,7 @@ struct outline {
     struct column *columns;
     uint64_t first_row; /* the number of its line */
     const char *header; /* the whole line; NULL if there is none */
+    bool by_labels;     /* it is a table only if numbers with labels count */
 };
 
 /* Call it in the C locale. */
@@ -28,6 +32,13 @@ static inline bool cells_are_blank(const struct cells *cells)
         if (cells->items[i].text.length)
             return false;
     return true;
+}
+
+/* Those that make a line a row. */
+static inline size_t outline_count_labelled(const struct outline *outline,
+                                            const struct cells *cells)
+{
+    return outline->by_labels ? cells->labelled : 0;
 }
 
 /* Whether they are more than a title or a remark with a number in it. */

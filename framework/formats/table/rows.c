@@ -98,12 +98,34 @@ static bool add_cell(struct rows *rows, const struct cell *cell, size_t column, 
     return true;
 }
 
+static bool add_labelled(struct rows *rows, const struct cell *cell, size_t column, uint64_t line,
+                         parity_error *error)
+{
+    struct span label = span_trimmed((struct span){cell->text.start, cell->label_length});
+    struct labels *labels = &rows->labels[column];
+    if (label.length && !labels->first &&
+        !(labels->first = arena_substring(rows->arena, label.start, label.length)))
+        return fail_no_memory(error);
+    labels->vary |= label.length && (strlen(labels->first) != label.length ||
+                                     memcmp(labels->first, label.start, label.length) != 0);
+    struct cell number = cell->label_length ? cell_after_label(cell) : *cell;
+    if (!add_cell(rows, &number, column, line, error))
+        return false;
+    labels->vary |= !label.length && number.kind != CELL_EMPTY;
+    uint64_t hash = hash_bytes(0, label.start, label.length);
+    text_append_bytes(&rows->pending, (const char *)&hash, sizeof hash);
+    return true;
+}
+
 bool table_rows_add(struct rows *rows, const struct cells *cells, uint64_t line,
                     parity_error *error)
 {
-    for (size_t column = 0; column < cells->count; column++)
-        if (!add_cell(rows, &cells->items[column], column, line, error))
+    for (size_t column = 0; column < cells->count; column++) {
+        bool has_labels = rows->outline->columns[column].kind == COLUMN_LABELLED;
+        if (!(has_labels ? add_labelled : add_cell)(rows, &cells->items[column], column, line,
+                                                    error))
             return false;
+    }
     rows->count++;
     return rows->pending.length < MOST_PENDING || flush(rows, error);
 }

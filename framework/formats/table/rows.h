@@ -1,4 +1,5 @@
-/* Turns a table's rows into elements of 8 bytes: a number's double, or a text's hash. */
+/* Turns a table's rows into elements of 8 bytes: a number's double, or a text's hash. A number
+ * with a label gives both. */
 #ifndef FRAMEWORK_FORMATS_TABLE_ROWS_H
 #define FRAMEWORK_FORMATS_TABLE_ROWS_H
 
@@ -14,11 +15,19 @@ struct printing {
 
 void printing_merge(struct printing *printing, const struct printing *more);
 
-/* Starts with the first three set. Free `pending`. */
+/* Of a column's numbers. Starts as {0}. */
+struct labels {
+    const char *first;
+    bool vary;
+};
+
+/* Starts with the first five set. Free `pending`. */
 struct rows {
     const struct outline *outline;
     struct storage *spool;
     struct printing *columns;
+    struct labels *labels; /* by column */
+    struct arena *arena;
     uint64_t count;
     struct text pending; /* not in the spool yet */
 

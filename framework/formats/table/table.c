@@ -55,7 +55,9 @@ static bool is_row(const struct reading *reading)
 {
     const struct cells *cells = &reading->cells;
     return reading->lines.number >= reading->outline.first_row &&
-           cells->count == reading->outline.width && cells->of_kind[CELL_TEXT] < cells->count;
+           cells->count == reading->outline.width &&
+           (cells->of_kind[CELL_TEXT] < cells->count ||
+            outline_count_labelled(&reading->outline, cells));
 }
 
 static bool has_digit(struct span line)
@@ -170,7 +172,9 @@ static bool read_table(struct run *run, struct reading *reading)
         return fail(reading->error, PARITY_BAD_FILE, "it changed while it was being read");
     rows->outline = &reading->outline;
     rows->columns = arena_alloc(&reading->arena, reading->outline.width, sizeof *rows->columns);
-    return (rows->columns || fail_no_memory(reading->error)) &&
+    rows->labels = arena_alloc(&reading->arena, reading->outline.width, sizeof *rows->labels);
+    rows->arena = &reading->arena;
+    return (!reading->arena.failed || fail_no_memory(reading->error)) &&
            (rows->spool = spool_create(reading->error)) &&
            run_adopt_storage(run, rows->spool, reading->error) && read_lines(reading) &&
            table_columns_add(run, rows, reading->error) && add_texts(run, reading);
