@@ -1,3 +1,4 @@
+#include "fixtures/world/launcher.h"
 #include "runner/cases/execute.h"
 #include "runner/command/commands.h"
 
@@ -69,6 +70,20 @@ static bool add_operands(const struct strings *operands, struct strings *candida
     return true;
 }
 
+/* Each rank then runs every command, and MPI takes the commands for ranks of that world. Commands
+ * without MPI work all the same, so this is said only after a failure. */
+static void explain_launcher(void)
+{
+    struct launcher launcher;
+    if (launcher_detect(NULL, &launcher, NULL) && (launcher.size > 1 || launcher.has_mpi))
+        (void)fprintf(stderr,
+                      "numparity: %s show that %s started numparity run itself, so each rank ran "
+                      "every command. Start it without a launcher, and put the launcher inside the "
+                      "commands, as in --candidate '%s %s %d ./program {out}'\n",
+                      launcher.variables, launcher.name, launcher.name, launcher.count_flag,
+                      launcher.size);
+}
+
 static int run(const struct command_line *line, void *context)
 {
     struct command_options *options = context;
@@ -81,6 +96,8 @@ static int run(const struct command_line *line, void *context)
               plan_candidates(&plan, options, &test, &error);
     int status = ok ? plan_execute(NAME, &plan, &options->run)
                     : reporting_give_up(&options->run.reporting, NAME, &error);
+    if (ok && status == EXIT_NO_VERDICT)
+        explain_launcher();
     plan_free(&plan);
     return status;
 }

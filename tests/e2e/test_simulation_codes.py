@@ -64,6 +64,27 @@ def test_a_launchers_world_must_be_the_layout(world, mpirun):
     assert "launch exactly 2" in cases["world/told/dp=2,transport=mpi"]["message"]
 
 
+WHOLE_PROGRAM = """
+#include <mpi.h>
+#include <stdio.h>
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    return argc > 1 ? 0 : MPI_Finalize();
+}
+"""
+
+
+def test_run_explains_a_launcher_around_it_and_a_missing_finalize(numparity, compiled, mpirun):
+    program = compiled(WHOLE_PROGRAM, "mpicc -xc", libraries="").path
+    commands = ["run", "--baseline=echo 1.5 > {out}", "--candidate"]
+    commands += [f"mpirun --oversubscribe --allow-run-as-root -n 1 {program} {{out}}"]
+    said = numparity(*commands, status=2).output
+    assert "without calling MPI_Finalize" in said and "without a launcher" not in said
+    said = mpirun("-n", 1, numparity.path, *commands, status=2).output
+    assert "Start it without a launcher" in said
+
+
 GRID = """
 static void grid(parity_run *run)
 {

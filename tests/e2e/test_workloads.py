@@ -28,6 +28,7 @@ def test_sound_workloads_pass(tests):
     [
         ("idle/layouts/dp=2,tp=2", "never uses the axis tp"),
         ("idle/layouts/lenght=3", "did you mean length?"),
+        ("idle/layouts/np=2", "for that many ranks, write dp=2"),
         ("idle/layouts/dp=2,order=tree", "reads the setting order=tree"),
         ("idle/layouts/length=many", "length=many is not valid"),
         ("wrong/replicas/nothing=on", "recorded nothing"),

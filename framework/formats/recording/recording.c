@@ -74,7 +74,7 @@ static bool check_replicas(const struct family *family, parity_error *error)
                      compare_rank))
             return fail(error, PARITY_BAD_FILE,
                         "rank %d recorded \"%s\", but rank %d, which holds a replica, did not; "
-                        "record it on every rank of its stage",
+                        "record it on every rank, or under pp on every rank with that pp index",
                         stored->rank, stored->part.name, stored->part.next_replica);
     }
     return true;

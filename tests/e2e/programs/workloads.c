@@ -18,7 +18,7 @@ static void lengths(parity_run *run)
 PARITY_TEST(sound, lengths, .workload = lengths, .layouts = "dp=3",
             .params = "length=0; length=2; length=1000", .policy = "bitwise: {}");
 PARITY_TEST(idle, layouts, .workload = lengths,
-            .layouts = "dp=2,tp=2; lenght=3; dp=2,order=tree; length=many");
+            .layouts = "dp=2,tp=2; lenght=3; np=2; dp=2,order=tree; length=many");
 
 /* The last stage records first by its own count, and the way back ends on the first stage. */
 static void pipeline(parity_run *run)
