@@ -9,7 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FLAGS = 8, MOST_PREFIXES = 3 };
+/* A tensor-parallel transformer needs a dozen joins. Reports cut a line at 2,048 characters. */
+enum { MOST_FLAGS = 24, ENOUGH_BYTES = 1200, MOST_PREFIXES = 3 };
+
+static const char UNNAMED_ADVICE[] =
+    "One side is one unnamed array. Choose its counterpart with --include NAME. If that is split "
+    "over a folder's files, give a quoted pattern such as 'out/rank*' in place of the folder.";
 
 struct proposal {
     struct arena arena;
@@ -18,6 +23,7 @@ struct proposal {
     bool *covered;              /* by a flag of the current kind */
     struct text flags;
     size_t flag_count;
+    bool has_more; /* flags than it lists */
     const char *advice;
 };
 
@@ -90,14 +96,14 @@ static void append_flags_of(struct proposal *proposal, enum align_kind kind)
     size_t count = proposal->pairings.count;
     memset(proposal->covered, 0, count * sizeof *proposal->covered);
     for (int scalars = 0; scalars < 2; scalars++) {
-        for (size_t i = 0; i < count && proposal->flag_count <= MOST_FLAGS; i++) {
+        for (size_t i = 0; i < count && !proposal->has_more; i++) {
             if (!proposal->needs[i].of_kind[kind] || proposal->covered[i] ||
                 pairing_is_scalar(&proposal->pairings.items[i]) != scalars)
                 continue;
-            if (proposal->flag_count++ < MOST_FLAGS)
+            proposal->has_more =
+                proposal->flag_count++ == MOST_FLAGS || proposal->flags.length > ENOUGH_BYTES;
+            if (!proposal->has_more)
                 append_flag(proposal, i, kind);
-            else
-                text_append(&proposal->flags, " and so on");
         }
     }
 }
@@ -149,12 +155,15 @@ static bool is_misaligned(const struct tensor_result *tensor)
            (tensor->candidate_shape || kind == DIAGNOSIS_MISSING || kind == DIAGNOSIS_SHAPE);
 }
 
-/* Where the test has another cause, advice becomes a note. */
-static void tell(struct test_result *test, const char *advice, const char *flags)
+/* The flags come last, to be pasted. Where the test has another cause, advice becomes a note. */
+static void tell(struct test_result *test, const struct proposal *proposal)
 {
-    const char *hint =
-        arena_format(&test->arena, "%s%s%s%s", advice ? advice : "", advice && *flags ? " " : "",
-                     *flags ? "If the runs are meant to differ so, line them up with" : "", flags);
+    const char *advice = proposal->advice, *flags = text_string(&proposal->flags);
+    const char *start = proposal->has_more
+                            ? "If the runs are meant to differ so, begin to line them up with"
+                            : "If the runs are meant to differ so, line them up with";
+    const char *hint = arena_format(&test->arena, "%s%s%s%s", advice ? advice : "",
+                                    advice && *flags ? " " : "", *flags ? start : "", flags);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct diagnosis *diagnosis = &test->tensors.items[i].diagnosis;
         if (!is_misaligned(&test->tensors.items[i]))
@@ -178,11 +187,11 @@ void align_propose(const struct run *baseline, const struct run *candidate,
     struct proposal proposal = {0};
     if (guess_names(baseline, candidate, &proposal.arena, &proposal.flags, &proposal.pairings))
         append_flags(&proposal);
-    if (!proposal.flags.length && baseline->unnamed != candidate->unnamed)
-        text_append(&proposal.flags, " --include NAME, naming the unnamed array's counterpart");
+    if (!proposal.flags.length && !proposal.advice && baseline->unnamed != candidate->unnamed)
+        proposal.advice = UNNAMED_ADVICE;
     if ((proposal.flags.length || proposal.advice) && !proposal.flags.failed &&
         !proposal.arena.failed)
-        tell(test, proposal.advice, text_string(&proposal.flags));
+        tell(test, &proposal);
     free(proposal.pairings.items);
     text_free(&proposal.flags);
     arena_free(&proposal.arena);

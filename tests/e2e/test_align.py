@@ -231,6 +231,20 @@ def test_joining_per_rank_files_in_their_natural_order(numparity, tmp_path):
     assert "replica" in numparity("compare", *runs, *flags, status=1).stdout
 
 
+@pytest.mark.parametrize(("kinds", "rounds"), [(12, 1), (30, 2)])
+def test_many_proposed_joins_can_be_pasted(numparity, tmp_path, kinds, rounds):
+    whole = {f"w{chr(97 + i // 26)}{chr(97 + i % 26)}": W + i for i in range(kinds)}
+    save(tmp_path / "whole", whole)
+    for rank in range(2):
+        save(tmp_path / f"rank{rank}", {name: np.split(w, 2)[rank] for name, w in whole.items()})
+    words = ["compare", "whole", "rank?"]
+    for left in range(rounds, 0, -1):
+        said = numparity(*words, status=1).stdout
+        assert ("begin to line them up" in said) == (left > 1)
+        words += shlex.split(said.split("up with")[1].splitlines()[0])
+    numparity(*words, status=0)
+
+
 def test_joining_the_local_shards_of_dtensors(numparity):
     runs = FORMATS / "grid.safetensors", FORMATS / "dtensor"
     numparity("compare", *runs, "--join", "*=0", *BITWISE, status=0)

@@ -80,6 +80,7 @@ void parts_finish(struct run *run)
         for (size_t s = 0; tensor->in_parts && !tensor->defect && s < tensor->shards.count; s++)
             for (int d = 0; d < tensor->shape.ndim; d++)
                 if (shard_count(tensor, &tensor->shards.items[s], d) != tensor->shape.dims[d])
-                    tensor->defect = "the ranks' files hold it in different shapes; give --join";
+                    tensor->defect = "the ranks' files hold it in different shapes; give --join "
+                                     "PATTERN=DIMENSION";
     }
 }
