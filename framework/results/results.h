@@ -113,7 +113,7 @@ struct test_result {
     uint64_t line;
     const char *machine; /* tells hardware apart, in results merged from several machines */
     bool compares_files; /* JUnit then has one case per tensor */
-    const char *baseline_source, *candidate_source;
+    const char *baseline_source, *candidate_source; /* a suite has only a stored baseline's */
 
     enum verdict status;
     const char *message; /* why there is no verdict, or an ordinary test's failed assertions */

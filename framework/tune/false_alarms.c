@@ -57,7 +57,7 @@ struct machine_risk {
 
 struct risks {
     ARRAY_OF(struct machine_risk) machines;
-    const struct needed_limit *thinnest; /* of those that get an override */
+    const struct needed_limit *thinnest; /* of those that get an override, and have other inputs */
     bool failed;
 };
 
@@ -85,6 +85,8 @@ static void gather_risks(const struct tuner *tuner, struct risks *risks)
         const struct proposal *proposal = &tuner->proposals.items[i];
         for (size_t j = 0; j < proposal->need_count; j++) {
             const struct needed_limit *need = &proposal->needs[j];
+            if (need->scope->inputs == INPUTS_FIXED)
+                continue;
             if (!risks->thinnest || need->prediction.seeds < risks->thinnest->prediction.seeds)
                 risks->thinnest = need;
             if (need->prediction.seeds > 1)
@@ -113,12 +115,18 @@ static void state_risk(struct tuning *tuning, const struct machine_risk *risk, s
 static void ask_for_seeds(struct tuning *tuning, const struct needed_limit *need)
 {
     size_t seeds = need->prediction.seeds;
-    lines_add(&tuning->outlook, &tuning->arena,
-              "The evidence is thin: %s differs on %zu seed%s. Run with --seeds %zu, and tune on "
-              "that.",
-              name_of(need, &tuning->arena), seeds,
-              seeds == 1 ? ", which says nothing of others" : "s",
-              2 * seeds > ADVISED_SEEDS ? 2 * seeds : ADVISED_SEEDS);
+    size_t advised = 2 * seeds > ADVISED_SEEDS ? 2 * seeds : ADVISED_SEEDS;
+    const char *name = name_of(need, &tuning->arena);
+    const char *ending = seeds == 1 ? ", which says nothing of others" : "s";
+    if (need->scope->inputs == INPUTS_BY_SEED)
+        lines_add(&tuning->outlook, &tuning->arena,
+                  "The evidence is thin: %s differs on %zu seed%s. Run with --seeds %zu, and tune "
+                  "on that.",
+                  name, seeds, ending, advised);
+    else
+        lines_add(&tuning->outlook, &tuning->arena,
+                  "%s differs on %zu input%s. If its inputs vary, tune on the results of %zu.",
+                  name, seeds, ending, advised);
 }
 
 void foresee_false_alarms(struct tuner *tuner)

@@ -94,10 +94,18 @@ static uint64_t kind_of(const struct scope *scope)
     return hash;
 }
 
+static enum inputs inputs_of(const struct test_result *test)
+{
+    if (test->compares_files)
+        return INPUTS_BY_CALLER;
+    return test->baseline_source ? INPUTS_FIXED : INPUTS_BY_SEED;
+}
+
 bool scope_of(const struct tune_request *request, const struct test_result *test,
               struct scope *scope)
 {
-    *scope = (struct scope){.of = &test->hardware, .test = case_of(test)};
+    *scope =
+        (struct scope){.of = &test->hardware, .test = case_of(test), .inputs = inputs_of(test)};
     if (!name_machine(scope, test))
         return false;
     for (size_t i = 0; i < COUNT_OF(loosening_flags); i++)

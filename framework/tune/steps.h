@@ -10,11 +10,15 @@
 /* Fewer say too little of the spread to extrapolate far. */
 enum { FEWEST_SEEDS = 5 };
 
+/* How a case can be given other inputs. A stored baseline fixes them. */
+enum inputs { INPUTS_BY_SEED, INPUTS_BY_CALLER, INPUTS_FIXED };
+
 /* The hardware and the case that an override is for. */
 struct scope {
     const char *values[HARDWARE_KEY_COUNT]; /* by key; NULL where it asks nothing */
     const struct hardware *of;              /* the failed run's, whose user's facts it asks for */
     const char *test;                       /* NULL for a comparison of files */
+    enum inputs inputs;
 
     /* The keys that name the machine, or HARDWARE_KEY_COUNT. An override may list several values of
      * these, and several tests. `kind` is a hash of all else. */

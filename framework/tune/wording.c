@@ -214,9 +214,11 @@ void describe_proposal(struct tuner *tuner, const struct proposal *proposal)
     put_hidden_faults(&words, proposal);
     if (top->margin > NOTABLE_MARGIN)
         text_format(
-            &words,
-            "\nThe spread is wide, so this is %.0f times the worst run; --seeds %zu may lower it.",
-            limit_of(&top->rule) / top->worst, 4 * top->prediction.seeds);
+            &words, "\nThe spread is wide, so this is %.0f times the worst run; %s may lower it.",
+            limit_of(&top->rule) / top->worst,
+            top->scope->inputs == INPUTS_BY_SEED
+                ? arena_format(&tuner->tuning->arena, "--seeds %zu", 4 * top->prediction.seeds)
+                : "more results");
     if (count_not_rounding(proposal))
         text_format(&words, "\nCaution: %zu of %zu failures are not shown to be rounding.",
                     count_not_rounding(proposal), proposal->need_count);

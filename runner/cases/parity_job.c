@@ -107,8 +107,10 @@ static const char *judge_against_baseline(const struct job *job, struct run *can
     const char *path = is_stored ? golden_choose(job, candidate, result) : job->baseline_folder;
     if (!path)
         return NULL;
-    if (is_stored)
+    if (is_stored) {
+        result->baseline_source = path;
         lines_add(&result->notes, &result->arena, "the baseline is %s", path);
+    }
     parity_error error;
     struct run *baseline = input_open(&job->options->judging.inputs, path, SIDE_BASELINE, &error);
     if (baseline && (!is_stored || golden_check_seed(job, baseline, result, &error)) &&

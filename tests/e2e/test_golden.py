@@ -29,7 +29,8 @@ def test_a_change_fails_until_it_is_stored(suite):
     assert "2 new tensors" in suite("--update-golden", status=0).stdout
     before = stored(suite)
     assert len(before) == 2
-    suite(status=0)
+    test = suite.reported(status=0).tests["stored/alone"]
+    assert suite.folder / test["baseline"] in before
     suite(env=DRIFT, status=1)
     assert stored(suite) == before
     assert "1 of 2 tensors changed: output" in suite("--update-golden", env=DRIFT, status=0).stdout

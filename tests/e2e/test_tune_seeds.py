@@ -88,6 +88,15 @@ def test_few_seeds_get_a_small_margin_and_a_request_for_more(tune):
     assert "--seeds 10" in said
 
 
+def test_only_a_case_that_takes_seeds_is_asked_for_them(tune):
+    (test,) = runs("A", y=[1e-6])
+    said, overrides = tune([test | {"baseline": "golden/default.safetensors"}])
+    assert overrides and "seed" not in said
+    del test["seed"]
+    said, overrides = tune([test | {"compares_files": True, "baseline": "a.npy"}])
+    assert overrides and "seed" not in said and "If its inputs vary" in said
+
+
 def test_a_near_miss_is_covered_only_on_a_machine_that_fails(tune):
     near, far = spread(5e-8, 0.35), spread(1e-10, 0.35)
     assert max(near) < RULE["bound"]
