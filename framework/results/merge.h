@@ -16,7 +16,8 @@ bool results_merge(struct results *jobs, size_t count, cause_finder *find_cause,
 bool results_join_parts(struct results *jobs, size_t count, cause_finder *find_cause,
                         parity_error *error);
 
-/* If a test was run more than once, names each job's machine by the facts that tell it apart. */
+/* If a test was run more than once, names each job's machine by the facts that tell it apart.
+ * Where none does, the first job gains a warning. */
 bool results_name_machines(struct results *jobs, size_t count, parity_error *error);
 
 #endif

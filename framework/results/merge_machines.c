@@ -2,6 +2,7 @@
 #include "framework/hardware/user_facts.h"
 #include "framework/results/merge.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,18 +21,50 @@ static bool gather_facts(const struct results *job, struct hardware *facts, pari
     return true;
 }
 
-static bool find_repeat(const struct results *jobs, size_t count, bool *repeated)
+typedef const char *test_key(const struct test_result *test, struct arena *arena);
+
+static const char *name_alone(const struct test_result *test, struct arena *arena)
+{
+    (void)arena;
+    return test->name;
+}
+
+static const char *name_machine_and_seed(const struct test_result *test, struct arena *arena)
+{
+    return arena_format(arena, "%s\n%s\n%" PRIu64, test->name, test->machine ? test->machine : "",
+                        test->seed);
+}
+
+/* Sets `repeated` to the name of a test whose key an earlier job has too, if there is one. */
+static bool find_repeat(const struct results *jobs, size_t count, test_key *key,
+                        const char **repeated)
 {
     json_t *seen = json_object();
+    struct arena arena = {0};
     bool ok = true;
-    for (const struct results *job = jobs; job < jobs + count; job++) {
+    for (const struct results *job = jobs; job < jobs + count && !*repeated; job++) {
+        struct test_result *const *tests = job->tests.items;
+        for (size_t t = 0; t < job->tests.count && !*repeated; t++)
+            if (json_object_get(seen, key(tests[t], &arena)))
+                *repeated = tests[t]->name;
         for (size_t t = 0; t < job->tests.count; t++)
-            *repeated |= json_object_get(seen, job->tests.items[t]->name) != NULL;
-        for (size_t t = 0; t < job->tests.count; t++)
-            ok &= json_object_set_new_nocheck(seen, job->tests.items[t]->name, json_true()) == 0;
+            ok &= json_object_set_new_nocheck(seen, key(tests[t], &arena), json_true()) == 0;
     }
+    arena_free(&arena);
     json_decref(seen);
     return ok;
+}
+
+static bool warn_of_equal_machines(struct results *jobs, size_t count)
+{
+    const char *repeated = NULL;
+    bool ok = find_repeat(jobs, count, name_machine_and_seed, &repeated);
+    if (repeated)
+        lines_add(&jobs->warnings, &jobs->arena,
+                  "several jobs ran %s, and no fact tells them apart; if they ran on different "
+                  "machines, give each its own, as in --fact machine=NAME",
+                  repeated);
+    return ok && !jobs->arena.failed;
 }
 
 /* Whether a job has `threads` or `gpu` depends on its tests too, so those count only `if_need_be`.
@@ -71,13 +104,14 @@ static bool name_machine(struct results *job, const struct hardware *own,
 
 bool results_name_machines(struct results *jobs, size_t count, parity_error *error)
 {
-    bool repeated = false;
+    const char *repeated = NULL;
     struct hardware *all = calloc(count, sizeof *all);
-    bool ok = all && find_repeat(jobs, count, &repeated);
+    bool ok = all && find_repeat(jobs, count, name_alone, &repeated);
     for (size_t i = 0; ok && repeated && i < count; i++)
         ok = gather_facts(&jobs[i], &all[i], error);
     for (size_t i = 0; ok && repeated && i < count; i++)
         ok = name_machine(&jobs[i], &all[i], all, count);
+    ok = ok && (!repeated || warn_of_equal_machines(jobs, count));
     for (size_t i = 0; all && i < count; i++)
         hardware_free(&all[i]);
     free(all);

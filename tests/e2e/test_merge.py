@@ -29,6 +29,16 @@ def test_one_test_on_two_machines_stays_two_cases(numparity, tmp_path):
         f"decoder/gradients/dp={dp} [gpu={gpu}]" for gpu in ("A100", "H100") for dp in (2, 4)
     ]
     assert [suite.get("failures") for suite in outcome.junit] == ["0", "1"]
+    assert "no fact" not in outcome.stdout
+
+
+def test_two_machines_that_no_fact_tells_apart_get_a_warning(numparity, tmp_path):
+    for name, seed, cpu in [("a", 7, "A"), ("twin", 7, "A"), ("reseeded", 8, "A"), ("b", 7, "B")]:
+        store(tmp_path / name, case("dp=2", [tensor("y")], seed=seed, hardware={"cpu": cpu}))
+    for others, count in [(["twin"], 1), (["b", "twin"], 1), (["reseeded"], 0)]:
+        warnings = numparity.reported("report", "a", *others, status=0).results.get("warnings", [])
+        assert len(warnings) == count
+        assert all("gradients/dp=2, and no fact tells them apart" in text for text in warnings)
 
 
 @pytest.fixture
