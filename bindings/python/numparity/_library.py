@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import NoVerdict
+from ._flags import in_python
 
 MAX_DIMS = 16
 UNAVAILABLE = 6  # a parity_status
@@ -20,7 +21,7 @@ class Error(ctypes.Structure):
     _fields_ = (("status", c_int), ("message", ctypes.c_char * 2044))
 
     def exception(self) -> NoVerdict:
-        return NoVerdict(decode(self.message))
+        return NoVerdict(in_python(decode(self.message)))
 
 
 class View(ctypes.Structure):

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NoReturn
 
+from ._flags import in_python
 from ._library import FORMATS, Error, decode, lib, returned_text
 
 StrPath = str | os.PathLike[str]
@@ -31,6 +32,7 @@ class Result:
     def __init__(self, handle: int) -> None:
         self._handle = handle
         self._was_read = False  # the pytest plug-in fails a mismatch that nobody looked at
+        self._kept_flag: str | None = None  # pytest has --verbose
 
     def __del__(self, destroy: Any = lib.parity_result_destroy) -> None:
         destroy(self._handle)
@@ -65,7 +67,7 @@ class Result:
         """What the verdict does not cover, weak passes among it."""
         texts: list[str] = []
         while (text := lib.parity_result_warning(self._handle, len(texts))) is not None:
-            texts.append(decode(text))
+            texts.append(in_python(decode(text)))
         return texts
 
     @cached_property
@@ -100,7 +102,7 @@ class Result:
         return decode(returned_text(lib.parity_report_render, handle, 1, FORMATS[kind]))
 
     def __str__(self) -> str:
-        return decode(lib.parity_result_text(self._handle))
+        return in_python(decode(lib.parity_result_text(self._handle)), self._kept_flag)
 
     def __repr__(self) -> str:
         return f"<Result: {' '.join(str(self).splitlines()[0].split())}>"

@@ -149,13 +149,21 @@ def test_bad_flags_stop_the_run(run, pytester):
     pytester.makefile(".txt", notes="mine")
     pytester.makefile(".yaml", wrong="norm: {bond: 1}")
     for flag, words in [
-        ("--parity-json=notes.txt", "notes.txt"),
+        ("--parity-json=notes.txt", "numparity: --parity-json "),
+        ("--parity-json=notes.txt/out.json", "Not a directory"),
+        ("--parity-json=a\0b", "null byte"),
         ("--parity-policy=missing.yaml", "missing.yaml"),
         ("--parity-policy=wrong.yaml", "did you mean 'bound'"),
     ]:
         done = run("def test_nothing(): pass", flag)
         assert done.ret == pytest.ExitCode.USAGE_ERROR and words in done.stderr.str()
     assert (pytester.path / "notes.txt").read_text() == "mine"
+
+
+def test_a_report_that_cannot_be_written_is_no_internal_error(run):
+    source = "def test_it(): os.remove('out.json'); os.mkdir('out.json')"
+    done = run(source, "--parity-json=out.json")
+    assert done.ret == pytest.ExitCode.USAGE_ERROR and "Is a directory" in done.stdout.str()
 
 
 NOISY_TESTS = """

@@ -64,7 +64,7 @@ class Parity:
             test,
             self._settings.policy_file,
             self._hardware({}),
-            lambda result: self._records.append(Record(test, result)),
+            lambda result: self._keep(test, result),
         )
         assert_close_in(context, actual, expected, with_defaults(assert_close, options))
 
@@ -75,7 +75,7 @@ class Parity:
         """
         options = self._options(options)
         result = judge(baseline, candidate, **options)
-        self._records.append(Record(options["test"], result))
+        self._keep(options["test"], result)
         if require_verdict(result).passed:
             for text in result.warnings:
                 warn(text)
@@ -94,7 +94,7 @@ class Parity:
         options["policy"] = options.get("policy") or policy_file
         result = check(baseline, candidate, raises=False, **options)
         if (comparison := result._comparison) is not None:
-            self._records.append(Record(options["test"], comparison))
+            self._keep(options["test"], comparison)
             comparison._was_read = False
         return enforced(result) if raises else result
 
@@ -132,6 +132,10 @@ class Parity:
             )
         changes = _golden.store(folder, fresh, options["hardware"], itself, digests)
         self._records.append(Record(options["test"], None, changes))
+
+    def _keep(self, test: str, result: Result) -> None:
+        result._kept_flag = "verbose"
+        self._records.append(Record(test, result))
 
     def _hardware(self, options: Mapping[str, Any]) -> dict[str, object]:
         return {

@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from .._flags import in_python
 from .._library import lib
 from .._result import Result
 from ._fixture import Record
@@ -24,7 +25,8 @@ def _mismatched(result: Result) -> bool:
 
 def _text(result: Result, verbose: bool) -> str:
     """A report that leaves tensors out says that --verbose lists them, and pytest has that flag."""
-    return result._render("verbose") if verbose and "--verbose" in str(result) else str(result)
+    is_cut = verbose and "--verbose" in str(result)
+    return in_python(result._render("verbose")) if is_cut else str(result)
 
 
 def _show_mismatches(report: pytest.TestReport, results: Sequence[Result], verbose: bool) -> None:

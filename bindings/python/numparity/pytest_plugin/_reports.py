@@ -1,6 +1,7 @@
 """--parity-json and --parity-html, which `numparity report` writes from all tests' results."""
 
 import json
+import re
 import socket
 import subprocess
 import tempfile
@@ -42,15 +43,19 @@ class Reports:
             "tests": tests,
         }
         flags = [f"--{kind}={path}" for kind, path in self.paths.items()]
-        with tempfile.NamedTemporaryFile("wb", suffix=".json") as file:
-            file.write(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-            file.flush()
-            done = subprocess.run(
-                [str(COMMAND), "report", file.name, *flags], capture_output=True, check=False
-            )
+        try:
+            with tempfile.NamedTemporaryFile("wb", suffix=".json") as file:
+                file.write(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+                file.flush()
+                done = subprocess.run(
+                    [str(COMMAND), "report", file.name, *flags], capture_output=True, check=False
+                )
+        except (OSError, ValueError) as error:
+            raise NoVerdict(f"cannot run {COMMAND} to write the reports: {error}") from None
         # Status 2 may also be the verdict, which pytest has given in its own way.
         if done.returncode not in (0, 1, 2) or (done.returncode == 2 and done.stderr):
-            problem = done.stderr.decode(errors="replace").strip()
+            problem = done.stderr.decode(errors="replace").strip().removeprefix("error: ")
+            problem = re.sub(r"(?<!\S)--(json|html)\b", r"--parity-\1", problem)
             raise NoVerdict(problem or f"numparity report ended with {done.returncode}")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -75,7 +80,7 @@ class Reports:
             self._summary = [f"numparity wrote {path}" for path in self.paths.values()]
         except NoVerdict as error:
             self._summary = [f"numparity could not write its reports: {error}"]
-            session.exitstatus = pytest.ExitCode.INTERNAL_ERROR
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         for line in self._summary:
