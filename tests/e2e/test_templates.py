@@ -163,8 +163,17 @@ def test_slurm(ci, repository, prefix, tmp_path):
     ci("ci/slurm.sh origin/main", status=1, PATH=path)
 
 
-def test_the_guard_takes_a_first_policy_but_no_unknown_commit(ci):
-    ci("ci/parity-ci audit empty")
+def test_the_guard_wants_a_review_of_another_policy_file(ci, repository):
+    ci("git mv parity/policy.yaml parity/new.yaml")
+    audit = "PARITY_POLICY=parity/new.yaml ci/parity-ci audit origin/main"
+    assert "needs a review" in ci(audit, status=1)
+    ci(audit, PARITY_REVIEWED="true")
+    ci("git mv parity/new.yaml parity/policy.yaml")
+    (repository / "ci/settings").write_text("PARITY_POLICY=parity/policy.yaml\n")
+    ci("git add ci/settings && ci/parity-ci audit origin/main", status=1)
+
+
+def test_the_guard_takes_no_unknown_commit(ci):
     ci("ci/parity-ci audit no-such-branch", status=128)
 
 
