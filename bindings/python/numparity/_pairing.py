@@ -45,7 +45,7 @@ class Pairing:
     passes: Callable[[SimpleNamespace, Any, Any], bool] | None  # judges a rank's own parts
     pairs: list[Pair] = field(default_factory=list)  # those with elements
     unjudged: list[str] = field(default_factory=list)
-    settled: int = 0  # pairs that are known to agree, such as None and None
+    settled: int = 0  # pairs that are known to agree without the judge
 
     def add(self, actual: Any, expected: Any, keys: Keys = ()) -> None:
         """Raises Mismatch, or NoVerdict for what cannot be paired."""
@@ -79,7 +79,6 @@ class Pairing:
         if actual is None or expected is None:
             if actual is not expected:
                 differ("types", type(actual).__name__, type(expected).__name__, keys)
-            self.settled += 1
         elif isinstance(actual, NUMBERS) and isinstance(expected, NUMBERS):
             self._add_numbers(actual, expected, keys)
         elif _is_array(actual) and _is_array(expected):

@@ -256,3 +256,9 @@ def test_the_deliberate_differences():
     halves = [numparity.Shard(ONE[:1], rank, (2, 2), (rank, 0)) for rank in range(2)]
     assert_close(numparity.Sharded(halves), ONE)
     assert outcome(assert_close, numparity.Sharded(halves[:1]), ONE) == "fail"
+
+
+@pytest.mark.parametrize("nothing", [None, {"grad": None}])
+def test_none_alone_compares_nothing(nothing):
+    with pytest.warns(ParityWarning, match="nothing was compared"):
+        assert_close(nothing, nothing)
