@@ -1,5 +1,6 @@
 #include "runner/api/golden_files.h"
 
+#include "framework/diagnose/usual_noise.h"
 #include "framework/formats/formats.h"
 #include "framework/judge/judge.h"
 
@@ -36,21 +37,28 @@ static bool is_of_build(const struct run *stored, const char *name, struct arena
     return stored && strings_equal(golden_build_name(&stored->hardware, arena), name);
 }
 
-const char *golden_path(const char *folder, const struct hardware *hardware, struct arena *arena)
+/* What serves a build that has no file of its own. */
+static const char *shared_path(const char *folder, const struct hardware *hardware,
+                               struct arena *arena)
 {
-    const char *name = golden_build_name(hardware, arena), *own = path_of(folder, name, arena);
-    const char *plain = path_of(folder, golden_machine_name(hardware, arena), arena);
+    const char *name = golden_build_name(hardware, arena);
+    const char *machine = golden_machine_name(hardware, arena);
+    const char *plain = path_of(folder, machine, arena);
     const char *common = golden_default_path(folder, arena);
-    if (!own || !plain || !common)
+    if (!name || !plain || !common)
         return NULL;
-    if (access(own, F_OK) == 0)
-        return own;
-    if (access(plain, F_OK) != 0)
+    if (strcmp(name, machine) == 0 || access(plain, F_OK) != 0)
         return common;
     struct run *stored = run_open(common, NULL, NULL);
     bool made_the_default = is_of_build(stored, name, arena);
     run_free(stored);
     return made_the_default ? common : plain;
+}
+
+const char *golden_path(const char *folder, const struct hardware *hardware, struct arena *arena)
+{
+    const char *own = path_of(folder, golden_build_name(hardware, arena), arena);
+    return !own || access(own, F_OK) == 0 ? own : shared_path(folder, hardware, arena);
 }
 
 static void append_change(struct text *text, const struct tensor_result *tensor)
@@ -80,19 +88,59 @@ static void append_changes(struct text *text, const struct test_result *differen
     text_append(text, changed > MOST_NAMED ? ", ..." : "");
 }
 
-static bool describe_changes(struct text *text, const struct run *old, const struct run *fresh,
-                             parity_error *error)
+/* NULL on failure. */
+static struct test_result *changes_between(const struct run *old, const struct run *fresh,
+                                           parity_error *error)
 {
     struct policy *policy = policy_create(error);
-    struct test_result *difference = policy ? test_result_create("", error) : NULL;
-    bool ok = difference && policy_add_test(policy, "bitwise: {}", "--update-golden", error);
-    if (ok) {
-        judge(&(struct comparison){.baseline = old, .candidate = fresh, .policy = policy},
-              difference);
-        append_changes(text, difference);
-    }
-    test_result_free(difference);
+    bool ok = policy && policy_add_test(policy, "bitwise: {}", "--update-golden", error);
+    struct test_result *changes = ok ? test_result_create("", error) : NULL;
+    if (changes)
+        judge(&(struct comparison){.baseline = old, .candidate = fresh, .policy = policy}, changes);
     policy_free(policy);
+    return changes;
+}
+
+/* Digests show no pattern, so only their difference's size can speak for rounding. */
+static bool is_rounding(const struct tensor_result *tensor)
+{
+    enum diagnosis_kind kind = tensor->diagnosis.kind;
+    return tensor->status == VERDICT_PASS || kind == DIAGNOSIS_ROUNDING ||
+           (tensor->metrics && tensor->metrics->estimate.is_made && !diagnosis_is_bug(kind) &&
+            tensor->metrics->rel_norm < usual_noise_of(tensor->dtype).scatter);
+}
+
+/* NULL if all changes are like rounding. */
+static const char *beyond_rounding(const struct test_result *changes, struct arena *arena)
+{
+    for (size_t i = 0; i < changes->tensors.count; i++) {
+        const struct tensor_result *tensor = &changes->tensors.items[i];
+        const char *text = tensor->diagnosis.text ? tensor->diagnosis.text : tensor->message;
+        if (!is_rounding(tensor))
+            return arena_format(arena, "%s: %s", tensor->name, text ? text : "");
+    }
+    return changes->status == VERDICT_ERROR ? arena_string(arena, changes->message) : NULL;
+}
+
+/* A machine's own baseline is judged against no other later, so a bug in it would stay. */
+static bool check_against_shared(const char *folder, const struct run *fresh, struct arena *arena,
+                                 parity_error *error)
+{
+    const char *path = shared_path(folder, &fresh->hardware, arena);
+    if (!path || access(path, F_OK) != 0)
+        return path || fail_no_memory(error);
+    struct run *shared = run_open(path, NULL, error);
+    struct test_result *changes = shared ? changes_between(shared, fresh, error) : NULL;
+    const char *finding = changes ? beyond_rounding(changes, arena) : NULL;
+    bool ok = changes != NULL;
+    if (finding)
+        ok = fail(error, PARITY_BAD_FILE,
+                  "nothing was stored, because this machine differs from %s by more than rounding. "
+                  "If that file is out of date, update it first; if the difference is meant, add "
+                  "--force (pytest: --parity-force).\n%s",
+                  path, finding);
+    test_result_free(changes);
+    run_free(shared);
     return ok;
 }
 
@@ -109,7 +157,7 @@ static bool save(const struct run *fresh, const char *path, const struct digest_
 }
 
 const char *golden_store(const char *folder, const struct run *fresh,
-                         const struct digest_options *digests, struct arena *arena,
+                         const struct digest_options *digests, bool accepted, struct arena *arena,
                          parity_error *error)
 {
     const char *name = golden_build_name(&fresh->hardware, arena);
@@ -130,7 +178,13 @@ const char *golden_store(const char *folder, const struct run *fresh,
         text_append(&sentence, strings_equal(in_use, golden_default_path(folder, arena))
                                    ? "against the default, "
                                    : "against this machine's plain build, ");
-    bool ok = !old || describe_changes(&sentence, old, fresh, error);
+    struct test_result *changes = old ? changes_between(old, fresh, error) : NULL;
+    if (changes)
+        append_changes(&sentence, changes);
+    bool ok = !old || changes;
+    if (changes && !accepted && strcmp(replaced, own) == 0 && beyond_rounding(changes, arena))
+        ok = check_against_shared(folder, fresh, arena, error);
+    test_result_free(changes);
     const char *said = text_move_to_arena(&sentence, arena);
     ok = ok && (said && path ? save(fresh, path, digests, arena, error) : fail_no_memory(error));
     run_free(old);

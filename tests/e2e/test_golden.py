@@ -44,10 +44,22 @@ def test_other_hardware_falls_back_until_it_has_its_own(suite):
     defaults = stored(suite)
     suite(*OTHER, status=0)
     suite(*OTHER, env=DRIFT, status=1)
-    suite(*OTHER, "--update-golden", env=DRIFT, status=0)
+    refusal = suite(*OTHER, "--update-golden", env=DRIFT, status=2).stdout
+    assert "2.000 × the baseline" in refusal and stored(suite) == defaults
+    suite(*OTHER, "--update-golden", "--force", env=DRIFT, status=0)
     suite(*OTHER, env=DRIFT, status=0)
     assert defaults.items() < stored(suite).items()
     suite(env=DRIFT, status=1)
+
+
+def test_other_hardware_stores_what_rounding_or_the_policy_explains(suite):
+    update = ["--filter=stored/alone", "--update-golden", "--rule", "bitwise: {}"]
+    suite(*update, status=0)
+    assert "1 of 2 tensors changed" in suite(*update, *OTHER, env={"ROUND": "1"}, status=0).stdout
+    suite(*update, *OTHER, env=DRIFT, status=2)
+    suite(*update, env=DRIFT, status=0)
+    suite(*update, *OTHER, env=DRIFT, status=0)
+    suite(*update, *OTHER, "--rule", "norm: {bound: 0.6}", status=0)
 
 
 def test_another_seed_is_no_verdict(suite):
@@ -101,6 +113,15 @@ def test_numbers_and_settings_are_stored_as_such(checkpoint):
     checkpoint(values | {"loss": float(np.nextafter(loss, np.float32(21)))}, status=0)
     assert "'gpt' against 'bert'" in checkpoint(values | {"name": "bert"}, status=0)
     checkpoint(values | {"step": 4}, status=1)
+
+
+def test_a_setting_or_number_that_a_rule_names_must_agree(checkpoint):
+    named = "--rule", "{match: [text, step], bitwise: {}}"
+    checkpoint({"text": "a cat", "step": 3}, "--update-golden", status=0)
+    assert "match" not in checkpoint({"text": "a cat", "step": 3}, *named, status=0)
+    assert "'a dog'" in checkpoint({"text": "a dog", "step": 3}, *named, status=1)
+    checkpoint({"step": 3}, *named, status=1)
+    checkpoint({"text": "a cat"}, *named, status=1)
 
 
 def test_an_unfinished_one_is_not_stored(checkpoint, tmp_path):

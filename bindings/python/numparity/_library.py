@@ -90,6 +90,7 @@ class SaveOptions(ctypes.Structure):
         ("ranks", c_int),
         ("buckets", c_size_t),
         ("masks", POINTER(c_char_p)),
+        ("force", c_bool),
     )
 
 

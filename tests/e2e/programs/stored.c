@@ -12,6 +12,8 @@ static void model(parity_run *run)
     parity_fill_normal(run, "x", part.first, x, part.count, PARITY_F32, 0, 1);
     PARITY_RECORD(run, "input", x, .shape = {LENGTH}, .split = {"dp"});
     parity_fill_normal(run, "y", part.first, x, part.count, PARITY_F32, 0, getenv("DRIFT") ? 2 : 1);
+    for (size_t i = 0; getenv("ROUND") && i < part.count; i++)
+        x[i] = x[i] * 3 / 7 * 7 / 3;
     if (getenv("OVERFLOW") && part.first == 0)
         x[0] = INFINITY;
     if (getenv("GIVE_NAN") && part.first == 0)
