@@ -38,6 +38,7 @@ struct selecting {
     const struct run *runs[SIDES];
     struct run *views[SIDES];
     struct listing omitted[OMISSIONS];
+    struct selection *selection;
     bool keeps_names, needs_buckets;
     parity_error *error;
 };
@@ -103,9 +104,13 @@ static bool add_judged(struct selecting *selecting, int side,
     return borrow(view, &own, selecting->error);
 }
 
-static const char *spelling_of(const struct tensor *value)
+/* Settings that are alike need no verdict, but their entry has matched. */
+static bool is_asked_for(struct selection *selection, const char *name, enum omission omission)
 {
-    return value->setting ? value->setting : "a number";
+    for (size_t i = 0; i < selection->policy->entries.count; i++)
+        if (entry_names_tensor(&selection->policy->entries.items[i], name))
+            return selection_choose(selection, name).entry->rule.kind->judge && omission != ALIKE;
+    return false;
 }
 
 static bool select_tensor(struct selecting *selecting, int side, const struct tensor *tensor)
@@ -114,14 +119,15 @@ static bool select_tensor(struct selecting *selecting, int side, const struct te
     pair[side] = tensor;
     pair[!side] = run_find(selecting->runs[!side], tensor->name);
     enum omission omission = classify(selecting, pair);
-    if (omission == JUDGED)
+    if (omission == JUDGED ||
+        (!tensor_is_array(tensor) && is_asked_for(selecting->selection, tensor->name, omission)))
         return !pair[side] || add_judged(selecting, side, pair);
     struct listing *listing = &selecting->omitted[omission];
     if (!pair[!side])
         listing_add(listing, "%s (%s)", tensor->name, side_names[side]);
     else if (side == BASELINE && omission == SETTINGS_DIFFER)
-        listing_add(listing, "%s (%s against %s)", tensor->name, spelling_of(tensor),
-                    spelling_of(pair[CANDIDATE]));
+        listing_add(listing, "%s (%s against %s)", tensor->name, tensor_spelling(tensor),
+                    tensor_spelling(pair[CANDIDATE]));
     else if (side == BASELINE)
         listing_add(listing, "%s", tensor->name);
     struct tensor empty = {.name = tensor->name, .dtype = PARITY_U8, .shape = {1, {0}}};
@@ -178,7 +184,7 @@ static struct run *create_view(const struct run *run, parity_error *error)
 }
 
 bool comparable_select(struct comparable *views, struct comparison *comparison,
-                       struct test_result *test, parity_error *error)
+                       struct selection *selection, struct test_result *test, parity_error *error)
 {
     if (is_plain(comparison->baseline) && is_plain(comparison->candidate))
         return true;
@@ -186,6 +192,7 @@ bool comparable_select(struct comparable *views, struct comparison *comparison,
     views->candidate = create_view(comparison->candidate, error);
     struct selecting selecting = {.runs = {comparison->baseline, comparison->candidate},
                                   .views = {views->baseline, views->candidate},
+                                  .selection = selection,
                                   .keeps_names = comparison->verdicts_only,
                                   .needs_buckets = needs_buckets(comparison->baseline) ||
                                                    needs_buckets(comparison->candidate),

@@ -88,6 +88,10 @@ static bool doubt_large_values(struct digest_trial *digests, parity_error *error
         return ask_for_mask(digests);
     figures_add(&digests->result->details, digests->trial.arena,
                 (struct figure){DIGESTS_CARRIED_KEY, FIGURE_FLAG, 1, NULL});
+    if (hidden.are_huge && !digests->result->weak) {
+        digests->result->weak = true;
+        digests->result->weakness = "may pass by its large elements alone";
+    }
     return true;
 }
 

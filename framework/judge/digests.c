@@ -119,7 +119,7 @@ bool pair_judge_digests(const struct pair *pair, const struct rule *rule, size_t
         .trial = {.rule = rule,
                   .baseline = pair->baseline,
                   .candidate = pair->candidate,
-                  .dtype = rule_narrower_dtype(pair->baseline->dtype, pair->candidate->dtype),
+                  .dtype = pair_dtype(pair, rule),
                   .operands = {items, 2, .estimator = &digests.estimator},
                   .statistics = &digest_statistics,
                   .evidence = evidence,

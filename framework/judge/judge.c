@@ -32,6 +32,7 @@ struct session {
 
     struct listing uncalibrated; /* numbers for which there is no evidence */
     struct listing exact;        /* integers for which a rule gives a tolerance in vain */
+    struct listing narrower;     /* failures whose dtype the rule did not allow for */
 
     const char *current;
     uint64_t done, total; /* elements */
@@ -149,12 +150,18 @@ static bool tolerates_in_vain(const struct entry *entry, const struct tensor_res
         entry_matches_all_tensors(entry) ||
         (dtype_epsilon(result->dtype) > 0 && dtype_epsilon(result->candidate_dtype) > 0))
         return false;
-    bool is_named = result->status == VERDICT_FAIL, tolerates = !kind->tolerance;
-    for (size_t i = 0; i < entry->tensors.count; i++)
-        is_named |= strcmp(entry->tensors.items[i], result->name) == 0;
+    bool is_named = result->status == VERDICT_FAIL || entry_names_tensor(entry, result->name);
+    bool tolerates = !kind->tolerance;
     for (size_t i = 0; i < RULE_MOST_PARAMETERS; i++)
         tolerates |= entry->rule.arguments[i].given && entry->rule.arguments[i].number > 0;
     return is_named && tolerates;
+}
+
+static bool fails_in_narrower_dtype(const struct pair *pair, const struct rule *rule,
+                                    const struct tensor_result *result)
+{
+    return result->status == VERDICT_FAIL && result->metrics &&
+           pair_dtype(pair, rule) != rule_narrower_dtype(result->dtype, result->candidate_dtype);
 }
 
 /* A setting such as Adam's eps lies below any tolerance, and equal ones leave nothing to doubt. */
@@ -203,6 +210,9 @@ static bool judge_name(struct session *session, const char *name, parity_error *
         mark_number(result, pair.arena);
     if (tolerates_in_vain(choice.entry, result))
         listing_add(&session->exact, "%s (%s)", name, choice.entry->source);
+    if (fails_in_narrower_dtype(&pair, &rule, result))
+        listing_add(&session->narrower, "%s (%s against %s)", name,
+                    parity_dtype_name(result->candidate_dtype), parity_dtype_name(result->dtype));
     name_weakness(&pair, &rule, result);
     result->loosened = was_loosened(session, choice, &pair, result);
     apply_strictness(comparison->strict, result, pair.arena);
@@ -256,6 +266,10 @@ static bool conclude(struct session *session, parity_error *error)
         lines_add(&test->notes, &test->arena,
                   "the evidence lacks these numbers, so they get the default tolerance: %s",
                   listing_finish(&session->uncalibrated));
+    lines_add_listing(&test->warnings, &test->arena,
+                      "the candidate's dtype is narrower than the evidence allows for; if that is "
+                      "meant, make the evidence in it too",
+                      &session->narrower);
     if (session->exact.count)
         lines_add(&test->warnings, &test->arena,
                   "integers must be equal unless the rule says `integers: true`, so its tolerance "
@@ -290,9 +304,9 @@ static bool start(struct session *session, parity_error *error)
 }
 
 static bool select_comparable(struct comparable *views, struct comparison *comparison,
-                              struct test_result *test, parity_error *error)
+                              struct session *session, parity_error *error)
 {
-    if (!comparable_select(views, comparison, test, error))
+    if (!comparable_select(views, comparison, &session->selection, session->test, error))
         return false;
     bool baseline_has_some = comparison->baseline->tensors.count > 0;
     return (baseline_has_some && comparison->candidate->tensors.count > 0) ||
@@ -311,9 +325,10 @@ void judge(const struct comparison *given, struct test_result *test)
                               .test = test,
                               .span = step_span_of(given),
                               .uncalibrated.most = 8,
-                              .exact.most = 8};
+                              .exact.most = 8,
+                              .narrower.most = 8};
     parity_error error;
-    if (start(&session, &error) && select_comparable(&views, comparison, test, &error) &&
+    if (start(&session, &error) && select_comparable(&views, comparison, &session, &error) &&
         aligned_signs_select(&session.signs, comparison, &session.selection, test, &error) &&
         own_evidence_set_aside(&session.others, comparison, test, &error) &&
         changes_select(&session.changes, comparison, &session.selection, test, &error) &&
@@ -335,6 +350,7 @@ void judge(const struct comparison *given, struct test_result *test)
         test_result_set_error(test, ERROR_INPUT, "out of memory while judging");
     text_free(&session.uncalibrated.text);
     text_free(&session.exact.text);
+    text_free(&session.narrower.text);
     changes_free(&session.changes);
     aligned_signs_free(&session.signs);
     comparable_free(&views);

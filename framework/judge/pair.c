@@ -3,10 +3,12 @@
 
 #include "framework/base/number.h"
 #include "framework/base/text.h"
+#include "framework/judge/comparable.h"
 #include "framework/judge/digests.h"
 #include "framework/judge/resolution.h"
 #include "framework/judge/time_steps.h"
 #include "framework/measure/measure.h"
+#include "framework/tensor/dtype.h"
 
 static struct dimension_names dimension_names(const struct tensor *tensor, struct arena *arena)
 {
@@ -64,6 +66,11 @@ bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
                                    baseline->defect ? "baseline" : "candidate",
                                    baseline->defect ? baseline->defect : candidate->defect),
                       NULL);
+    if (baseline->setting || candidate->setting)
+        return reject(result, DIAGNOSIS_UNEXPLAINED,
+                      arena_format(arena, "the baseline has %s, the candidate %s",
+                                   tensor_spelling(baseline), tensor_spelling(candidate)),
+                      NULL);
     if (!shape_equal(&baseline->shape, &candidate->shape))
         return reject(result, DIAGNOSIS_SHAPE,
                       arena_format(arena, "the baseline has shape %s, the candidate %s",
@@ -83,6 +90,25 @@ bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
                                    parity_dtype_name(candidate->dtype)),
                       "To compare values across dtypes, say `cast: true` in the rule, or --cast.");
     return true;
+}
+
+/* Evidence stands for the baseline's rounding. A candidate may round more coarsely only where a
+ * run of the evidence does, or a stated dtype. */
+parity_dtype pair_dtype(const struct pair *pair, const struct rule *rule)
+{
+    const struct evidence *evidence = pair->comparison->evidence;
+    parity_dtype stored = rule_narrower_dtype(pair->baseline->dtype, pair->candidate->dtype);
+    if (!rule->kind->takes_evidence || !evidence || evidence->count == 0 || pair_has_number(pair) ||
+        tensor_annotations(pair->baseline)->resolution.digits)
+        return stored;
+    parity_dtype known = rule_narrower_dtype(pair->baseline->dtype, evidence->compute);
+    for (size_t i = 0; i < RULE_MOST_PARAMETERS; i++)
+        known = rule_narrower_dtype(known, rule->arguments[i].dtype);
+    for (size_t k = 0; k < evidence->count; k++) {
+        const struct tensor *tensor = run_find(evidence->runs[k], pair->baseline->name);
+        known = rule_narrower_dtype(known, tensor ? tensor->dtype : PARITY_NO_DTYPE);
+    }
+    return known && dtype_epsilon(known) < dtype_epsilon(stored) ? known : stored;
 }
 
 /* Sets `replica` to the first that differs from replica 0 in any bit, or to 0. */

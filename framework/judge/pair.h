@@ -30,6 +30,9 @@ bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_
 bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
                         struct tensor_result *result);
 
+/* The dtype whose rounding the rule allows for. */
+parity_dtype pair_dtype(const struct pair *pair, const struct rule *rule);
+
 /* Judges one replica of a comparable candidate. */
 bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
                        struct tensor_result *result, parity_error *error);

@@ -14,8 +14,8 @@
 /* Fill values of several sizes may each need a pass of their own. */
 enum { MOST_SPLITS = 4 };
 
-/* Small elements that differ by more than this share of their own norm are unlike each other. */
-static const double UNLIKE = 0.25;
+/* A place stands out if it differs by so much more than the others, and than the rule allows. */
+static const double STANDING_OUT = 4;
 
 static bool holds_integers(const struct pair *pair)
 {
@@ -102,11 +102,21 @@ static bool judge_trial(const struct pair *pair, const struct trial *trial,
     return true;
 }
 
-static bool find_large_values(const struct trial *trial, const struct magnitude_sample *sample,
-                              struct large_values *large, parity_error *error)
+/* A pair without the large values that hide the rest. */
+struct narrowed {
+    struct trial trial;
+    bool large_differ;        /* so that those need a verdict too */
+    struct large_values left; /* larger than the rest, which they may explain */
+    struct differing_part differing;
+};
+
+static bool find_large_values(struct narrowed *narrowed, const struct magnitude_sample *sample,
+                              parity_error *error)
 {
+    const struct trial *trial = &narrowed->trial;
     size_t parts = values_per_element(trial->baseline);
-    *large = (struct large_values){.role = LARGE_NONE};
+    narrowed->left = (struct large_values){.role = LARGE_NONE};
+    narrowed->differing.count = 0;
     /* Equal tensors pass anyway, unless a reference has the masks of a wider dtype. */
     bool matters = trial->metrics->max_abs.value > 0 || (trial->evidence && trial->evidence->count);
     if (!matters || trial->metrics->mask_mismatched ||
@@ -116,25 +126,21 @@ static bool find_large_values(const struct trial *trial, const struct magnitude_
     struct binades *binades = malloc(sizeof *binades);
     bool ok = binades ? trial->statistics->binades(&trial->operands, binades, error)
                       : fail_no_memory(error);
-    if (ok)
-        *large = large_values_find(binades, trial->dtype, parts == 2, trial->metrics->rel_norm);
+    if (ok) {
+        narrowed->left =
+            large_values_find(binades, trial->dtype, parts == 2, trial->metrics->rel_norm);
+        narrowed->differing = large_values_differing_part(binades, trial->dtype, trial->metrics);
+    }
     free(binades);
     return ok;
 }
-
-/* A pair without the large values that hide the rest. */
-struct narrowed {
-    struct trial trial;
-    bool large_differ;        /* so that those need a verdict too */
-    struct large_values left; /* larger than the rest, which they may explain */
-};
 
 static bool narrow(const struct pair *pair, struct magnitude_sample *sample,
                    struct narrowed *narrowed, parity_error *error)
 {
     for (int split = 0; split < MOST_SPLITS; split++) {
         struct trial rest = narrowed->trial;
-        if (!find_large_values(&rest, sample, &narrowed->left, error))
+        if (!find_large_values(narrowed, sample, error))
             return false;
         if (narrowed->left.role != LARGE_HIDE)
             break;
@@ -150,6 +156,17 @@ static bool narrow(const struct pair *pair, struct magnitude_sample *sample,
     return true;
 }
 
+static bool is_below_floor(const struct rule *rule, double norm, double elements)
+{
+    return rule->kind->floor && norm <= rule->kind->floor(rule) * sqrt(elements);
+}
+
+static void weaken(struct tensor_result *result, const char *weakness)
+{
+    result->weakness = result->weak ? result->weakness : weakness;
+    result->weak = true;
+}
+
 /* The data cannot tell rounding noise beside large values from wrong small ones. */
 static bool doubt_small_values(const struct pair *pair, const struct narrowed *narrowed,
                                struct tensor_result *result, parity_error *error)
@@ -161,16 +178,47 @@ static bool doubt_small_values(const struct pair *pair, const struct narrowed *n
     struct tensor_result of_small = {.name = result->name, .status = VERDICT_PASS};
     if (narrowed->left.like_fill && !judge_trial(pair, &small, &of_small, error))
         return false;
-    if (narrowed->left.like_fill ? of_small.status == VERDICT_PASS
-                                 : small.metrics->rel_norm <= UNLIKE)
+    const struct metrics *metrics = small.metrics;
+    if (narrowed->left.like_fill
+            ? of_small.status == VERDICT_PASS
+            : metrics->rel_norm <= UNLIKE ||
+                  is_below_floor(small.rule, metrics->difference_norm, rule_judged_pairs(metrics)))
         return true;
     figures_add(&result->details, pair->arena,
-                (struct figure){SUMMARY_SMALL_KEY, FIGURE_NUMBER, small.metrics->rel_norm, NULL});
-    if (narrowed->left.are_huge && !result->weak) {
-        result->weak = true;
-        result->weakness = "passes by its large elements alone, and the rest disagree";
-    }
+                (struct figure){SUMMARY_SMALL_KEY, FIGURE_NUMBER, metrics->rel_norm, NULL});
+    if (narrowed->left.are_huge)
+        weaken(result, "passes by its large elements alone, and the rest disagree");
     return true;
+}
+
+static void doubt_differing_part(const struct trial *trial, struct differing_part part,
+                                 struct tensor_result *result)
+{
+    double difference = trial->metrics->difference_norm;
+    if (part.count && difference > fmax(UNLIKE, result->detectable_scale) * part.norm &&
+        !is_below_floor(trial->rule, difference, (double)part.count))
+        weaken(result, "passes by its equal elements alone, and the rest disagree");
+}
+
+/* A norm over many rows passes one that is lost. Honest runs can differ so too, where a ReLU or a
+ * router flips. The rules that limit rounding judge each place themselves. */
+static void doubt_one_place(const struct trial *trial, struct unlike_block block,
+                            struct tensor_result *result)
+{
+    const struct metrics *metrics = trial->metrics;
+    double other_blocks = rule_judged_pairs(metrics) / BLOCK - 1;
+    double in_others = fmax(pow(metrics->difference_norm, 2) - block.difference, 0);
+    double share = sqrt(block.difference / block.baseline);
+    if (trial->rule->kind->limits_rounding ||
+        !(block.difference * other_blocks > STANDING_OUT * STANDING_OUT * in_others) ||
+        share <= STANDING_OUT * result->detectable_scale ||
+        is_below_floor(trial->rule, sqrt(block.difference), BLOCK))
+        return;
+    weaken(result,
+           arena_format(trial->arena,
+                        "passes only as a whole: the %d elements from %s differ by %.2g "
+                        "of their norm",
+                        BLOCK, tensor_index_text(trial->baseline, block.first).text, share));
 }
 
 static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
@@ -180,20 +228,15 @@ static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
     struct tensor_result of_whole = *result;
     if (!judge_trial(pair, &narrowed->trial, result, error))
         return false;
-    if (result->status != VERDICT_PASS)
+    if (result->status != VERDICT_PASS || !narrowed->large_differ)
         return true;
-    if (narrowed->large_differ && !judge_trial(pair, whole, &of_whole, error))
+    if (!judge_trial(pair, whole, &of_whole, error))
         return false;
-    if (of_whole.status == VERDICT_FAIL) {
+    if (of_whole.status == VERDICT_FAIL)
         *result = of_whole;
-        return true;
-    }
-    if (of_whole.weak && !result->weak) {
-        result->weak = true;
-        result->weakness = of_whole.weakness;
-    }
-    return narrowed->left.role != LARGE_MAY_EXPLAIN || !whole->rule->kind->weighs_by_size ||
-           doubt_small_values(pair, narrowed, result, error);
+    else if (of_whole.weak)
+        weaken(result, of_whole.weakness);
+    return true;
 }
 
 static bool judge_whole(const struct pair *pair, struct trial *whole, struct tensor_result *result,
@@ -203,9 +246,19 @@ static bool judge_whole(const struct pair *pair, struct trial *whole, struct ten
     if (!measure_trial(pair, whole, &sample, error))
         return false;
     struct narrowed narrowed = {.trial = *whole};
-    return (must_be_equal(pair, whole->rule) || is_all_for_the_rule(pair, whole) ||
-            narrow(pair, &sample, &narrowed, error)) &&
-           judge_narrowed(pair, whole, &narrowed, result, error);
+    if (must_be_equal(pair, whole->rule) || is_all_for_the_rule(pair, whole))
+        return judge_trial(pair, whole, result, error);
+    if (!narrow(pair, &sample, &narrowed, error) ||
+        !judge_narrowed(pair, whole, &narrowed, result, error))
+        return false;
+    if (result->status != VERDICT_PASS || !whole->rule->kind->weighs_by_size)
+        return true;
+    if (narrowed.left.role == LARGE_MAY_EXPLAIN &&
+        !doubt_small_values(pair, &narrowed, result, error))
+        return false;
+    doubt_one_place(&narrowed.trial, sample.unlike, result);
+    doubt_differing_part(&narrowed.trial, narrowed.differing, result);
+    return true;
 }
 
 bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
@@ -216,7 +269,7 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
         .rule = rule,
         .baseline = pair->baseline,
         .candidate = pair->candidate,
-        .dtype = rule_narrower_dtype(pair->baseline->dtype, pair->candidate->dtype),
+        .dtype = pair_dtype(pair, rule),
         .operands = {operands, 2, .masks = rule->masks, .progress = pair->progress},
         .statistics = &placed_statistics,
         .evidence = pair->comparison->evidence,

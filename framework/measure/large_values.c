@@ -214,16 +214,13 @@ struct large_values large_values_above_gap(const struct binades *binades, parity
     return found;
 }
 
-/* The least binade that no differing element of either side reaches. Differences below the share
- * `negligible` of the greatest do not count. */
-static size_t above_differences(const struct binades *binades, double negligible)
+/* The least binade that no differing element of either side reaches. */
+static size_t above_differences(const struct binades *binades)
 {
-    double reach = 0, greatest = 0;
-    for (size_t binade = 0; negligible > 0 && binade < BINADES; binade++)
-        greatest = fmax(greatest, binades->items[binade].difference);
+    double reach = 0;
     for (const struct magnitude_range *range = binades->items; range < binades->items + BINADES;
          range++)
-        if (range->differing && range->difference >= negligible * greatest)
+        if (range->differing)
             reach = fmax(reach, range->greatest + range->difference);
     return binade_of(fmin(reach, DBL_MAX)) + 1;
 }
@@ -242,22 +239,12 @@ static bool may_be_flushed(const struct binades *binades)
     return true;
 }
 
-/* The least binade above most elements that differ, and so above as few equal ones as may be. */
-static size_t above_most_differing(const struct binades *binades, uint64_t differing)
-{
-    size_t binade = 0;
-    for (uint64_t below = 0; 4 * below < 3 * differing; binade++)
-        below += binades->items[binade].differing;
-    return binade;
-}
-
 /* Values that are the same on both sides need no gap below them. The differing ones are judged
  * alone if they are a group of their own, and not the low end of the large ones, or a few by
- * chance. Otherwise, and beside values that are only nearly equal, they can weaken a pass. */
-static struct large_values find_equal(const struct binades *binades, parity_dtype dtype,
-                                      double negligible)
+ * chance. */
+static struct large_values find_equal(const struct binades *binades, parity_dtype dtype)
 {
-    size_t cut = above_differences(binades, negligible);
+    size_t cut = above_differences(binades);
     struct magnitude_range large = {0};
     for (size_t binade = cut; binade < BINADES; binade++)
         magnitude_range_merge(&large, &binades->items[binade]);
@@ -267,18 +254,10 @@ static struct large_values find_equal(const struct binades *binades, parity_dtyp
     for (size_t binade = cut; large.count && binade < BINADES; binade++)
         squares += (double)binades->items[binade].count *
                    pow(binades->items[binade].least / large.least, 2);
-    if (large.count == 0 || squares < CARRYING * split.other_squares)
-        return (struct large_values){.role = LARGE_NONE};
-    if (large.differing || others->nonzero < FEWEST_OTHERS || others->differing < FEWEST_OTHERS ||
+    if (large.count == 0 || squares < CARRYING * split.other_squares ||
+        others->nonzero < FEWEST_OTHERS || others->differing < FEWEST_OTHERS ||
         4 * binades->items[cut].count > others->differing)
-        return (struct large_values){
-            .role = are_too_exact(&split, dtype) && !may_be_flushed(binades) ? LARGE_MAY_EXPLAIN
-                                                                             : LARGE_NONE,
-            .beyond = double_of((uint64_t)(others->differing < FEWEST_OTHERS
-                                               ? cut
-                                               : above_most_differing(binades, others->differing))
-                                << 52),
-            .are_huge = true};
+        return (struct large_values){.role = LARGE_NONE};
     bool is_doubtful = are_many(&split) && squares >= FILL_GAP * FILL_GAP * split.other_squares &&
                        others->difference > 4 * eps * others->greatest &&
                        others->difference >= LEAST_NOISE_IN_EPS * eps * large.greatest;
@@ -296,10 +275,25 @@ struct large_values large_values_find(const struct binades *binades, parity_dtyp
     struct large_values above_gap = large_values_above_gap(binades, dtype, is_complex, rel_norm);
     if (above_gap.role == LARGE_HIDE)
         return above_gap;
-    struct large_values equal = find_equal(binades, dtype, 0);
-    if (equal.role == LARGE_NONE)
-        equal = find_equal(binades, dtype, NEARLY_EQUAL);
-    if (above_gap.are_huge && !equal.like_fill)
-        return above_gap;
+    struct large_values equal = find_equal(binades, dtype);
     return equal.role == LARGE_NONE ? above_gap : equal;
+}
+
+/* Rounding moves some elements of every size. Where it moves only the small ones, it stays within a
+ * few eps of the largest, in the dtype of the sums. */
+struct differing_part large_values_differing_part(const struct binades *binades, parity_dtype dtype,
+                                                  const struct metrics *metrics)
+{
+    struct differing_part part = {0};
+    double greatest = metrics->max_abs.value, eps = fmin(dtype_epsilon(dtype), FLT_EPSILON);
+    if (greatest <= 16 * eps * metrics->baseline_max || may_be_flushed(binades))
+        return part;
+    for (const struct magnitude_range *range = binades->items; range < binades->items + BINADES;
+         range++)
+        if (range->difference >= NEARLY_EQUAL * greatest) {
+            part.count += range->differing;
+            part.norm = hypot(part.norm, sqrt((double)range->differing) *
+                                             (range->least + range->greatest) / 2);
+        }
+    return part;
 }

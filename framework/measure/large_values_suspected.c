@@ -57,6 +57,12 @@ static bool small_ones_alone_may_differ(const struct metrics *metrics,
            ((double)metrics->differing <= (share + 0.25) * elements || 8 * drowned > SAMPLED);
 }
 
+static bool few_may_be_unlike(const struct metrics *metrics)
+{
+    return 2 * metrics->differing <= metrics->elements &&
+           metrics->max_abs.value > UNLIKE * fabs(metrics->max_abs.baseline);
+}
+
 /* The sample has the tensor's gaps and more, so it seldom misses one. Small elements that are too
  * few to be sampled, and that are wrong, hold the greatest relative difference. */
 bool large_values_suspected(const struct metrics *metrics, const struct magnitude_sample *sample)
@@ -79,5 +85,6 @@ bool large_values_suspected(const struct metrics *metrics, const struct magnitud
     size_t below_gap = count_between(sample, DBL_TRUE_MIN, double_of((uint64_t)above << 52));
     return above + 1 >= binade_of(largest) || above > binade_of(metrics->max_abs.baseline) ||
            4 * below_gap > count_between(sample, DBL_TRUE_MIN, INFINITY) ||
-           top_stands_alone(sample, largest) || small_ones_alone_may_differ(metrics, sample);
+           top_stands_alone(sample, largest) || small_ones_alone_may_differ(metrics, sample) ||
+           few_may_be_unlike(metrics);
 }

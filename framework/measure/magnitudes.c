@@ -7,6 +7,7 @@
 void magnitude_sample_clear(struct magnitude_sample *sample)
 {
     sample->maxima = (struct block_maxima){0};
+    sample->unlike = (struct unlike_block){0};
     for (size_t i = 0; i < SAMPLED; i++)
         sample->values[i] = NAN;
 }

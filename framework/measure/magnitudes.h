@@ -44,9 +44,25 @@ PORTABLE void block_maxima_merge(struct block_maxima *maxima, const struct block
     maxima->blocks += other->blocks;
 }
 
+/* Of the blocks that differ by more than an eighth of their own norm, the first that differs most.
+ * All zero if there is none. */
+struct unlike_block {
+    uint64_t first;
+    double baseline, difference; /* sums of squares */
+};
+
+PORTABLE void unlike_block_merge(struct unlike_block *worst, struct unlike_block block)
+{
+    if (64 * block.difference > block.baseline &&
+        (block.difference > worst->difference ||
+         (block.difference == worst->difference && block.first < worst->first)))
+        *worst = block;
+}
+
 /* What measuring a pair learns at no cost. */
 struct magnitude_sample {
     struct block_maxima maxima;
+    struct unlike_block unlike;
     double values[SAMPLED]; /* magnitudes from all over the tensor; NaN where there is none */
 };
 

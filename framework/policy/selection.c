@@ -10,6 +10,14 @@
 #include <string.h>
 #include <time.h>
 
+bool entry_names_tensor(const struct entry *entry, const char *tensor)
+{
+    for (size_t i = 0; i < entry->tensors.count; i++)
+        if (strcmp(entry->tensors.items[i], tensor) == 0)
+            return true;
+    return false;
+}
+
 bool entry_matches_tensor(const struct entry *entry, const char *tensor)
 {
     return !entry->tensors.count || pattern_set_matches(&entry->tensor_set, tensor);

@@ -39,6 +39,7 @@ void selection_free(struct selection *selection);
 
 bool entry_matches_all_tensors(const struct entry *entry);
 bool entry_matches_tensor(const struct entry *entry, const char *tensor);
+bool entry_names_tensor(const struct entry *entry, const char *tensor); /* without a wildcard */
 
 /* `test` is a case's id, or NULL for none. True if memory is too short to tell. */
 bool entry_matches_test(const struct entry *entry, const char *test);

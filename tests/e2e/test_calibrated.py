@@ -256,6 +256,13 @@ def test_nan_fails_whatever_the_other_tensors_show(compare, write, kind):
     assert "shows no noise" not in outcome.output
 
 
+def test_a_narrow_candidate_needs_evidence_or_compute_as_narrow(compare, write):
+    write("baseline", run("baseline", 1e-6))
+    given = run("port", 1e-6), *REFERENCE, "--cast"
+    compare(*given, status=0, dtype="BF16")
+    assert "bf16 against f32" in compare(*given, status=1, dtype="BF16", compute=None).output
+
+
 def test_a_narrow_port_is_judged_by_noise_runs_in_its_own_dtype(compare, write):
     write("baseline", run("baseline", 0))
     for k in range(3):

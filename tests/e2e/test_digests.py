@@ -203,6 +203,13 @@ def test_a_few_exact_values_do_not_hide_small_ones(numparity, digest):
     assert "carry the norm" in numparity("compare", a, slight, *norm(1e-3), status=0).stdout
 
 
+def test_digests_say_where_large_values_carry_the_norm(numparity, digest):
+    frozen = np.arange(X.size).reshape(X.shape) % 4 > 0
+    a, b = (np.where(frozen, 1000 * X, x) for x in (X, -X))
+    done = numparity("compare", digest("a", a), digest("b", b), *norm(0.02), status=0)
+    assert "carry the norm" in done.stdout
+
+
 def test_masks_compare_by_place_and_cannot_be_added_later(numparity, digest):
     a = digest("a", filled(X, -999, 3), "--mask=-999")
     numparity("compare", a, digest("b", filled(X, 1e20, 3), "--mask=1e20"), *BITWISE, status=0)

@@ -304,17 +304,18 @@ def test_a_rare_constant_hides_nothing(compare, random, fill, dtype, share):
 
 def assert_only_the_right_one_passes_plainly(compare, baseline, wrong, right, dtype="f4"):
     flags = ["--rule", "norm: {bound: 0.05}", "--strict"]
-    assert "large elements alone" in compare(baseline, wrong, *flags, status=1, dtype=dtype).stdout
+    assert "elements alone" in compare(baseline, wrong, *flags, status=1, dtype=dtype).stdout
     compare(baseline, right, *flags, status=0, dtype=dtype)
 
 
 @pytest.mark.parametrize("share, other_size", [(0.9, 1), (0.99, 1), (0.9, 0)])
-def test_equal_values_need_no_valley_below_them(compare, random, share, other_size):
+@pytest.mark.parametrize("size, dtype", [(100, "f4"), (10, "f4"), (100, "f2")])
+def test_equal_values_need_no_valley_below_them(compare, random, share, other_size, size, dtype):
     data, other, frozen = random.standard_normal((3, 10_000))
     large = random.random(data.size) < share
     wrong = other_size * other
-    sides = (np.where(large, 100 * frozen, x) for x in (data, wrong, 1.01 * data))
-    assert_only_the_right_one_passes_plainly(compare, *sides)
+    sides = (np.where(large, size * frozen, x) for x in (data, wrong, 1.01 * data))
+    assert_only_the_right_one_passes_plainly(compare, *sides, dtype)
 
 
 @pytest.mark.parametrize("offset, size", [(-50, 1), (80, 1), (273.15, 1), (1, 0.01)])
@@ -338,3 +339,24 @@ def test_a_column_of_times_that_differ_by_rounding_gives_no_plain_pass(compare, 
     times, summed = 0.3 * np.arange(1, 4097), np.cumsum(np.full(4096, 0.3))
     sides = np.c_[times, data], np.c_[summed, other], np.c_[summed, 1.01 * data]
     assert_only_the_right_one_passes_plainly(compare, *sides, "f8")
+
+
+@pytest.mark.parametrize("has_offset", [False, True])
+def test_a_floor_says_that_the_rest_is_noise(compare, random, has_offset):
+    data, other, frozen = random.standard_normal((3, 10_000))
+    large = random.random(data.size) < 0.9
+    sides = [np.where(large, x + 273 if has_offset else 100 * frozen, x) for x in (data, other)]
+    for floor, status in (1, 1), (2, 0):
+        rule = f"norm: {{bound: 0.05, floor: {floor}}}"
+        compare(*sides, "--rule", rule, "--strict", status=status)
+
+
+def test_a_lost_row_gives_no_plain_pass(compare, random):
+    """The row is far smaller than the rounding errors of the largest ones."""
+    table, noise = random.standard_normal((2, 2000, 384))
+    table[:5] *= 100
+    right = table * (1 + 0.005 * noise)
+    flags = ["--rule", "norm: {k: 4, dtype: bf16}", "--strict"]
+    compare(table, right, *flags, status=0)
+    right[1000] = 0
+    assert "from [1000, 0]" in " ".join(compare(table, right, *flags, status=1).stdout.split())

@@ -58,7 +58,7 @@ def test_a_result_in_a_narrower_dtype_is_not_as_precise():
 
     result = check(lambda: make()(X), narrow, raises=False)
     assert (result.mathematics, result.precision) == ("pass", "fail")
-    assert "run the baseline in torch.bfloat16 too" in " ".join(str(result).split())
+    assert "result (bf16 against f32)" in " ".join(str(result).split())
     assert check(lambda: narrow().float(), narrow) and check(narrow, lambda: make()(X))
 
 

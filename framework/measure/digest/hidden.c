@@ -116,6 +116,23 @@ static double norm_up_to(const struct digest *digest, int top)
     return norm;
 }
 
+/* The class with the fewest values between two that have far more, or 0. */
+static int deepest_valley(const struct digest *digest)
+{
+    uint32_t peak_below[DIGEST_MAGNITUDES] = {0}, peak_above = 0;
+    for (int class = 2; class < DIGEST_MAGNITUDES; class ++)
+        peak_below[class] = (uint32_t)fmax(peak_below[class - 1], digest->sampled[class - 1]);
+    int valley = 0;
+    double deepest = FAR_MORE;
+    for (int class = DIGEST_MAGNITUDES - 1; class > 0; class --) {
+        double depth = fmin(peak_below[class], peak_above) / (digest->sampled[class] + 1.0);
+        valley = depth > deepest ? class : valley;
+        deepest = fmax(deepest, depth);
+        peak_above = (uint32_t)fmax(peak_above, digest->sampled[class]);
+    }
+    return valley;
+}
+
 /* Fill values may have several sizes, so what is left is looked at again. */
 bool digest_find_hidden(const struct digested_pair *pair, struct hidden_values *hidden,
                         parity_error *error)
@@ -135,7 +152,11 @@ bool digest_find_hidden(const struct digested_pair *pair, struct hidden_values *
         top = class_below(digest, fmin(large.beyond, floor_of(top)));
         hidden->norm = norm_up_to(digest, top);
         hidden->needs_mask |= large.role == LARGE_HIDE || large.like_fill;
+        hidden->are_huge |= large.are_huge;
     }
+    int valley = hidden->norm == 0 ? deepest_valley(digest) : 0;
+    if (valley)
+        hidden->norm = norm_up_to(digest, valley);
     free(binades);
     return true;
 }

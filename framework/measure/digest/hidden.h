@@ -15,6 +15,7 @@ struct digested_pair {
 struct hidden_values {
     double norm;     /* of the others, roughly; 0 if nothing hides any */
     bool needs_mask; /* or else the large ones may be peaks, whose rounding explains the others */
+    bool are_huge;   /* as in large_values.h */
 };
 
 bool digest_find_hidden(const struct digested_pair *pair, struct hidden_values *hidden,

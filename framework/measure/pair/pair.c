@@ -17,6 +17,7 @@ struct pair_partial {
     struct tally tally;
     struct sums sums;
     struct block_maxima maxima;
+    struct unlike_block unlike;
 };
 
 static double value_at(const struct stretch *stretch, size_t operand, uint64_t index)
@@ -54,6 +55,9 @@ static struct sums add_block(const struct pair_pass *pass, const struct block *b
     *largest = 0;
     struct sums sums = block_measure(&pass->config, block, &partial->tally);
     block_maxima_add(&partial->maxima, *largest);
+    unlike_block_merge(&partial->unlike,
+                       (struct unlike_block){block->first, wide_value(sums.baseline),
+                                             wide_value(sums.difference)});
     *largest = *largest > so_far ? *largest : so_far;
     return sums;
 }
@@ -95,8 +99,10 @@ static void finish(void *context, void *state)
     struct pair_pass *pass = context;
     const struct pair_partial *partial = state;
     tally_merge(&pass->tally, &partial->tally);
-    if (pass->sample)
-        block_maxima_merge(&pass->sample->maxima, &partial->maxima);
+    if (!pass->sample)
+        return;
+    block_maxima_merge(&pass->sample->maxima, &partial->maxima);
+    unlike_block_merge(&pass->sample->unlike, partial->unlike);
 }
 
 bool cpu_pair(const struct operands *pair, struct allowance allowance, struct metrics *metrics,

@@ -1,16 +1,12 @@
 """The second question: is the candidate's difference like the baseline's own rounding noise?"""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
-
-import torch
 
 from .._compare import _names_file, judge
 from .._errors import NoVerdict
 from .._library import lib
 from .._result import Result
-from .._shards import Sharded
 from ._jobs import Outcome, RunFailed, summary
 from ._result import CAVEAT, Answer
 from ._sides import Side, repeats
@@ -60,26 +56,6 @@ def require_repeatable(baseline: Side) -> None:
         )
 
 
-def _narrower(baseline: Run, candidate: Run, compute: torch.dtype | None) -> list[str]:
-    """The results in a dtype narrower than both the baseline's result and its arithmetic."""
-
-    def is_narrower(name: str) -> bool:
-        ours, theirs = (run[name].shards[0].data.dtype for run in (baseline, candidate))
-        if not ours.is_floating_point or not theirs.is_floating_point:
-            return False
-        return bool(
-            torch.finfo(theirs).eps > max(torch.finfo(d).eps for d in (ours, compute or ours))
-        )
-
-    return [name for name in candidate if name in baseline and is_narrower(name)]
-
-
-def _widened(tensor: Sharded, like: Sharded) -> Sharded:
-    """The rule would otherwise allow for the rounding to the narrower dtype."""
-    dtype = like.shards[0].data.dtype
-    return Sharded(replace(shard, data=shard.data.to(dtype)) for shard in tensor.shards)
-
-
 def check_precision(
     baseline: Side, candidate: Side, mathematics: Answer, options: Mapping[str, Any]
 ) -> Answer:
@@ -94,10 +70,8 @@ def check_precision(
         noise, reference = evidence(baseline)
         runs = [baseline.joined([each]) for each in noise]
         precise = baseline.joined([reference]) if reference else None
-        narrower = _narrower(baseline.run(), candidate.run(), noise[0].compute)
-        widened = theirs | {name: _widened(theirs[name], ours[name]) for name in narrower}
         result = compare_calibrated(
-            ours, widened, runs, precise, compute=noise[0].compute, **options
+            ours, theirs, runs, precise, compute=noise[0].compute, **options
         )
     except RunFailed as error:
         return Answer("unknown", f"when perturbed, {summary(error)}")
@@ -109,12 +83,4 @@ def check_precision(
         return Answer("unknown", "the baseline's rounding noise could not be measured", result)
     if result.passed:
         return Answer("pass", "the difference is like the baseline's own rounding noise", result)
-    reason = "the difference is not the baseline's own rounding noise"
-    if narrower:
-        name = narrower[0]
-        a, b = (run[name].shards[0].data.dtype for run in (ours, theirs))
-        reason += (
-            f". The candidate's {name} is {b}, and the baseline's {a}. "
-            f"If that is meant, run the baseline in {b} too"
-        )
-    return Answer("fail", reason, result)
+    return Answer("fail", "the difference is not the baseline's own rounding noise", result)
