@@ -51,6 +51,30 @@ def test_a_backward_pass_without_a_gradient_to_compare_is_warned_of(returned, wa
     assert ["no gradient was compared" in text for text in warnings] == [True] * warns
 
 
+def test_the_gradient_of_a_returned_input_is_compared():
+    def run(factor):
+        x, model = X.clone().requires_grad_(), make()
+        x.register_hook(lambda grad: factor * grad)
+        model(x).sum().backward()
+        return {"x": x, "model": model}
+
+    assert check(lambda: run(1), lambda: run(2), raises=False).first == "x.grad"
+
+
+def test_a_state_dict_holds_no_gradients_and_extra_state_is_named():
+    class Scaled(torch.nn.Identity):
+        def get_extra_state(self):
+            return 2.0
+
+    def run():
+        model = make()
+        model(X).sum().backward()
+        return model.state_dict(), Scaled()
+
+    warnings = " ".join(check(run, run, raises=False).warnings)
+    assert "no gradient was compared" in warnings and "1._extra_state" in warnings
+
+
 def test_a_result_in_a_narrower_dtype_is_not_as_precise():
     def narrow():
         with torch.autocast("cpu", torch.bfloat16):

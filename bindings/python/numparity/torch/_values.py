@@ -32,8 +32,10 @@ def copy_of(tensor: Tensor) -> Tensor:
     return tensor.to("cpu", copy=True, memory_format=torch.contiguous_format)
 
 
-def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, name: str = "", state_dicts: bool = True) -> Iterator[tuple[str, Any]]:
     items: Any
+    if not state_dicts and isinstance(value, Mapping) and hasattr(value, "_metadata"):
+        return
     if isinstance(value, Mapping):
         items = value.items()
     elif isinstance(value, list | tuple):
@@ -44,7 +46,7 @@ def leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield name, value
         return
     for key, item in items:
-        yield from leaves(item, dotted(name, str(key)))
+        yield from leaves(item, dotted(name, str(key)), state_dicts)
 
 
 @dataclass
@@ -81,6 +83,8 @@ class Values:
                     self.add(f"{name}.grad", parameter.grad, f"{key} gradients", owner)
             for own, buffer in module.named_buffers(recurse=False):
                 self.add(dotted(key, owner, own), buffer, f"{key} buffers {own}", owner)
+            if type(module).get_extra_state is not Module.get_extra_state:
+                self.skipped.append(dotted(key, owner, "_extra_state"))
 
     def add_optimizer(self, key: str, optimizer: Optimizer, names: Mapping[int, Any]) -> None:
         parameters = [each for group in optimizer.param_groups for each in group["params"]]
@@ -103,12 +107,16 @@ def as_tensor(value: Any) -> Tensor | None:
 
 def values_of(returned: Any) -> Values:
     values, named = Values(), list(leaves(returned))
+    names = {name for name, _ in named}
     parameter_names: dict[int, tuple[str, str]] = {}
     for name, value in named:
         if isinstance(value, Module):
             values.add_module(name, value, parameter_names)
         elif (tensor := as_tensor(value)) is not None:
             values.add(name or "result", tensor, _kind_of(name))
+            grad = f"{name or 'result'}.grad"
+            if tensor.is_leaf and tensor.grad is not None and grad not in names:
+                values.add(grad, tensor.grad, "gradients")
         elif isinstance(value, str):
             values.add_text(name or "result", value)
         elif value is not None and not isinstance(value, Optimizer):
@@ -129,7 +137,7 @@ def may_hold_gradients(returned: Any, values: Values) -> bool:
     """False if each result is a weight, a scalar or an output of the forward pass."""
     if any("grad" in name or " state " in each.kind for name, each in values.items.items()):
         return True
-    tensors = (as_tensor(value) for _, value in leaves(returned))
+    tensors = (as_tensor(value) for _, value in leaves(returned, state_dicts=False))
     return any(each is not None and each.numel() > 1 and not each.requires_grad for each in tensors)
 
 
