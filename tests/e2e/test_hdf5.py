@@ -47,6 +47,7 @@ def test_every_dtype_in_either_byte_order(compare, chunks):
         )
         file.create_dataset("unwritten", (4,), "f4", fillvalue=3)
     reads_as(compare, "a.h5", **expected, unwritten=np.full(4, 3, "f4"))
+    assert "never written: unwritten" in compare("a.h5", "a.h5", status=0).stdout
 
 
 def test_every_chunking(compare):

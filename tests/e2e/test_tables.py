@@ -136,9 +136,18 @@ def test_text_that_differs_is_listed(compare):
 )
 def test_a_result_in_a_line_that_is_no_row_is_compared(compare, text):
     files = write("a.txt", text.format(1.5)), write("b.txt", text.format(9.5))
-    assert compare(*files, status=1).failed == {":text1.numbers"}
-    compare(*files, "--exclude=:text*", status=0)
+    assert compare(*files, status=1).failed == {":numbers1"}
+    compare(*files, "--exclude=:numbers*", status=0)
     compare("a.txt", write("c.txt", text.format(1.500000001)), status=0)
+
+
+@pytest.mark.parametrize(
+    "last, status",
+    [("", 1), ("E is *****", 1), ("E is 0", 1), ("E is 2.5eV", 1), ("Take note\nE is 1.5eV", 0)],
+)
+def test_a_result_in_such_a_line_must_be_on_both_sides(compare, last, status):
+    rows = "1 2 3 4\n5 6 7 8\n"
+    compare(write("a.txt", rows + "E is 1.5eV\n"), write("b.txt", rows + last), status=status)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +181,7 @@ def test_labels_must_be_equal(compare, top, count):
 
 def test_labels_in_a_header_or_a_title_make_no_row(compare):
     write("a.txt", "nx=4 ny=4 dt=0.5\nT=300 T=400\n1.5 2.5\n")
-    assert set(compare("a.txt", "a.txt", status=0).tensors) == {"T=300", "T=400", ":text1.numbers"}
+    assert set(compare("a.txt", "a.txt", status=0).tensors) == {"T=300", "T=400", ":numbers1"}
 
 
 def test_a_column_is_not_tiny_beside_the_hashes_of_text(compare):

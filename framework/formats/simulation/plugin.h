@@ -42,7 +42,7 @@ struct variable {
     size_t first_attribute, attribute_count; /* none for a member */
 
     uint64_t chunk[PARITY_MAX_DIMS]; /* all 0 unless it is stored in chunks */
-    bool is_filtered;
+    bool is_filtered, is_unwritten;
     bool is_deflated, is_shuffled; /* its bare items, by these filters alone */
     bool is_plain, big_endian;     /* its bare elements lie in this file, from `position` on */
     uint64_t position;

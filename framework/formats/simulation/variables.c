@@ -81,14 +81,17 @@ static bool add_variable(struct run *run, const struct library_file *file,
 bool variables_add(struct run *run, const struct library_file *file,
                    const struct contents *contents, parity_error *error)
 {
-    struct listing others = {.most = REMARKS_MOST_LISTED};
+    struct listing others = {.most = REMARKS_MOST_LISTED}, unwritten = others;
     bool ok = true;
     for (size_t i = 0; ok && i < contents->variables.count; i++) {
         const struct variable *variable = &contents->variables.items[i];
+        if (variable->is_unwritten)
+            listing_add(&unwritten, "%s", variable->name);
         if (variable->other_kind)
             listing_add(&others, "%s (%s)", variable->name, variable->other_kind);
         else
             ok = add_variable(run, file, variable, contents, error);
     }
+    ok = run_warn_listed(run, &unwritten, error, "created, but never written: ") && ok;
     return run_warn_listed(run, &others, error, "not compared, since they hold no numbers: ") && ok;
 }

@@ -119,7 +119,24 @@ static bool read_lines(struct reading *reading)
     return false;
 }
 
-static bool add_real_numbers(struct run *run, const char *name, const char *line, char separator,
+/* Punctuation may follow it, or a unit if it has a decimal mark: "1.5eV". */
+static bool read_real_number(struct span word, double *value)
+{
+    struct cell cell = {.text = word};
+    cell.text.length -= word.length && strchr(".,", word.start[word.length - 1]);
+    cell_parse(&cell);
+    bool has_unit = cell.kind != CELL_NUMBER;
+    if (has_unit) {
+        cell.text.length = least_of(cell.text.length, strspn(word.start, "0123456789.+-eE"));
+        cell.text.length -= cell.text.length && strchr("eE", word.start[cell.text.length - 1]);
+        cell_parse(&cell);
+    }
+    *value = cell.value;
+    return cell.kind == CELL_NUMBER && (has_unit ? cell.mark != 0 : !cell.is_whole);
+}
+
+/* Only lines with such numbers are counted, so that another message does not rename them. */
+static bool add_real_numbers(struct run *run, size_t *lines, const char *line, char separator,
                              parity_error *error)
 {
     const char breaks[] = {' ', '\t', '=', ':', ';', '(', ')', '[', ']', separator, '\0'};
@@ -127,19 +144,16 @@ static bool add_real_numbers(struct run *run, const char *name, const char *line
     bool ok = true;
     for (size_t length; ok && *line; line += length ? length : 1) {
         length = strcspn(line, breaks);
-        bool is_punctuated = length && strchr(".,", line[length - 1]);
-        struct cell word = {.text = {line, length - is_punctuated}};
-        cell_parse(&word);
-        if (word.kind == CELL_NUMBER && !word.is_whole)
-            ok = ARRAY_APPEND(&values, word.value) || fail_no_memory(error);
+        double value;
+        if (read_real_number((struct span){line, length}, &value))
+            ok = ARRAY_APPEND(&values, value) || fail_no_memory(error);
     }
     if (ok && values.count) {
         const double *kept = arena_copy(&run->arena, values.items, values.count, sizeof *kept);
-        name = arena_format(&run->arena, "%s.numbers", name);
+        run->unnamed = false; /* the table is no longer its only array */
+        const char *name = arena_format(&run->arena, ":numbers%zu", ++*lines);
         ok = ((kept && name) || fail_no_memory(error)) &&
              run_add_buffer(run, name, PARITY_F64, &(struct shape){1, {values.count}}, kept, error);
-        if (ok)
-            run_find(run, name)->kind = TENSOR_NUMBER;
     }
     free(values.items);
     return ok;
@@ -149,6 +163,7 @@ static bool add_texts(struct run *run, const struct reading *reading)
 {
     bool ok = reading->text_count <= MOST_TEXTS ||
               run_warn(run, reading->error, "only its first 1,000 lines of text are compared");
+    size_t with_numbers = 0;
     for (size_t i = 0; ok && i < reading->text_count && i < MOST_TEXTS; i++) {
         struct text text = {0};
         const char *line = reading->texts[i];
@@ -158,7 +173,8 @@ static bool add_texts(struct run *run, const struct reading *reading)
                   : fail_no_memory(reading->error);
         text_free(&text);
         ok = ok && (line_is_comment((struct span){line, strlen(line)}) ||
-                    add_real_numbers(run, name, line, reading->outline.separator, reading->error));
+                    add_real_numbers(run, &with_numbers, line, reading->outline.separator,
+                                     reading->error));
     }
     return ok;
 }

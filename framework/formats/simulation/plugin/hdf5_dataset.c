@@ -88,6 +88,8 @@ static bool read_storage(struct walk *walk, hid_t dataset, hid_t type, struct va
     double bytes = (double)shape_elements(&variable->shape) * (double)H5Tget_size(type);
     if (bytes > 0 && (variable->unreadable = why_unreadable(walk, dataset, creation, bytes)))
         return true;
+    variable->is_unwritten =
+        bytes > 0 && !hdf5_lies_outside(creation) && H5Dget_storage_size(dataset) == 0;
     hsize_t chunk[H5S_MAX_RANK] = {0};
     H5D_layout_t layout = H5Pget_layout(creation);
     if (layout == H5D_CHUNKED && H5Pget_chunk(creation, H5S_MAX_RANK, chunk) < 0)
