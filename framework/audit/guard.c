@@ -2,6 +2,7 @@
 
 #include "framework/audit/examples.h"
 #include "framework/audit/loosening.h"
+#include "framework/policy/selection.h"
 
 #include <stdlib.h>
 
@@ -25,9 +26,16 @@ bool guard_find_scopes(struct guard_state *guard, const struct audit *audit,
                        struct audit_scopes *scopes, parity_error *error)
 {
     *scopes = (struct audit_scopes){.older = guard->older, .newer = guard->newer};
-    for (size_t i = 0; i < audit->baseline->tensors.count; i++)
-        if (!ARRAY_APPEND(&scopes->names, audit->baseline->tensors.items[i].name))
+    for (size_t i = 0; i < audit->baseline->tensors.count; i++) {
+        const struct tensor *tensor = &audit->baseline->tensors.items[i];
+        if (!ARRAY_APPEND(&scopes->names, tensor->name))
             return fail_no_memory(error);
+        if (!tensor_is_array(tensor) && policy_insists_on(guard->older, tensor->name) &&
+            !policy_insists_on(guard->newer, tensor->name))
+            lines_add(&guard->loosenings, &guard->arena,
+                      "no `bitwise` entry names '%s' in full any more, so it may be left out",
+                      tensor->name);
+    }
     if (!audit_scopes_find(scopes, audit->control, error))
         return false;
     for (size_t i = 0; i < scopes->found.count; i++)

@@ -107,10 +107,8 @@ static bool add_judged(struct selecting *selecting, int side,
 /* Settings that are alike need no verdict, but their entry has matched. */
 static bool is_asked_for(struct selection *selection, const char *name, enum omission omission)
 {
-    for (size_t i = 0; i < selection->policy->entries.count; i++)
-        if (entry_names_tensor(&selection->policy->entries.items[i], name))
-            return selection_choose(selection, name).entry->rule.kind->judge && omission != ALIKE;
-    return false;
+    return policy_insists_on(selection->policy, name) &&
+           selection_choose(selection, name).entry->rule.kind->judge && omission != ALIKE;
 }
 
 static bool select_tensor(struct selecting *selecting, int side, const struct tensor *tensor)

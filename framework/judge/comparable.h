@@ -12,7 +12,7 @@ struct comparable {
 };
 
 /* Points the comparison at runs in which every tensor is judged. The test is told of the rest,
- * which never includes a number or a setting that the policy names in full.
+ * which never includes a number or a setting that the policy insists on.
  * Under `verdicts_only` the rest stay as empty tensors, so that results match the baseline's order.
  */
 bool comparable_select(struct comparable *views, struct comparison *comparison,

@@ -183,15 +183,38 @@ static bool judge_each_replica(const struct pair *pair, const struct rule *rule,
     return true;
 }
 
+/* The candidate is judged against the first alone, so the others must pass against that too. */
+static bool judge_baseline_replicas(const struct pair *pair, const struct rule *rule,
+                                    struct tensor_result *result, parity_error *error)
+{
+    struct pair own = *pair;
+    own.candidate = pair->baseline;
+    for (size_t replica = 1; result->status == VERDICT_PASS && replica < own.candidate->replicas;
+         replica++) {
+        struct tensor_result next = {.name = result->name};
+        if (!judge_replica(&own, rule, replica, &next, error))
+            return false;
+        if (next.status == VERDICT_PASS)
+            continue;
+        rule_decide(result, CRITERION_REPLICAS_DIFFERING, (double)next.metrics->differing, 0);
+        result->status = next.status;
+        result->message =
+            arena_format(pair->arena, "the baseline's replicas differ: %zu from 0: %s", replica,
+                         next.message ? next.message : "");
+    }
+    return true;
+}
+
 static bool judge_replicas(const struct pair *pair, const struct rule *rule,
                            struct tensor_result *result, parity_error *error)
 {
-    if (rule->each_replica && pair->candidate->replicas > 1)
-        return judge_each_replica(pair, rule, result, error);
+    if (rule->each_replica)
+        return (pair->candidate->replicas > 1 ? judge_each_replica(pair, rule, result, error)
+                                              : judge_replica(pair, rule, 0, result, error)) &&
+               judge_baseline_replicas(pair, rule, result, error);
     return judge_replica(pair, rule, 0, result, error) &&
-           (rule->each_replica ||
-            (require_equal_replicas(pair, pair->baseline, "baseline", result, error) &&
-             require_equal_replicas(pair, pair->candidate, "candidate", result, error)));
+           require_equal_replicas(pair, pair->baseline, "baseline", result, error) &&
+           require_equal_replicas(pair, pair->candidate, "candidate", result, error);
 }
 
 bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_result *result,

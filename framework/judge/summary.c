@@ -81,6 +81,7 @@ static struct counts count_tensors(struct test_result *test)
     enum { MOST_NAMED = 4 };
     struct counts counts = {0};
     size_t all_nan = 0;
+    struct listing infinite = {.most = MOST_NAMED};
     for (size_t i = 0; i < test->tensors.count; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];
         counts.by_status[tensor->status]++;
@@ -90,12 +91,16 @@ static struct counts count_tensors(struct test_result *test)
         bool is_number = figures_find(&tensor->details, SUMMARY_NUMBER_KEY) != NULL;
         counts.numbers += is_number;
         counts.informative += !is_number && tensor->metrics->baseline_max > 0;
+        if (tensor->metrics->elements > 1 &&
+            tensor->metrics->baseline_non_finite.infinite == tensor->metrics->elements)
+            listing_add(&infinite, "%s", tensor->name);
         if (tensor->metrics->nan_pairs == tensor->metrics->elements && all_nan++ < MOST_NAMED)
             lines_add(&test->warnings, &test->arena, "%s is all NaN on both sides", tensor->name);
     }
     if (all_nan > MOST_NAMED)
         lines_add(&test->warnings, &test->arena, "%s more tensors are all NaN on both sides",
                   number_grouped(all_nan - MOST_NAMED).text);
+    lines_add_listing(&test->warnings, &test->arena, "all infinite on both sides", &infinite);
     return counts;
 }
 

@@ -18,6 +18,15 @@ bool entry_names_tensor(const struct entry *entry, const char *tensor)
     return false;
 }
 
+bool policy_insists_on(const struct policy *policy, const char *name)
+{
+    for (size_t i = 0; i < policy->entries.count; i++)
+        if (policy->entries.items[i].rule.kind->is_promise &&
+            entry_names_tensor(&policy->entries.items[i], name))
+            return true;
+    return false;
+}
+
 bool entry_matches_tensor(const struct entry *entry, const char *tensor)
 {
     return !entry->tensors.count || pattern_set_matches(&entry->tensor_set, tensor);

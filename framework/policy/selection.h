@@ -37,6 +37,9 @@ void selection_report(const struct selection *selection, struct test_result *tes
 
 void selection_free(struct selection *selection);
 
+/* Whether a `bitwise` entry names it in full, so that even a setting or a lone number counts. */
+bool policy_insists_on(const struct policy *policy, const char *name);
+
 bool entry_matches_all_tensors(const struct entry *entry);
 bool entry_matches_tensor(const struct entry *entry, const char *tensor);
 bool entry_names_tensor(const struct entry *entry, const char *tensor); /* without a wildcard */

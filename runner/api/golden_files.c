@@ -132,7 +132,7 @@ static bool check_against_shared(const char *folder, const struct run *fresh, st
     struct run *shared = run_open(path, NULL, error);
     struct test_result *changes = shared ? changes_between(shared, fresh, error) : NULL;
     const char *finding = changes ? beyond_rounding(changes, arena) : NULL;
-    bool ok = changes != NULL;
+    bool ok = changes || fail_within(error, "nothing was stored; restore or delete this file: ");
     if (finding)
         ok = fail(error, PARITY_BAD_FILE,
                   "nothing was stored, because this machine differs from %s by more than rounding. "
@@ -182,7 +182,9 @@ const char *golden_store(const char *folder, const struct run *fresh,
     if (changes)
         append_changes(&sentence, changes);
     bool ok = !old || changes;
-    if (changes && !accepted && strcmp(replaced, own) == 0 && beyond_rounding(changes, arena))
+    /* A file that cannot be read may be another machine's, as a Git LFS pointer is. */
+    if (ok && !accepted &&
+        (!old || (strcmp(replaced, own) == 0 && beyond_rounding(changes, arena))))
         ok = check_against_shared(folder, fresh, arena, error);
     test_result_free(changes);
     const char *said = text_move_to_arena(&sentence, arena);

@@ -192,10 +192,12 @@ static void warn_if_only_rerun(const struct planned_case *planned, struct test_r
 {
     const parity_test *test = planned->group->test;
     if (result->status == VERDICT_PASS && test->invariant != PARITY_SAME_ON_RERUN &&
-        !test->golden && !test->baseline_command &&
+        !test->golden &&
+        (!test->baseline_command || strings_equal(test->baseline_command, planned->command)) &&
         layout_equal(&planned->layout, &planned->group->baseline))
         lines_add(&result->warnings, &result->arena,
-                  "this layout is the baseline's own, so the pass shows only that a rerun agrees");
+                  "this %s is the baseline's own, so the pass shows only that a rerun agrees",
+                  test->baseline_command ? "command" : "layout");
 }
 
 void parity_job_candidate(const struct job *job, struct test_result *result)

@@ -116,3 +116,26 @@ def test_a_tolerance_for_integers(numparity, tmp_path, rule, warns):
     np.savez(tmp_path / "b", n=412)
     outcome = numparity.reported("compare", "a.npz", "b.npz", "--rule", rule, status=1)
     assert ("does not apply to n" in warnings(outcome)) == warns
+
+
+def test_a_tensor_that_overflowed_on_both_sides(numparity, tmp_path):
+    for side in "ab":
+        np.savez(tmp_path / side, w=np.ones(3), grad=np.array([np.inf, -np.inf]), best=np.inf)
+    outcome = numparity.reported("compare", "a.npz", "b.npz", status=0)
+    assert warnings(outcome) == "all infinite on both sides: grad"
+
+
+def test_each_replica_of_the_baseline_is_judged_too(numparity, tmp_path):
+    (tmp_path / "ranks").mkdir()
+    for rank, factor in enumerate([1, 1.01]):
+        np.savez(tmp_path / f"ranks/rank{rank}", w=np.float32(factor) * np.ones(3, "f4"))
+    for bound, status in (0.1, 0), (0.001, 1):
+        rule = f"{{norm: {{bound: {bound}}}, replicas: each}}"
+        done = numparity("compare", "ranks", "ranks/rank0.npz", "--rule", rule, status=status)
+    assert "the baseline's replicas differ" in done.stdout
+
+
+def test_one_command_on_both_sides(numparity, tmp_path):
+    save(tmp_path / "a", {"w": counting(3)})
+    sides = "--baseline", "cp a {out}", "--candidate", "cp a {out}"
+    assert "only that a rerun agrees" in warnings(numparity.reported("run", *sides, status=0))

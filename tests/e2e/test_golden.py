@@ -72,6 +72,7 @@ def test_a_damaged_one_is_no_verdict(suite):
     for path, content in stored(suite).items():
         path.write_bytes(content[:-1])
     suite(status=2)
+    assert "restore or delete" in suite(*OTHER, "--update-golden", env=DRIFT, status=2).stdout
 
 
 def test_an_update_names_a_change_that_the_norm_leaves_out(suite):
@@ -115,13 +116,17 @@ def test_numbers_and_settings_are_stored_as_such(checkpoint):
     checkpoint(values | {"step": 4}, status=1)
 
 
-def test_a_setting_or_number_that_a_rule_names_must_agree(checkpoint):
+def test_a_setting_or_number_that_a_rule_names_must_agree(checkpoint, numparity, tmp_path):
     named = "--rule", "{match: [text, step], bitwise: {}}"
     checkpoint({"text": "a cat", "step": 3}, "--update-golden", status=0)
     assert "match" not in checkpoint({"text": "a cat", "step": 3}, *named, status=0)
     assert "'a dog'" in checkpoint({"text": "a dog", "step": 3}, *named, status=1)
     checkpoint({"step": 3}, *named, status=1)
     checkpoint({"text": "a cat"}, *named, status=1)
+    (tmp_path / "older.yaml").write_text(named[1])
+    (tmp_path / "newer.yaml").write_text("bitwise: {}")
+    flags = "--older", "older.yaml", "--policy", "newer.yaml"
+    assert "'text'" in numparity("audit", "ranks/rank0.pt", *flags, status=1).stdout
 
 
 def test_an_unfinished_one_is_not_stored(checkpoint, tmp_path):
