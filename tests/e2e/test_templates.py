@@ -173,6 +173,12 @@ def test_the_guard_wants_a_review_of_another_policy_file(ci, repository):
     ci("git add ci/settings && ci/parity-ci audit origin/main", status=1)
 
 
+def test_a_suite_that_does_not_start_leaves_no_older_result(ci):
+    ci("ci/parity-ci run cpu 1/1 --skip-tag gpu && ci/parity-ci report cpu")
+    ci("ci/parity-ci run cpu 1/1", status=127, PARITY_SUITE="build/gone")
+    ci("ci/parity-ci report cpu", status=2)
+
+
 def test_the_guard_takes_no_unknown_commit(ci):
     ci("ci/parity-ci audit no-such-branch", status=128)
 
