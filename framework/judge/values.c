@@ -216,9 +216,8 @@ static void doubt_one_place(const struct trial *trial, struct unlike_block block
         return;
     weaken(result,
            arena_format(trial->arena,
-                        "passes only as a whole: the %d elements from %s differ by %.2g "
-                        "of their norm",
-                        BLOCK, tensor_index_text(trial->baseline, block.first).text, share));
+                        "passes only as a whole: the block from %s differs by %.2g of its norm",
+                        tensor_index_text(trial->baseline, block.first).text, share));
 }
 
 static bool judge_narrowed(const struct pair *pair, const struct trial *whole,

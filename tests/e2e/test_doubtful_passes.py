@@ -139,3 +139,12 @@ def test_one_command_on_both_sides(numparity, tmp_path):
     save(tmp_path / "a", {"w": counting(3)})
     sides = "--baseline", "cp a {out}", "--candidate", "cp a {out}"
     assert "only that a rerun agrees" in warnings(numparity.reported("run", *sides, status=0))
+
+
+def test_metadata_of_safetensors_that_differs(numparity, tmp_path):
+    for step in "12":
+        entry = {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]}
+        header = json.dumps({"__metadata__": {"step": step, "format": step}, "w": entry}).encode()
+        (tmp_path / step).write_bytes(struct.pack("<Q", len(header)) + header + b"abcd")
+    outcome = numparity.reported("compare", "1", "2", status=0)
+    assert warnings(outcome).endswith(": __metadata__.step ('1' against '2')")

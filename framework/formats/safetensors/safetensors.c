@@ -4,9 +4,25 @@
 #include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/folder/shard_numbers.h"
+#include "framework/formats/remarks.h"
 #include "framework/formats/safetensors/header.h"
 
 #include <string.h>
+
+/* Some keys only say how the file was written. */
+static bool add_setting(struct run *run, struct safetensors_note note, parity_error *error)
+{
+    if (!strcmp(note.key, "format") || !strcmp(note.key, "numparity") ||
+        !strncmp(note.key, "DCP_", 4))
+        return true;
+    const char *name = arena_format(&run->arena, "__metadata__.%s", note.key);
+    struct text text = {0};
+    text_format(&text, "'%s'", note.value);
+    bool ok = name ? run_find(run, name) || add_text_setting(run, name, &text, error)
+                   : fail_no_memory(error);
+    text_free(&text);
+    return ok;
+}
 
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
@@ -14,6 +30,8 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     bool ok = safetensors_header_read(source->file, &header, error);
     for (size_t i = 0; ok && i < header.entries.count; i++)
         ok = safetensors_add(run, source->file, &header.entries.items[i], error);
+    for (size_t i = 0; ok && i < header.metadata.count; i++)
+        ok = add_setting(run, header.metadata.items[i], error);
     safetensors_header_free(&header);
     return ok;
 }
