@@ -25,11 +25,7 @@ size_t digest_sums_size(uint32_t buckets)
 
 void digest_config_init(struct digest_config *config, parity_dtype dtype, uint32_t buckets)
 {
-    config->kernels = ISA_CHOOSE(&SIMD(digest_kernels), &digest_kernels_scalar);
-#ifdef PARITY_HAVE_AVX2
-    if (isa_level() >= ISA_AVX512)
-        config->kernels = &digest_kernels_avx512;
-#endif
+    config->kernels = statistics_kernels();
     config->dtype = dtype_info(dtype)->component;
     config->size = dtype_info(config->dtype)->size;
     config->width = buckets / 2;
@@ -149,8 +145,7 @@ void digest_sums_add(struct digest_sums *sums, const struct digest_config *confi
                      const struct digested_values *values)
 {
     parity_dtype dtype = config->dtype;
-    bool is_plain = !values->presence && (dtype == PARITY_F64 || dtype == PARITY_F32 ||
-                                          dtype == PARITY_F16 || dtype == PARITY_BF16);
+    bool is_plain = !values->presence && kernels_read(dtype);
     uint32_t longest = config->width < LONGEST_PIECE ? config->width : LONGEST_PIECE;
     struct piece piece = {.dtype = dtype};
     for (size_t first = 0; first < values->count; first += piece.count) {

@@ -2,11 +2,11 @@
 #ifndef FRAMEWORK_MEASURE_DIGEST_SUMS_H
 #define FRAMEWORK_MEASURE_DIGEST_SUMS_H
 
-#include "framework/measure/digest/kernels.h"
+#include "framework/measure/kernels/kernels.h"
 #include "framework/tensor/digest.h"
 
 struct digest_config {
-    const struct digest_kernels *kernels;
+    const struct statistics_kernels *kernels;
     parity_dtype dtype; /* of a value, so never complex */
     size_t size;        /* likewise */
     uint32_t width;

@@ -3,6 +3,7 @@
 #define FRAMEWORK_MEASURE_KERNELS_KERNELS_H
 
 #include "framework/base/isa.h"
+#include "framework/measure/digest/piece.h"
 #include "framework/measure/statistics.h"
 #include "framework/measure/steps.h"
 #include "framework/measure/tolerance.h"
@@ -141,6 +142,13 @@ struct statistics_kernels {
     /* Where in the strip the candidate's greatest outlier of each kind is; STRIP for none. */
     void (*find_outliers)(const struct strip *strip, double standing_out,
                           size_t found[OUTLIER_KINDS]);
+
+    /* The sum of each word times its weight. */
+    uint64_t (*weigh_words)(const char *words, const uint32_t *weights, size_t count);
+    void (*find_extremes)(const struct piece *piece, struct piece_extremes *extremes);
+    /* Adds finite values to a digest's two rows. Returns the sum of their squares, for which f64
+     * values are first multiplied by `unit`. */
+    double (*sketch)(const struct piece *piece, double *rows, uint32_t width, double unit);
 };
 
 extern const struct statistics_kernels statistics_kernels_scalar,

@@ -2,6 +2,7 @@
 #ifndef FRAMEWORK_MEASURE_KERNELS_TABLE_H
 #define FRAMEWORK_MEASURE_KERNELS_TABLE_H
 
+#include "framework/measure/kernels/digest.h"
 #include "framework/measure/kernels/pair.h"
 #include "framework/measure/kernels/products.h"
 #include "framework/measure/kernels/scan.h"
@@ -29,6 +30,9 @@ const struct statistics_kernels KERNELS = {
     .greatest_value = greatest_value,
     .add_squares = add_squares,
     .find_outliers = find_outliers,
+    .weigh_words = weigh_words,
+    .find_extremes = find_extremes,
+    .sketch = sketch,
 };
 
 #endif

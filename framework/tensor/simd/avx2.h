@@ -93,6 +93,18 @@ static inline doubles larger(doubles a, doubles b)
     return _mm256_max_pd(a, b);
 }
 
+/* The whole products of the lanes' lower 32 bits. Not in neon.h, nor is the next. */
+static inline double_bits multiply_lower_halves(double_bits a, double_bits b)
+{
+    return (double_bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
+}
+
+/* Lane i is x[order[i]]. */
+static inline floats permuted(floats x, float_bits order)
+{
+    return _mm256_permutevar8x32_ps(x, (__m256i)order);
+}
+
 /* Compares each half of each lane by itself. */
 static inline double_bits larger_halves(double_bits a, double_bits b)
 {

@@ -4,6 +4,16 @@
 
 #include <immintrin.h>
 
+static inline floats from_f16(half_bits codes)
+{
+    return _mm512_cvtph_ps((__m256i)codes);
+}
+
+static inline floats from_bf16(half_bits codes)
+{
+    return (floats)((float_bits)_mm512_cvtepu16_epi32((__m256i)codes) << 16);
+}
+
 SPECIALISED doubles load_widened(const void *from, parity_dtype dtype)
 {
     if (dtype == PARITY_F32)
@@ -27,6 +37,16 @@ static inline doubles smaller(doubles a, doubles b)
 static inline doubles larger(doubles a, doubles b)
 {
     return _mm512_max_pd(a, b);
+}
+
+static inline double_bits multiply_lower_halves(double_bits a, double_bits b)
+{
+    return (double_bits)_mm512_mul_epu32((__m512i)a, (__m512i)b);
+}
+
+static inline floats permuted(floats x, float_bits order)
+{
+    return _mm512_permutexvar_ps((__m512i)order, x);
 }
 
 static inline doubles choose(double_bits mask, doubles a, doubles b)

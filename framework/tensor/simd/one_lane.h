@@ -2,18 +2,9 @@
 #ifndef FRAMEWORK_TENSOR_SIMD_ONE_LANE_H
 #define FRAMEWORK_TENSOR_SIMD_ONE_LANE_H
 
-#include "framework/tensor/element.h"
-
 SPECIALISED doubles load_widened(const void *from, parity_dtype dtype)
 {
-    if (dtype == PARITY_F16)
-        return (doubles){element_load(from, dtype, 0)};
-    uint16_t upper;
-    memcpy(&upper, from, sizeof upper);
-    uint32_t bits = (uint32_t)upper << 16;
-    float value;
-    memcpy(&value, dtype == PARITY_F32 ? from : &bits, sizeof value);
-    return (doubles){value};
+    return (doubles){load_one(from, dtype)};
 }
 
 static inline doubles smaller(doubles a, doubles b)

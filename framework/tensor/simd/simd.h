@@ -5,11 +5,16 @@
 #define FRAMEWORK_TENSOR_SIMD_SIMD_H
 
 #include "framework/base/isa.h"
+#include "framework/tensor/element.h"
 
 #include <numparity/dtype.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+
+#ifdef __F16C__
+#include <immintrin.h>
+#endif
 
 #ifdef ONE_LANE
 #define VECTOR_BYTES 8
@@ -29,6 +34,26 @@ typedef uint64_t double_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef float floats __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint32_t float_bits __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint16_t half_bits __attribute__((vector_size(VECTOR_BYTES / 2)));
+
+/* A value of f64, f32, f16 or bf16. */
+SPECIALISED double load_one(const void *from, parity_dtype dtype)
+{
+    double wide;
+    if (dtype == PARITY_F64)
+        return *(double *)memcpy(&wide, from, sizeof wide);
+    uint16_t upper;
+    memcpy(&upper, from, sizeof upper);
+#ifdef __F16C__
+    if (dtype == PARITY_F16)
+        return _cvtsh_ss(upper);
+#endif
+    if (dtype == PARITY_F16)
+        return element_load(from, dtype, 0);
+    uint32_t bits = (uint32_t)upper << 16;
+    float value;
+    memcpy(&value, dtype == PARITY_F32 ? from : &bits, sizeof value);
+    return value;
+}
 
 #if defined(ONE_LANE)
 #include "framework/tensor/simd/one_lane.h"
@@ -70,7 +95,7 @@ SPECIALISED doubles load_doubles(const void *from, parity_dtype dtype)
     return dtype == PARITY_F64 ? load_f64(from) : load_widened(from, dtype);
 }
 
-#if !defined(ONE_LANE) && !defined(EIGHT_LANES)
+#ifndef ONE_LANE
 /* From f32, f16 or bf16. */
 SPECIALISED floats load_floats(const void *from, parity_dtype dtype)
 {
@@ -83,7 +108,9 @@ SPECIALISED floats load_floats(const void *from, parity_dtype dtype)
     memcpy(&codes, from, sizeof codes);
     return dtype == PARITY_F16 ? from_f16(codes) : from_bf16(codes);
 }
+#endif
 
+#if !defined(ONE_LANE) && !defined(EIGHT_LANES)
 /* To f32, f16 or bf16, rounding to nearest-even. A NaN must be quiet and have no payload. */
 SPECIALISED void store_floats(void *to, parity_dtype dtype, floats x)
 {

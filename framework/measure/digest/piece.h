@@ -1,11 +1,11 @@
-/* The inner loops of digesting. One source, loops.h, is compiled for each ISA. */
-#ifndef FRAMEWORK_MEASURE_DIGEST_KERNELS_H
-#define FRAMEWORK_MEASURE_DIGEST_KERNELS_H
+/* What the kernels of digesting take at a time. */
+#ifndef FRAMEWORK_MEASURE_DIGEST_PIECE_H
+#define FRAMEWORK_MEASURE_DIGEST_PIECE_H
 
-#include "framework/base/isa.h"
 #include "framework/measure/digest/terms.h"
 
 #include <numparity/dtype.h>
+#include <stddef.h>
 
 /* A row goes on for this many buckets, which stand for its first ones, so that no loop wraps. */
 enum { ROW_OVERHANG = DIGEST_SIGNED_PLACES };
@@ -27,19 +27,5 @@ struct piece_extremes {
     double sampled[MOST_SAMPLED];
     size_t sampled_count;
 };
-
-struct digest_kernels {
-    /* The sum of each word times its weight. */
-    uint64_t (*weigh_words)(const char *words, const uint32_t *weights, size_t count);
-
-    void (*find_extremes)(const struct piece *piece, struct piece_extremes *extremes);
-
-    /* Adds finite values to two rows. Returns the sum of their squares, for which f64 values are
-     * first multiplied by `unit`. */
-    double (*sketch)(const struct piece *piece, double *rows, uint32_t width, double unit);
-};
-
-extern const struct digest_kernels digest_kernels_scalar,
-    SIMD(digest_kernels), digest_kernels_avx512;
 
 #endif

@@ -1,2 +1,0 @@
-#define KERNELS digest_kernels_scalar
-#include "framework/measure/digest/loops.h"

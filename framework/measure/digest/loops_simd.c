@@ -1,3 +1,0 @@
-#define WITH_SIMD
-#define KERNELS SIMD(digest_kernels)
-#include "framework/measure/digest/loops.h"
