@@ -184,6 +184,46 @@ Test(scan, runs_of_zeros_go_on_from_part_to_part)
     scan_free(scan);
 }
 
+static void expect_the_same_bits(struct pair_scan *scans[2], const struct heat_map maps[2])
+{
+    cr_expect_arr_eq(&maps[0], &maps[1], sizeof *maps);
+    cr_expect_arr_eq(scans[0]->spikes, scans[1]->spikes, sizeof scans[0]->spikes);
+    cr_expect_arr_eq(scans[0]->probes, scans[1]->probes, sizeof scans[0]->probes);
+    cr_expect(scans[0]->kept_dd == scans[1]->kept_dd && scans[0]->other_dd == scans[1]->other_dd &&
+              scans[0]->d_sum == scans[1]->d_sum && scans[0]->b_fourth == scans[1]->b_fourth);
+    cr_expect(scans[0]->candidate.lost.energy == scans[1]->candidate.lost.energy);
+    cr_expect_arr_eq(scans[0]->candidate.by_bits, scans[1]->candidate.by_bits,
+                     sizeof scans[0]->candidate.by_bits);
+    for (size_t p = 0; p < scans[0]->profiles.count; p++)
+        cr_expect_arr_eq(scans[0]->profiles.items[p].bins, scans[1]->profiles.items[p].bins,
+                         scans[0]->profiles.items[p].bin_count * sizeof(struct energy));
+    scan_free(scans[0]);
+    scan_free(scans[1]);
+}
+
+Test(scan, values_read_as_stored_give_the_bits_of_converted_ones)
+{
+    enum { FEW_ROWS = 150 };
+    static struct heat_map maps[2];
+    static double wide[FEW_ROWS * COLUMNS];
+    for (size_t i = 0; i < COUNT_OF(wide); i++)
+        wide[i] = c[i] = i % 9001 == 0 ? 0 : i % 7001 == 0 ? 50 : c[i];
+    const struct shape shape = {2, {FEW_ROWS, COLUMNS}};
+    struct run *few = run_create("few", NULL);
+    cr_assert(few && run_add_buffer(few, "b", PARITY_F32, &shape, b, NULL) &&
+              run_add_buffer(few, "c", PARITY_F32, &shape, c, NULL) &&
+              run_add_buffer(few, "wide", PARITY_F64, &shape, wide, NULL) && run_finish(few, NULL));
+    struct pair_scan *scans[2];
+    items[0].tensor = run_find(few, "b");
+    for (size_t k = 0; k < 2; k++) {
+        items[1].tensor = run_find(few, k ? "wide" : "c");
+        scans[k] = take_scan(&maps[k]);
+    }
+    cr_expect(near(scans[0]->shifted_dd, scans[1]->shifted_dd)); /* summed by stretches */
+    expect_the_same_bits(scans, maps);
+    run_free(few);
+}
+
 static void check_against_scalar(enum isa isa)
 {
     static struct heat_map maps[2];
@@ -195,16 +235,8 @@ static void check_against_scalar(enum isa isa)
         isa_force(k ? isa : ISA_SCALAR);
         scans[k] = take_scan(&maps[k]);
     }
-    cr_expect_arr_eq(&maps[0], &maps[1], sizeof *maps);
-    cr_expect_arr_eq(scans[0]->spikes, scans[1]->spikes, sizeof scans[0]->spikes);
-    cr_expect_arr_eq(scans[0]->probes, scans[1]->probes, sizeof scans[0]->probes);
-    cr_expect(scans[0]->kept_dd == scans[1]->kept_dd && scans[0]->other_dd == scans[1]->other_dd &&
-              scans[0]->d_sum == scans[1]->d_sum && scans[0]->b_fourth == scans[1]->b_fourth);
-    for (size_t p = 0; p < scans[0]->profiles.count; p++)
-        cr_expect_arr_eq(scans[0]->profiles.items[p].bins, scans[1]->profiles.items[p].bins,
-                         scans[0]->profiles.items[p].bin_count * sizeof(struct energy));
-    scan_free(scans[0]);
-    scan_free(scans[1]);
+    cr_expect(scans[0]->shifted_dd == scans[1]->shifted_dd);
+    expect_the_same_bits(scans, maps);
 }
 
 Test(scan, threads_and_isa_change_no_bit)

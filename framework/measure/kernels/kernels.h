@@ -86,17 +86,21 @@ enum { PRODUCTS = 4 };
 
 struct products {
     double of[PRODUCTS]; /* the sums of b * b, d * b, d * d and c * c, with d = c - b */
-    double shifted;      /* and of (c[i] - b[i - shift])^2 */
 };
 
-/* What is noted of a block's pairs while they are loaded. */
+/* What is noted of a block's pairs while they are read. */
 struct observations {
+    const char *from[2]; /* the baseline's `shift` values before the block must be there too */
+    parity_dtype dtype;  /* one that the kernels read */
+    size_t shift;
+
     /* The places of the pairs with abs(d) > height * max(abs(b), floor) are listed. */
     double height, floor;
     uint16_t *spikes;
     size_t listed;
 
     double b_sum, b_fourth, d_sum;
+    double shifted;            /* the sum of (c[i] - b[i - shift])^2 */
     double least[2], farthest; /* abs(b) and abs(c); abs(d) */
 };
 
@@ -125,10 +129,10 @@ struct statistics_kernels {
     /* Also adds each pair's own products to `each`, if any: an array of `pitch` for each product.
      */
     struct products (*add_products)(const double *b, const double *c, size_t count, double *each,
-                                    size_t pitch, size_t shift);
-    /* Loads both sides, which may be in place, from a dtype that the kernels read. */
-    void (*observe)(const char *const stored[2], parity_dtype dtype, size_t padded_count, double *b,
-                    double *c, struct observations *noted);
+                                    size_t pitch);
+    /* The same for a block's pairs from `first` on, which it also adds to the observations. */
+    struct products (*observe)(struct observations *noted, size_t first, size_t count, double *each,
+                               size_t pitch);
     /* Lists the places of the magnitudes from `least` up, and returns their number. */
     size_t (*find_large)(const char *values, parity_dtype dtype, size_t padded_count, double least,
                          uint16_t *large);

@@ -1,104 +1,148 @@
-/* The two kernels that a diagnosis spends most of its time in. */
+/* The kernel that a diagnosis spends most of its time in. It is one loop, so that all its work is
+ * done while the next values come from memory. */
 #ifndef FRAMEWORK_MEASURE_KERNELS_PRODUCTS_H
 #define FRAMEWORK_MEASURE_KERNELS_PRODUCTS_H
 
 #include "framework/measure/kernels/lanes.h"
 
 struct observed_lanes {
-    doubles b_sum[VECTORS], b_fourth[VECTORS], d_sum[VECTORS];
+    doubles b_sum[VECTORS], b_fourth[VECTORS], d_sum[VECTORS], shifted[VECTORS];
     doubles least_b, least_c, farthest;
 };
 
 /* Flags the spikes. */
 SPECIALISED flags observe_vector(struct observed_lanes *lanes, size_t v, doubles b, doubles c,
-                                 double height, double floor)
+                                 doubles b_before, double height, double floor)
 {
-    doubles d = c - b, bb = b * b;
+    doubles d = c - b, bb = b * b, apart = c - b_before;
     lanes->b_sum[v] = add_by_multiplier(b, lanes->b_sum[v]);
     lanes->d_sum[v] = add_by_multiplier(d, lanes->d_sum[v]);
     lanes->b_fourth[v] = add_by_multiplier(bb * bb, lanes->b_fourth[v]);
+    lanes->shifted[v] = add_by_multiplier(apart * apart, lanes->shifted[v]);
     lanes->least_b = smaller(lanes->least_b, absolute(b));
     lanes->least_c = smaller(lanes->least_c, absolute(c));
     lanes->farthest = larger(lanes->farthest, absolute(d));
     return (flags)(absolute(d) > height * larger(absolute(b), broadcast(floor)));
 }
 
-SPECIALISED void observe_as(parity_dtype dtype, const char *stored_b, const char *stored_c,
-                            size_t count, double *b, double *c, struct observations *noted)
+static inline void observe_extremes(struct observations *noted, double b, double c, double d)
 {
-    struct observed_lanes lanes = {.least_b = broadcast(INFINITY), .least_c = broadcast(INFINITY)};
-    double height = noted->height, floor = noted->floor;
-    size_t size = float_size(dtype), listed = 0;
-    for (size_t at = 0; at < count; at += LANES) {
-        __builtin_prefetch(stored_b + (at + BLOCK) * size, 0, 2);
-        __builtin_prefetch(stored_c + (at + BLOCK) * size, 0, 2);
-        flags is_spike[VECTORS], has_spike = {0};
-        EACH_VECTOR (v) {
-            size_t i = at + v * WIDTH;
-            doubles x = load_doubles(stored_b + i * size, dtype),
-                    y = load_doubles(stored_c + i * size, dtype);
-            store_f64(b + i, x);
-            store_f64(c + i, y);
-            has_spike |= is_spike[v] = observe_vector(&lanes, v, x, y, height, floor);
-        }
-        if (__builtin_expect(any(has_spike), false))
-            listed += list_flagged(is_spike, at, noted->spikes + listed);
-    }
-    noted->listed = listed;
-    noted->b_sum = total(lanes.b_sum);
-    noted->b_fourth = total(lanes.b_fourth);
-    noted->d_sum = total(lanes.d_sum);
-    noted->least[0] = smallest(lanes.least_b);
-    noted->least[1] = smallest(lanes.least_c);
-    noted->farthest = greatest(lanes.farthest);
+    noted->least[0] = b < noted->least[0] ? b : noted->least[0];
+    noted->least[1] = c < noted->least[1] ? c : noted->least[1];
+    noted->farthest = d > noted->farthest ? d : noted->farthest;
 }
 
-static void observe(const char *const stored[2], parity_dtype dtype, size_t count, double *b,
-                    double *c, struct observations *noted)
+SPECIALISED void observe_pair(struct observations *noted, size_t i, double b, double c,
+                              double b_before)
 {
-    FOR_DTYPE(observe_as, dtype, stored[0], stored[1], count, b, c, noted);
+    double d = c - b, size = fabs(b);
+    noted->b_sum += b;
+    noted->d_sum += d;
+    noted->b_fourth += b * b * (b * b);
+    noted->shifted += (c - b_before) * (c - b_before);
+    observe_extremes(noted, size, fabs(c), fabs(d));
+    if (fabs(d) > noted->height * (size > noted->floor ? size : noted->floor))
+        noted->spikes[noted->listed++] = (uint16_t)i;
+}
+
+SPECIALISED void add_vector_products(doubles sums[PRODUCTS][VECTORS], size_t v, doubles b,
+                                     doubles c, double *each, size_t pitch, size_t i)
+{
+    doubles d = c - b, terms[] = {b * b, d * b, d * d, c * c};
+#pragma GCC unroll 4
+    for (size_t k = 0; k < PRODUCTS; k++) {
+        sums[k][v] += terms[k];
+        if (each)
+            store_f64(each + k * pitch + i, load_f64(each + k * pitch + i) + terms[k]);
+    }
+}
+
+SPECIALISED void add_pair_products(struct products *sums, double b, double c, double *each,
+                                   size_t pitch, size_t i)
+{
+    double d = c - b, terms[] = {b * b, d * b, d * d, c * c};
+    for (size_t k = 0; k < PRODUCTS; k++) {
+        sums->of[k] += terms[k];
+        if (each)
+            each[k * pitch + i] += terms[k];
+    }
+}
+
+SPECIALISED struct products products_total(doubles sums[PRODUCTS][VECTORS])
+{
+    return (struct products){{total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])}};
 }
 
 /* `count` is a multiple of LANES. */
-SPECIALISED struct products add_groups(const double *b, const double *c, size_t count, double *each,
-                                       size_t pitch, size_t shift)
+SPECIALISED struct products observe_groups(parity_dtype dtype, struct observations *noted,
+                                           size_t first, size_t count, double *each, size_t pitch)
 {
-    doubles sums[PRODUCTS][VECTORS] = {0}, shifted[VECTORS] = {0};
-    for (size_t at = 0; at < count; at += LANES)
+    struct observed_lanes lanes = {.least_b = broadcast(INFINITY), .least_c = broadcast(INFINITY)};
+    doubles sums[PRODUCTS][VECTORS] = {0};
+    size_t size = float_size(dtype);
+    const char *from_b = noted->from[0] + first * size, *from_c = noted->from[1] + first * size;
+    const char *before = from_b - noted->shift * size;
+    double height = noted->height, floor = noted->floor;
+    for (size_t at = 0; at < count; at += LANES) {
+        __builtin_prefetch(from_b + (at + BLOCK) * size, 0, 2);
+        __builtin_prefetch(from_c + (at + BLOCK) * size, 0, 2);
+        flags is_spike[VECTORS], has_spike = {0};
         EACH_VECTOR (v) {
             size_t i = at + v * WIDTH;
-            doubles x = load_f64(b + i), y = load_f64(c + i), d = y - x;
-            doubles terms[] = {x * x, d * x, d * d, y * y}, apart = y - load_f64(b - shift + i);
-            shifted[v] = add_by_multiplier(apart * apart, shifted[v]);
-#pragma GCC unroll 4
-            for (size_t k = 0; k < PRODUCTS; k++) {
-                sums[k][v] += terms[k];
-                if (each)
-                    store_f64(each + k * pitch + i, load_f64(each + k * pitch + i) + terms[k]);
-            }
+            doubles x = load_doubles(from_b + i * size, dtype),
+                    y = load_doubles(from_c + i * size, dtype);
+            has_spike |= is_spike[v] = observe_vector(
+                &lanes, v, x, y, load_doubles(before + i * size, dtype), height, floor);
+            add_vector_products(sums, v, x, y, each, pitch, i);
         }
-    return (struct products){{total(sums[0]), total(sums[1]), total(sums[2]), total(sums[3])},
-                             total(shifted)};
+        if (__builtin_expect(any(has_spike), false))
+            noted->listed += list_flagged(is_spike, first + at, noted->spikes + noted->listed);
+    }
+    noted->b_sum += total(lanes.b_sum);
+    noted->b_fourth += total(lanes.b_fourth);
+    noted->d_sum += total(lanes.d_sum);
+    noted->shifted += total(lanes.shifted);
+    observe_extremes(noted, smallest(lanes.least_b), smallest(lanes.least_c),
+                     greatest(lanes.farthest));
+    return products_total(sums);
+}
+
+SPECIALISED struct products observe_as(parity_dtype dtype, struct observations *noted, size_t first,
+                                       size_t count, double *each, size_t pitch)
+{
+    size_t whole = count - count % LANES, size = float_size(dtype);
+    struct products sums = {0};
+    if (whole)
+        sums = each ? observe_groups(dtype, noted, first, whole, each, pitch)
+                    : observe_groups(dtype, noted, first, whole, NULL, 0);
+    for (size_t i = first + whole; i < first + count; i++) {
+        const char *from_b = noted->from[0] + i * size;
+        double b = load_one(from_b, dtype), c = load_one(noted->from[1] + i * size, dtype);
+        observe_pair(noted, i, b, c, load_one(from_b - noted->shift * size, dtype));
+        add_pair_products(&sums, b, c, each, pitch, i - first);
+    }
+    return sums;
+}
+
+static struct products observe(struct observations *noted, size_t first, size_t count, double *each,
+                               size_t pitch)
+{
+    return FOR_DTYPE(observe_as, noted->dtype, noted, first, count, each, pitch);
 }
 
 static struct products add_products(const double *b, const double *c, size_t count, double *each,
-                                    size_t pitch, size_t shift)
+                                    size_t pitch)
 {
-    size_t whole = count - count % LANES;
-    struct products sums = {0};
-    if (whole)
-        sums = each ? add_groups(b, c, whole, each, pitch, shift)
-                    : add_groups(b, c, whole, NULL, 0, shift);
-    for (size_t i = whole; i < count; i++) {
-        double d = c[i] - b[i], apart = c[i] - (b - shift)[i];
-        double terms[] = {b[i] * b[i], d * b[i], d * d, c[i] * c[i]};
-        sums.shifted += apart * apart;
-        for (size_t k = 0; k < PRODUCTS; k++) {
-            sums.of[k] += terms[k];
-            if (each)
-                each[k * pitch + i] += terms[k];
+    doubles lanes[PRODUCTS][VECTORS] = {0};
+    size_t i = 0;
+    while (i + LANES <= count)
+        EACH_VECTOR (v) {
+            add_vector_products(lanes, v, load_f64(b + i), load_f64(c + i), each, pitch, i);
+            i += WIDTH;
         }
-    }
+    struct products sums = i ? products_total(lanes) : (struct products){0};
+    for (; i < count; i++)
+        add_pair_products(&sums, b[i], c[i], each, pitch, i);
     return sums;
 }
 

@@ -1,10 +1,13 @@
 #include "framework/measure/scan/block.h"
 
 #include "framework/measure/scan/energy.h"
-#include "framework/tensor/dtype.h"
+#include "framework/tensor/element.h"
+
+#include <string.h>
 
 const double *block_distances(struct block *block)
 {
+    block_fill(block);
     if (!block->has_distances)
         block->equal = statistics_kernels()->find_distances(block->values[0], block->values[1],
                                                             block->padded, block->distances) -
@@ -30,48 +33,75 @@ static void scale(struct block *block, double unit)
     }
 }
 
-static void load_apart(struct block *block, const struct stretch *stretch, size_t at, double unit)
+static void place(struct block *block, const struct stretch *stretch, size_t at, double unit)
 {
-    for (size_t side = 0; side < 2; side++) {
-        stretch_load(stretch, side, at, block->count, 1, block->values[side]);
-        block->padded = pad_with_zeros(block->values[side], block->count);
-    }
-    if (unit != 1)
-        scale(block, unit);
-}
-
-static void load_observed(struct block *block, const struct stretch *stretch, size_t at,
-                          double unit, struct observations *noted)
-{
-    parity_dtype dtype = stretch->operands->items[0].tensor->dtype;
-    const char *from[] = {(const char *)block->b, (const char *)block->c};
-    if (unit == 1 && block->count % LANES == 0 && kernels_read(dtype) &&
-        dtype == stretch->operands->items[1].tensor->dtype) {
-        for (size_t side = 0; side < 2; side++)
-            from[side] = stretch->stored[side] + at * float_size(dtype);
-    } else {
-        load_apart(block, stretch, at, unit);
-        dtype = PARITY_F64;
-    }
-    statistics_kernels()->observe(from, dtype, block->padded, block->b, block->c, noted);
-}
-
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit,
-                struct observations *noted)
-{
+    block->stretch = stretch;
+    block->at = at;
+    block->unit = unit;
     block->parts = values_per_element(stretch->operands->items[0].tensor);
     block->first = stretch->first * block->parts + at;
-    block->padded = block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
+    block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
+    block->padded = (block->count + LANES - 1) / LANES * LANES;
     block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
-    block->has_distances = false;
+    block->is_filled = block->has_distances = false;
     block->values[0] = block->room[0] + LANES;
     block->values[1] = block->room[1] + LANES;
     block->b = block->room[unit != 1 ? 2 : 0] + LANES;
     block->c = block->room[unit != 1 ? 3 : 1] + LANES;
-    if (noted)
-        load_observed(block, stretch, at, unit, noted);
-    else
-        load_apart(block, stretch, at, unit);
-    for (size_t i = 0; i < block->parts; i++)
-        (block->b - block->parts)[i] = block->c[i];
+}
+
+void block_fill(struct block *block)
+{
+    if (block->is_filled)
+        return;
+    block->is_filled = true;
+    for (size_t side = 0; side < 2; side++) {
+        stretch_load(block->stretch, side, block->at, block->count, 1, block->values[side]);
+        pad_with_zeros(block->values[side], block->count);
+    }
+    if (block->unit != 1)
+        scale(block, block->unit);
+}
+
+void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit)
+{
+    place(block, stretch, at, unit);
+    block_fill(block);
+}
+
+double block_value(const struct block *block, size_t side, size_t i)
+{
+    parity_dtype dtype = block->stretch->operands->items[side].tensor->dtype;
+    return block->is_filled ? block->values[side][i]
+                            : element_load(block->stretch->stored[side], dtype, block->at + i);
+}
+
+double block_scaled(const struct block *block, size_t side, size_t i)
+{
+    return block->is_filled ? (side ? block->c : block->b)[i] : block_value(block, side, i);
+}
+
+struct observations block_open(struct block *block, const struct stretch *stretch, size_t at,
+                               double unit)
+{
+    parity_dtype dtype = stretch->operands->items[0].tensor->dtype;
+    bool is_read_as_stored = at && unit == 1 && kernels_read(dtype) &&
+                             dtype == stretch->operands->items[1].tensor->dtype;
+    place(block, stretch, at, unit);
+    struct observations noted = {.dtype = is_read_as_stored ? dtype : PARITY_F64,
+                                 .shift = block->parts,
+                                 .least = {INFINITY, INFINITY}};
+    for (size_t side = 0; side < 2; side++)
+        noted.from[side] = is_read_as_stored ? stretch->stored[side] + at * float_size(dtype)
+                                             : (const char *)(side ? block->c : block->b);
+    if (is_read_as_stored)
+        return noted;
+    /* The block before this one was whole, and filled too. */
+    double *before = block->b - block->parts;
+    if (at)
+        memcpy(before, before + SCAN_BLOCK, block->parts * sizeof *before);
+    block_fill(block);
+    if (!at)
+        memcpy(before, block->c, block->parts * sizeof *before);
+    return noted;
 }

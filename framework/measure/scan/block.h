@@ -9,9 +9,14 @@ enum { SCAN_BLOCK = 1024 };
 
 /* The arrays are filled up with zeros to `padded`. */
 struct block {
+    const struct stretch *stretch;
+    size_t at; /* where it begins among the stretch's values */
+    double unit;
+
+    bool is_filled;    /* or else the next three hold nothing yet */
     double *values[2]; /* the baseline's, then the candidate's */
 
-    /* The values times the unit, cut off as by scaled_by(). Before b stands c's first element. */
+    /* The values times the unit, cut off as by scaled_by(). */
     double *b, *c;
     uint64_t first;
     size_t count, padded;
@@ -31,9 +36,20 @@ static inline enum presence block_presence(const struct block *block, size_t i)
     return block->presence ? block->presence[i / block->parts] : PRESENT;
 }
 
-/* The block that begins at the stretch's value `at`. `noted` may be NULL; it is of b and c. */
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit,
-                struct observations *noted);
+/* The block that begins at the stretch's value `at`. */
+void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit);
+
+/* Likewise for each block of a stretch in turn, but only if the kernel `observe` cannot read it as
+ * it is stored. Before the stretch's b stands c's first element. */
+struct observations block_open(struct block *block, const struct stretch *stretch, size_t at,
+                               double unit);
+
+/* For what needs the arrays of an opened block. */
+void block_fill(struct block *block);
+
+/* values[side][i], and b[i] or c[i], whether the block is filled or not. */
+double block_value(const struct block *block, size_t side, size_t i);
+double block_scaled(const struct block *block, size_t side, size_t i);
 
 /* Each abs(c - b), without the unit. */
 const double *block_distances(struct block *block);

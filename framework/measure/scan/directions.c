@@ -43,7 +43,7 @@ static void add_stretch(const void *context, void *partial, const struct stretch
 {
     struct block block;
     for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
-        block_load(&block, stretch, at, 1, NULL);
+        block_load(&block, stretch, at, 1);
         struct directions more = directions_in(context, &block);
         directions_add(partial, &more);
     }

@@ -12,18 +12,20 @@ static double offer_spike(struct extreme *spikes, const struct pair_scan *scan,
 
 static struct extreme extreme_at(const struct block *block, size_t i, double value)
 {
-    return (struct extreme){value, block->first + i, block->values[0][i], block->values[1][i]};
+    return (struct extreme){value, block->first + i, block_value(block, 0, i),
+                            block_value(block, 1, i)};
 }
 
 /* From the whole block's `dd`, unless the subtraction would leave few digits. */
-static double dd_of_unlisted(const struct block *block, const struct observations *noted, double dd)
+static double dd_of_unlisted(struct block *block, const struct observations *noted, double dd)
 {
     double rest = dd;
     for (const uint16_t *i = noted->spikes; i < noted->spikes + noted->listed; i++)
-        rest -= energy_of(block->b[*i], block->c[*i]).dd;
+        rest -= energy_of(block_scaled(block, 0, *i), block_scaled(block, 1, *i)).dd;
     if (rest >= dd / 1024)
         return rest;
     rest = 0;
+    block_fill(block);
     for (size_t k = 0, at = 0, end; at < block->count; at = end + 1, k++) {
         end = k < noted->listed ? noted->spikes[k] : block->count;
         rest += statistics_kernels()->squared_distance(block->c + at, block->b + at, end - at);
@@ -31,15 +33,16 @@ static double dd_of_unlisted(const struct block *block, const struct observation
     return rest;
 }
 
-void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan,
-                      const struct block *block, const struct observations *noted, double dd)
+void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan, struct block *block,
+                      const struct observations *noted, double dd)
 {
     sums->b_sum += noted->b_sum;
     sums->b_fourth += noted->b_fourth;
     sums->d_sum += noted->d_sum;
     sums->other_dd += dd_of_unlisted(block, noted, dd);
     for (const uint16_t *i = noted->spikes; i < noted->spikes + noted->listed; i++) {
-        double height = fabs(block->c[*i] - block->b[*i]) / fmax(fabs(block->b[*i]), noted->floor);
+        double b = block_scaled(block, 0, *i), c = block_scaled(block, 1, *i);
+        double height = fabs(c - b) / fmax(fabs(b), noted->floor);
         sums->other_dd += offer_spike(sums->spikes, scan, extreme_at(block, *i, height));
     }
 }

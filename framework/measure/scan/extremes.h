@@ -12,8 +12,8 @@ struct extreme_sums {
 };
 
 /* These two read only the scan's size, unit and rms. `dd` is the block's. */
-void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan,
-                      const struct block *block, const struct observations *noted, double dd);
+void extreme_sums_add(struct extreme_sums *sums, const struct pair_scan *scan, struct block *block,
+                      const struct observations *noted, double dd);
 void extreme_sums_probe(struct extreme_sums *sums, const struct pair_scan *scan,
                         struct block *block, double farthest);
 

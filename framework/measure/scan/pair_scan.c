@@ -60,17 +60,6 @@ static void span_append(struct shifted_span *span, const struct shifted_span *ne
     memcpy(span->last_b, next->last_b, sizeof span->last_b);
 }
 
-static void add_shifted(struct shifted_span *sum, const struct block *block, double squares)
-{
-    size_t inner = block->count - block->parts;
-    struct shifted_span span = {.has_elements = true, .squares = squares};
-    for (size_t i = 0; i < block->parts; i++) {
-        span.first_c[i] = block->c[i];
-        span.last_b[i] = block->b[inner + i];
-    }
-    span_append(sum, &span);
-}
-
 static void add_absent(struct scan_sums *sums, const struct block *block)
 {
     for (size_t i = 0, count = block->presence ? block->count / block->parts : 0; i < count; i++) {
@@ -80,11 +69,13 @@ static void add_absent(struct scan_sums *sums, const struct block *block)
     }
 }
 
-static void add_sides(struct scan_sums *sums, const struct pair_scan *scan,
-                      const struct block *block, const struct observations *noted, double dd)
+static void add_sides(struct scan_sums *sums, const struct pair_scan *scan, struct block *block,
+                      const struct observations *noted, double dd)
 {
-    if (noted->least[0] == 0 || noted->least[1] == 0)
+    if (noted->least[0] == 0 || noted->least[1] == 0) {
+        block_fill(block);
         dd = statistics_kernels()->distance_without_zeros(block->b, block->c, block->padded);
+    }
     sums->kept_dd += dd;
     for (size_t side = 0; side < 2; side++)
         side_sums_add(&sums->sides[side], block, side, scan->unit,
@@ -92,17 +83,15 @@ static void add_sides(struct scan_sums *sums, const struct pair_scan *scan,
 }
 
 static void add_block(const struct scan_pass *pass, struct scan_part *part, struct block *block,
-                      const struct observations *noted)
+                      struct observations *noted)
 {
     const struct pair_scan *scan = pass->scan;
     struct scan_sums *sums = &part->sums;
-    double shifted = 0;
-    double dd = profile_sums_add(&part->profiles, part->table, &pass->table, block, &shifted).dd;
+    double dd = profile_sums_add(&part->profiles, part->table, &pass->table, block, noted).dd;
     double farthest = scan->unit == 1 ? noted->farthest : block_farthest(block, 0, block->count);
     extreme_sums_add(&sums->extremes, scan, block, noted, dd);
     extreme_sums_probe(&sums->extremes, scan, block, farthest);
     add_sides(sums, scan, block, noted, dd);
-    add_shifted(&sums->shifted, block, shifted);
     add_absent(sums, block);
     if (pass->map)
         heat_map_add(map_sums(pass, part), &pass->map->layout, block, farthest);
@@ -114,14 +103,22 @@ static void add_stretch(const void *context, void *partial, const struct stretch
     struct scan_part *part = partial;
     struct block block;
     uint16_t spikes[SCAN_BLOCK];
-    struct observations noted = {.floor = pass->scan->rms > 0 ? pass->scan->rms : 1,
-                                 .spikes = spikes};
-    for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
+    struct shifted_span span = {.has_elements = true};
+    size_t at = 0;
+    do {
+        struct observations noted = block_open(&block, stretch, at, pass->scan->unit);
+        noted.spikes = spikes;
+        noted.floor = pass->scan->rms > 0 ? pass->scan->rms : 1;
         /* The margin keeps rounding from listing every pair that ties with the last spike. */
         noted.height = part->sums.extremes.spikes[0].value * (1 + 0x1p-51);
-        block_load(&block, stretch, at, pass->scan->unit, &noted);
         add_block(pass, part, &block, &noted);
-    }
+        span.squares += noted.shifted;
+        if (!at)
+            memcpy(span.first_c, block.c, block.parts * sizeof *block.c);
+    } while ((at += block.count) < stretch_values(stretch));
+    for (size_t i = 0; i < block.parts; i++)
+        span.last_b[i] = block_scaled(&block, 0, block.count - block.parts + i);
+    span_append(&part->sums.shifted, &span);
 }
 
 static void merge_part(void *context, void *partial)

@@ -54,25 +54,25 @@ static void advance(struct profile_place *place, const struct profile *profile, 
 
 /* Values that stay within every profile's place. */
 static struct energy add_piece(struct profile_sums *sums, double *table,
-                               const struct profile_table *layout, const struct block *block,
-                               size_t first, size_t count, double *shifted)
+                               const struct profile_table *layout, struct block *block,
+                               struct observations *noted, size_t first, size_t count)
 {
     const struct profiles *profiles = layout->profiles;
-    const double *b = block->b + first, *c = block->c + first;
-    double *at[MOST_PROFILES], *each = NULL;
-    size_t pitch = 0;
+    double *at[MOST_PROFILES], *each[2] = {0};
+    size_t pitch[2] = {0}, elementwise = 0;
     for (size_t p = 0; p < profiles->count; p++) {
         at[p] = table + layout->start[p] + (sums->places[p].bin - sums->places[p].low);
         if (is_elementwise(&profiles->items[p])) {
-            if (each) /* The flattened profile of a small tensor is a second such one. */
-                statistics_kernels()->add_products(b, c, count, each, pitch, 0);
-            each = at[p];
-            pitch = layout->pitch[p];
+            each[elementwise] = at[p];
+            pitch[elementwise++] = layout->pitch[p];
         }
     }
-    struct products piece =
-        statistics_kernels()->add_products(b, c, count, each, pitch, block->parts);
-    *shifted += piece.shifted;
+    struct products piece = statistics_kernels()->observe(noted, first, count, each[0], pitch[0]);
+    if (each[1]) { /* The flattened profile of a small tensor is a second such one. */
+        block_fill(block);
+        statistics_kernels()->add_products(block->b + first, block->c + first, count, each[1],
+                                           pitch[1]);
+    }
     for (size_t p = 0; p < profiles->count; p++) {
         for (size_t k = 0; k < PRODUCTS && !is_elementwise(&profiles->items[p]); k++)
             at[p][k * layout->pitch[p]] += piece.of[k];
@@ -82,8 +82,8 @@ static struct energy add_piece(struct profile_sums *sums, double *table,
 }
 
 struct energy profile_sums_add(struct profile_sums *sums, double *table,
-                               const struct profile_table *layout, const struct block *block,
-                               double *shifted)
+                               const struct profile_table *layout, struct block *block,
+                               struct observations *noted)
 {
     struct energy sum = {0};
     for (size_t at = 0, count; at < block->count; at += count) {
@@ -94,7 +94,7 @@ struct energy profile_sums_add(struct profile_sums *sums, double *table,
                 move_to(place, &layout->profiles->items[p], layout->wraps[p], block->first + at);
             count = least_of(place->left, count);
         }
-        energy_add(&sum, add_piece(sums, table, layout, block, at, count, shifted));
+        energy_add(&sum, add_piece(sums, table, layout, block, noted, at, count));
     }
     energy_add(&sums->total, sum);
     return sum;

@@ -25,10 +25,10 @@ struct profile_sums {
 
 struct profile_table profile_table_for(const struct profiles *profiles, uint64_t part_values);
 
-/* Returns the block's own sums, and adds the squares of c less the b before it to `shifted`. */
+/* Observes an opened block, piece by piece. Returns its own sums. */
 struct energy profile_sums_add(struct profile_sums *sums, double *table,
-                               const struct profile_table *layout, const struct block *block,
-                               double *shifted);
+                               const struct profile_table *layout, struct block *block,
+                               struct observations *noted);
 
 /* Clears the sums and their table. */
 void profile_sums_merge(struct profiles *profiles, struct profile_sums *sums, double *table,

@@ -38,7 +38,7 @@ static void add_block(const struct region *region, struct region_sums *sums,
         for (size_t k = 0; k < region->count; k++)
             held += axis_holds(&region->axes[k], block->first + at, &count);
         struct products piece =
-            statistics_kernels()->add_products(block->b + at, block->c + at, count, NULL, 0, 0);
+            statistics_kernels()->add_products(block->b + at, block->c + at, count, NULL, 0);
         bool is_inside = region->is_union ? held > 0 : held == region->count;
         energy_add(is_inside ? &sums->inside : &sums->outside,
                    energy_from(piece.of, 1, (double)count));
@@ -50,7 +50,7 @@ static void add_stretch(const void *context, void *partial, const struct stretch
     const struct region_pass *pass = context;
     struct block block;
     for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
-        block_load(&block, stretch, at, pass->unit, NULL);
+        block_load(&block, stretch, at, pass->unit);
         add_block(pass->region, partial, &block);
     }
 }

@@ -26,7 +26,7 @@ static void add_block(struct replica_sums *sums, const struct stretch *stretch, 
     for (size_t i = 0; i < count; i++)
         mean[i] /= (double)replicas;
     stretch_load(stretch, 0, at, count, unit, values);
-    struct products block = kernels->add_products(values, mean, count, NULL, 0, 0);
+    struct products block = kernels->add_products(values, mean, count, NULL, 0);
     energy_add(&sums->mean, energy_from(block.of, 1, (double)count));
 }
 

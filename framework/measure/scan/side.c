@@ -46,20 +46,25 @@ static void add_loss(struct side_sums *sums, uint64_t index, double size, double
     extend_run(&sums->trailing, (struct zero_run){1, index, index, scaled * scaled});
 }
 
-static void add_zeros(struct side_sums *sums, const struct block *block, size_t side, double unit,
+static void add_zeros(struct side_sums *sums, struct block *block, size_t side, double unit,
                       double least)
 {
     const double *own = block->values[side], *other = block->values[1 - side];
     struct zero_pattern zeros = {.least = least};
-    if (zeros.least == 0)
+    if (zeros.least == 0) {
+        block_fill(block);
         zeros = statistics_kernels()->find_zeros(own, other, block->padded);
+    }
     if (!zeros.has_losses && zeros.least < INFINITY)
         add_value(sums, zeros.least);
-    for (size_t i = 0; i < block->count && zeros.has_losses; i++)
+    for (size_t i = 0; i < block->count && zeros.has_losses; i++) {
         if (own[i] != 0)
             add_value(sums, zeros.least);
-        else if (other[i] != 0)
+        while (i < block->count && own[i] != 0)
+            i++;
+        if (i < block->count && other[i] != 0)
             add_loss(sums, block->first + i, fabs(other[i]), unit);
+    }
 }
 
 int bits_used_by(double value)
@@ -87,14 +92,14 @@ static void add_sample(struct side_scan *side, double value)
     add_last_places(side, ilogb(value) - used, 1);
 }
 
-void side_sums_add(struct side_sums *sums, const struct block *block, size_t side, double unit,
+void side_sums_add(struct side_sums *sums, struct block *block, size_t side, double unit,
                    double least, uint64_t step)
 {
     add_zeros(sums, block, side, unit, least);
     uint64_t past = block->first % step;
     for (uint64_t i = past ? step - past : 0; i < block->count; i += step)
         if (block_presence(block, (size_t)i) == PRESENT)
-            add_sample(&sums->side, block->values[side][i]);
+            add_sample(&sums->side, block_value(block, side, (size_t)i));
 }
 
 void side_sums_append(struct side_sums *sums, const struct side_sums *next)

@@ -56,7 +56,7 @@ struct block;
 
 /* `side` is 0 for the baseline. `least` is the block's least magnitude, or 0 if that is not known.
  * Every `step`th value is sampled. */
-void side_sums_add(struct side_sums *sums, const struct block *block, size_t side, double unit,
+void side_sums_add(struct side_sums *sums, struct block *block, size_t side, double unit,
                    double least, uint64_t step);
 void side_sums_append(struct side_sums *sums, const struct side_sums *next);
 struct side_scan side_sums_finish(struct side_sums *sums);

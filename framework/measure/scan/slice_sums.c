@@ -31,7 +31,7 @@ static void add_stretch(const void *context, void *partial, const struct stretch
     const struct slice_pass *pass = context;
     struct block block;
     for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
-        block_load(&block, stretch, at, pass->unit, NULL);
+        block_load(&block, stretch, at, pass->unit);
         add_block(pass->profile, partial, &block);
     }
 }

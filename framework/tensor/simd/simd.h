@@ -38,9 +38,11 @@ typedef uint16_t half_bits __attribute__((vector_size(VECTOR_BYTES / 2)));
 /* A value of f64, f32, f16 or bf16. */
 SPECIALISED double load_one(const void *from, parity_dtype dtype)
 {
-    double wide;
-    if (dtype == PARITY_F64)
-        return *(double *)memcpy(&wide, from, sizeof wide);
+    if (dtype == PARITY_F64) {
+        double wide;
+        memcpy(&wide, from, sizeof wide);
+        return wide;
+    }
     uint16_t upper;
     memcpy(&upper, from, sizeof upper);
 #ifdef __F16C__
