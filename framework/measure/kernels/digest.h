@@ -7,6 +7,9 @@
 
 enum { PLACES = DIGEST_SIGNED_PLACES };
 
+/* A piece is read whole before it is sketched, so even f64 must be fetched two pieces early. */
+enum { AHEAD_BYTES = sizeof(double) * LONGEST_PIECE * 2 };
+
 static uint64_t weigh_words(const char *words, const uint32_t *weights, size_t count)
 {
     uint64_t sum = 0;
@@ -104,8 +107,8 @@ SPECIALISED void sign_group(parity_dtype dtype, const char *from, uint32_t lanes
     for (uint32_t i = 0; i < PLACES; i += step, to += VECTOR_BYTES) {
         floats x = load_floats(from + i * float_size(dtype), is_wide ? PARITY_F32 : dtype);
         float_bits sign = (uint32_t)(signs >> i / 32 * 32) << (31 - i % 32 - (word >> is_wide));
-        store_f64(to,
-                  (doubles)((float_bits)permuted(x, word ^ lanes << is_wide) ^ (sign & sign_bit)));
+        store_f64(to, (doubles)((float_bits)permuted(x, word ^ lanes << is_wide, !is_wide) ^
+                                (sign & sign_bit)));
     }
 #else
     double loaded[PLACES];
@@ -145,7 +148,7 @@ SPECIALISED double sketch_groups(parity_dtype dtype, const char *values, uint32_
             rows + width + ROW_OVERHANG + digest_bucket(&stretch, place + at, 1, width);
         const char *group = terms + at * term_size;
         for (size_t line = 0; line < PLACES * size; line += 64)
-            __builtin_prefetch(values + at * size + line + 2 * FETCH_AHEAD, 0, 2);
+            __builtin_prefetch(values + at * size + line + AHEAD_BYTES, 0, 2);
 #pragma GCC unroll 64
         for (size_t i = 0; i < PLACES; i += WIDTH) {
             doubles x = load_doubles(group + i * term_size, signed_dtype(dtype));

@@ -99,10 +99,11 @@ static inline double_bits multiply_lower_halves(double_bits a, double_bits b)
     return (double_bits)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 }
 
-/* Lane i is x[order[i]]. */
-static inline floats permuted(floats x, float_bits order)
+/* Lane i is x[order[i]]. That is quicker if each stays among its own four. */
+SPECIALISED floats permuted(floats x, float_bits order, bool within_fours)
 {
-    return _mm256_permutevar8x32_ps(x, (__m256i)order);
+    return within_fours ? _mm256_permutevar_ps(x, (__m256i)order)
+                        : _mm256_permutevar8x32_ps(x, (__m256i)order);
 }
 
 /* Compares each half of each lane by itself. */

@@ -44,9 +44,10 @@ static inline double_bits multiply_lower_halves(double_bits a, double_bits b)
     return (double_bits)_mm512_mul_epu32((__m512i)a, (__m512i)b);
 }
 
-static inline floats permuted(floats x, float_bits order)
+SPECIALISED floats permuted(floats x, float_bits order, bool within_fours)
 {
-    return _mm512_permutexvar_ps((__m512i)order, x);
+    return within_fours ? _mm512_permutevar_ps(x, (__m512i)order)
+                        : _mm512_permutexvar_ps((__m512i)order, x);
 }
 
 static inline doubles choose(double_bits mask, doubles a, doubles b)
