@@ -33,6 +33,17 @@ struct split split_recorded(const struct tensor *tensor, int dim)
     return split;
 }
 
+/* The rows of a matrix are no shards of its flattened form. */
+static bool are_its_own_slices(const struct detector_context *context,
+                               const struct profile *profile, uint64_t shards)
+{
+    const struct shape *shape = &context->baseline->shape;
+    uint64_t slices = 1;
+    for (int dim = 0; dim < shape->ndim && slices < shards; dim++)
+        slices *= shape->dims[dim];
+    return profile->dim == FLATTENED && slices == shards;
+}
+
 bool split_next(const struct detector_context *context, const struct profile *profile, size_t *turn,
                 struct split *split)
 {
@@ -47,7 +58,8 @@ bool split_next(const struct detector_context *context, const struct profile *pr
         /* Either the first few shards hold one more, or all but the last hold the ceiling. */
         uint64_t shards = *turn / 2, size = length / shards, extra = length % shards;
         bool ceiling = *turn % 2;
-        if (ceiling && (extra == 0 || (size + 1) * (shards - 1) >= length))
+        if ((ceiling && (extra == 0 || (size + 1) * (shards - 1) >= length)) ||
+            are_its_own_slices(context, profile, shards))
             continue;
         split->shards = (size_t)shards;
         split->recorded = false;

@@ -29,6 +29,7 @@ static const struct {
     {detect_negated, false},
     {detect_shard_edge, false},
     {detect_tile_edges, false},
+    {detect_spread_edges, false},
     {detect_shard_scale, false},
     {detect_scaled_box, false},
     {detect_offset, false},

@@ -250,16 +250,88 @@ Test(claims, a_stretch_that_is_no_further_off_than_the_rest_has_no_factor_of_its
     expect("rounding", "");
 }
 
-Test(claims, weights_of_a_narrow_checkpoint_that_never_trained_have_lost_no_bits)
+/* The candidate has the weights of an f16 checkpoint, and the baseline has moved them. */
+static void add_untrained(double mean, double spread, double (*update)(double normal))
 {
     float sides[2][COUNT];
     for (size_t i = 0; i < COUNT; i++) {
-        uint16_t narrow;
-        element_store(&narrow, PARITY_F16, 0, b[i] / 10);
-        sides[1][i] = (float)element_load(&narrow, PARITY_F16, 0);
-        sides[0][i] = sides[1][i] + (float)(3e-4 * tanh(3 * b[(i + 101) % COUNT]));
+        sides[1][i] = (float)element_round(mean + spread * b[i], PARITY_F16);
+        sides[0][i] = sides[1][i] + (float)update(b[(i + 101) % COUNT]);
     }
     for (size_t side = 0; side < 2; side++)
         add_side(side, "weight", PARITY_F32, (struct shape){1, {COUNT}}, sides[side]);
+}
+
+static double steps_of_adam(double normal)
+{
+    return 3e-4 * tanh(3 * normal);
+}
+
+/* Even within half a step of the values from 0.5 to 1. */
+static double undone_cast(double normal)
+{
+    return 0x1p-12 * erf(normal / sqrt(2));
+}
+
+Test(claims, weights_of_a_narrow_checkpoint_that_never_trained_have_lost_no_bits)
+{
+    add_untrained(0, 0.1, steps_of_adam);
     expect("unexplained", "");
+}
+
+Test(claims, nor_have_a_norms_weights_that_moved_by_less_than_a_step)
+{
+    add_untrained(0.75, 0.05, steps_of_adam);
+    expect("unexplained", "");
+}
+
+Test(claims, a_cast_of_such_weights_has)
+{
+    add_untrained(0.75, 0.05, undone_cast);
+    expect("precision", "About 10 bits");
+}
+
+/* The baseline is b in f32, and the candidate is c. */
+static void add_stored_as(parity_dtype dtype)
+{
+    float sides[2][COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        element_store(sides[0], PARITY_F32, i, b[i]);
+        element_store(sides[1], dtype, i, c[i]);
+    }
+    add_side(0, "y", PARITY_F32, (struct shape){1, {COUNT}}, sides[0]);
+    add_side(1, "y", dtype, (struct shape){1, {COUNT}}, sides[1]);
+}
+
+Test(claims, a_cast_alone_is_no_other_order_of_sums)
+{
+    rule = "{norm: {bound: 1e-5}, cast: true}";
+    add_stored_as(PARITY_BF16);
+    expect("rounding", "the same values, cast to bf16");
+}
+
+Test(claims, a_cast_of_other_values_is_no_cast_alone)
+{
+    rule = "{norm: {bound: 1e-5}, cast: true}";
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] += 0.002 * b[i * 389 % COUNT];
+    add_stored_as(PARITY_BF16);
+    expect("rounding", "sums in another order");
+}
+
+Test(claims, a_fine_factor_is_named_and_may_be_a_rounded_divisor)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = 1.0001 * b[i] + 1e-6 * b[i * 389 % COUNT];
+    add_stored_as(PARITY_F32);
+    expect("scale", "1.00010");
+    cr_expect(strstr(test->diagnosis.hint, "rounding of a long sum"));
+}
+
+Test(claims, the_factor_of_a_clipped_gradient_is_no_bug)
+{
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = 1.00002 * b[i];
+    add_stored_as(PARITY_F32);
+    expect("rounding", "a shared factor");
 }

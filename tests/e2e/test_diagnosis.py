@@ -122,3 +122,59 @@ def test_the_ends_of_rows_are_no_edges_of_shards(numparity, tmp_path, rows, leng
     np.save(tmp_path / "c.npy", np.where(np.arange(length) < agreeing, ours, theirs))
     (case,) = numparity.reported("compare", "b.npy", "c.npy", status=1).tests.values()
     assert case["diagnosis"]["kind"] == "unexplained"
+
+
+def diffused(field, steps, tiles=(1, 1), rate=0.2, source=0):
+    """The heat equation. Each tile keeps the halo that it started with."""
+    first = np.pad(field, 1)
+    for _ in range(steps):
+        padded = np.pad(field, 1)
+        field = field + source
+        for axis, count in enumerate(tiles):
+            for way in (-1, 1):
+                now, stale = (np.roll(each, way, axis)[1:-1, 1:-1] for each in (padded, first))
+                tile = np.indices(field.shape)[axis] * count // field.shape[axis]
+                neighbour = np.where(tile == np.roll(tile, way, axis), now, stale)
+                field += rate * (neighbour - padded[1:-1, 1:-1])
+    return field
+
+
+def diagnosis_of(numparity, tmp_path, baseline, candidate):
+    np.save(tmp_path / "b.npy", baseline)
+    np.save(tmp_path / "c.npy", candidate)
+    (case,) = numparity.reported("compare", "b.npy", "c.npy", status=1).tests.values()
+    return case["diagnosis"]
+
+
+def hill(rows, columns):
+    return np.outer(*(np.sin(np.pi * np.arange(1, n + 1) / (n + 1)) for n in (rows, columns)))
+
+
+@pytest.mark.parametrize(
+    ("tiles", "words"),
+    [
+        ((4, 1), "between 4 even parts of the rows, and"),
+        ((1, 3), "between 3 even parts of the columns, and"),
+        ((4, 3), "4 even parts of the rows and 3 even parts of the columns"),
+    ],
+)
+def test_a_stale_halo_is_found_after_its_error_has_spread(numparity, tmp_path, tiles, words):
+    runs = (diffused(hill(64, 60), 100, each) for each in [(1, 1), tiles])
+    diagnosis = diagnosis_of(numparity, tmp_path, *runs)
+    assert diagnosis["kind"] == "shard-edge"
+    assert words in diagnosis["text"]
+
+
+@pytest.mark.parametrize("strength", [0, 1])
+def test_a_wrong_rate_that_shows_most_in_the_middle_is_no_halo(numparity, tmp_path, strength):
+    """Its peak is smooth, or lies on a source."""
+    source = np.zeros((128, 16))
+    source[63:65] = strength
+    runs = (diffused(hill(128, 16) ** 9, 100, rate=rate, source=source) for rate in (0.2, 0.15))
+    assert diagnosis_of(numparity, tmp_path, *runs)["kind"] == "unexplained"
+
+
+def test_a_factor_that_changes_from_row_to_row_suggests_no_shards(numparity, tmp_path):
+    field = hill(64, 64)
+    factors = np.linspace(1.1, 2, 64)[:, None]
+    assert diagnosis_of(numparity, tmp_path, field, factors * field)["kind"] == "unexplained"

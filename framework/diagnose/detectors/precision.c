@@ -63,14 +63,16 @@ static bool has_quiet_part(const struct profiles *profiles, double error)
 }
 
 /* Weights from a narrow checkpoint are short too, and differ from trained ones by steps of one
- * size, or only in the rows that were used. One cast is within a step of every value, and narrow
+ * size, or only in the rows that were used. One cast is within a step of every value, and its
+ * errors are spread evenly, so the largest is at least about sqrt(3) times their level. Narrow
  * arithmetic leaves errors of all sizes everywhere. */
 static bool could_be_rounded(const struct detector_context *context, double error, int bits)
 {
     const struct metrics *metrics = context->metrics;
     double rms = metrics->difference_norm / sqrt(scan_present(context->scan));
-    return metrics->max_rel.value <= ldexp(1, -bits) ||
-           (metrics->max_abs.value >= 2 * rms && !has_quiet_part(&context->scan->profiles, error));
+    if (metrics->max_rel.value <= ldexp(1, -bits))
+        return metrics->max_abs.value >= 1.6 * rms;
+    return metrics->max_abs.value >= 2 * rms && !has_quiet_part(&context->scan->profiles, error);
 }
 
 /* One rounding leaves the low bits zero; a sum of a few rounded terms leaves most of them so. */
@@ -118,6 +120,14 @@ static bool is_spread_evenly(const struct detector_context *context, double erro
            scan->spikes[0].value <= 32 * error && !has_quiet_part(profiles, error);
 }
 
+/* Values that have lost bits to cancellation are noisy in any order, and those of a narrow
+ * checkpoint are no products. */
+static bool has_full_fractions(const struct side_scan *side)
+{
+    int usual_bits = side_bits(side, 0.5);
+    return usual_bits < 0 || usual_bits >= 18;
+}
+
 /* A product of operands cut to 10 bits has a full fraction again. All that shows is white noise
  * of that size, or of a few such products; and, where the operands were truncated, a loss of 0.36
  * steps for each. */
@@ -129,9 +139,8 @@ bool detect_tf32(struct detector_context *context)
     double scatter = relative(energy_residual(total), total.bb);
     bool unbiased = fabs(bias) <= 4 * scatter / sqrt(count);
     bool truncated = bias < -0.55 * step && bias > -0.9 * step && -bias > 1.5 * scatter;
-    /* A baseline that has lost bits to cancellation is that noisy in any order. */
-    int usual_bits = side_bits(&context->scan->baseline, 0.5);
-    if (context->noise.dtype != PARITY_F32 || (usual_bits >= 0 && usual_bits < 18) || count < 128 ||
+    if (context->noise.dtype != PARITY_F32 || !has_full_fractions(&context->scan->baseline) ||
+        !has_full_fractions(&context->scan->candidate) || count < 128 ||
         scatter < 0.17 * step || scatter > step || !(unbiased || truncated) ||
         !is_spread_evenly(context, relative(total.dd, total.bb)))
         return false;

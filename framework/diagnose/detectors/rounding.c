@@ -36,6 +36,27 @@ static const struct profile *narrowest_hot_profile(const struct detector_context
     return best;
 }
 
+/* One rounding to the narrower of two dtypes moves no value by more than half an epsilon. */
+static bool may_be_a_cast(const struct detector_context *context, parity_dtype narrower)
+{
+    return dtype_epsilon(context->baseline->dtype) != dtype_epsilon(context->candidate->dtype) &&
+           context->scan->spikes[0].value <= dtype_epsilon(narrower) / 2;
+}
+
+static const char *usual_cause(const struct detector_context *context, bool leans)
+{
+    parity_dtype narrower =
+        rule_narrower_dtype(context->baseline->dtype, context->candidate->dtype);
+    if (may_be_a_cast(context, narrower))
+        return arena_format(context->arena, "Likely: the same values, cast to %s.",
+                            parity_dtype_name(narrower));
+    return arena_format(
+        context->arena,
+        "Likely: %s. A bug this small would look the same; the `calibrated` rule can tell.",
+        leans ? "a shared factor that was rounded differently, or another rounding mode"
+              : "sums in another order");
+}
+
 bool detect_rounding(struct detector_context *context)
 {
     const struct pair_scan *scan = context->scan;
@@ -53,12 +74,7 @@ bool detect_rounding(struct detector_context *context)
     struct energy total = scan->profiles.total;
     bool leans = energy_fitted(total) > total.dd * fmax(1.0 / 16, 8 / scan_effective_count(scan));
     set_diagnosis(
-        context, DIAGNOSIS_ROUNDING,
-        arena_format(
-            context->arena,
-            "Likely: %s. A bug this small would look the same; the `calibrated` rule can tell.",
-            leans ? "a shared factor that was rounded differently, or another rounding mode"
-                  : "sums in another order"),
+        context, DIAGNOSIS_ROUNDING, usual_cause(context, leans),
         "The difference looks like rounding: %.2g of the norm, %.2g × the epsilon of %s, %s.",
         error, error / noise.epsilon, parity_dtype_name(noise.dtype),
         !leans         ? "with no pattern"

@@ -40,17 +40,6 @@ static bool are_stray_elements(const struct detector_context *context,
            (slice >= 32 && mean_dd < greatest * greatest);
 }
 
-/* The ends of a matrix's rows are its last columns, and suggest no shards. */
-static bool are_the_tensors_own_slices(const struct detector_context *context,
-                                       const struct profile *profile, const struct split *split)
-{
-    const struct shape *shape = &context->baseline->shape;
-    uint64_t slices = 1;
-    for (int dim = 0; dim < shape->ndim && slices < split->shards; dim++)
-        slices *= shape->dims[dim];
-    return profile->dim == FLATTENED && !split->recorded && slices == split->shards;
-}
-
 static bool conclude_edges(struct detector_context *context, const struct profile *profile,
                            const struct edges *edges, double rest)
 {
@@ -75,8 +64,7 @@ bool detect_shard_edge(struct detector_context *context)
         double rest;
         if (find_hot(context, profile, &hot, &rest) && rest_is_quiet(context, rest) &&
             !are_stray_elements(context, profile, &hot, rest) &&
-            edges_find(context, profile, &hot, &edges) &&
-            !are_the_tensors_own_slices(context, profile, &edges.split))
+            edges_find(context, profile, &hot, &edges))
             return conclude_edges(context, profile, &edges, rest);
     }
     return false;
