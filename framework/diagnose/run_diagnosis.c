@@ -3,6 +3,7 @@
 #include "framework/diagnose/diagnose.h"
 #include "framework/diagnose/factor.h"
 #include "framework/diagnose/proposal.h"
+#include "framework/diagnose/tally.h"
 #include "framework/measure/scan/ranking.h"
 
 #include <stdlib.h>
@@ -177,6 +178,13 @@ static void retract_stray_tf32(struct run_diagnosis *run)
                                      result->metrics->rel_norm)};
 }
 
+/* What was seen stays true. */
+static void retract(struct tensor_result *result, const char *hint)
+{
+    result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
+    result->diagnosis.hint = hint;
+}
+
 static bool is_ordinary_outlier(const struct tensor_result *result)
 {
     const struct figure *size = figures_find(&result->diagnosis.evidence, "size");
@@ -214,11 +222,8 @@ static void retract_tipped_outliers(struct run_diagnosis *run)
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (is_ordinary_outlier(result) &&
             (outliers > 1 || (dtype_epsilon(result->dtype) == 0 && differing > 1) ||
-             (jumps_slightly(run, result) && (differing > 1 || differs_beside_outliers(result))))) {
-            result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
-            result->diagnosis.hint =
-                "Rounding can do this at a threshold: a sign, a ReLU, an argmax.";
-        }
+             (jumps_slightly(run, result) && (differing > 1 || differs_beside_outliers(result)))))
+            retract(result, "Rounding can do this at a threshold: a sign, a ReLU, an argmax.");
 }
 
 /* Replicas that were never reduced also move what is computed from them, if only a little. */
@@ -228,10 +233,36 @@ static void retract_drifted_replicas(struct run_diagnosis *run)
     for (size_t i = 0; i < run->count; i++)
         unreduced |= has_kind(&run->tensors[i], DIAGNOSIS_UNREDUCED);
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
-        if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC)) {
-            result->diagnosis.kind = DIAGNOSIS_UNEXPLAINED;
-            result->diagnosis.hint = "It may follow from the tensors that were not reduced.";
-        }
+        if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC))
+            retract(result, "It may follow from the tensors that were not reduced.");
+}
+
+static bool is_local_pattern(const struct tensor_result *result)
+{
+    return result->metrics &&
+           (has_kind(result, DIAGNOSIS_OUTLIER) || has_kind(result, DIAGNOSIS_SHARD_EDGE) ||
+            has_kind(result, DIAGNOSIS_SHARD_SCALE));
+}
+
+/* Among many tensors that differ in no pattern, some place in one or two fits a pattern by chance.
+ * A cause comes first, or is far larger. */
+static void retract_chance_patterns(struct run_diagnosis *run)
+{
+    size_t unexplained = 0, patterns = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        const struct tensor_result *result = &run->tensors[i];
+        patterns += is_local_pattern(result);
+        if (run->roles[i] != ROLE_MATCHING && result->metrics &&
+            has_kind(result, DIAGNOSIS_UNEXPLAINED) && isfinite(result->metrics->rel_norm))
+            run->scratch[unexplained++] = result->metrics->rel_norm;
+    }
+    if (unexplained < 8 * patterns)
+        return;
+    double usual = median_of(run->scratch, unexplained);
+    const struct tensor_result *first = run->input->test->ordered ? count_kinds(run).first : NULL;
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
+        if (result != first && is_local_pattern(result) && result->metrics->rel_norm <= 4 * usual)
+            retract(result, "It may be chance, since many other tensors differ about as much.");
 }
 
 void revise_diagnoses(struct run_diagnosis *run)
@@ -240,6 +271,7 @@ void revise_diagnoses(struct run_diagnosis *run)
     retract_stray_tf32(run);
     retract_tipped_outliers(run);
     retract_drifted_replicas(run);
+    retract_chance_patterns(run);
     double factor = common_factor(run);
     if (factor != 1)
         adopt_factor(run, factor);

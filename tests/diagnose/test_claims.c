@@ -335,3 +335,35 @@ Test(claims, the_factor_of_a_clipped_gradient_is_no_bug)
     add_stored_as(PARITY_F32);
     expect("rounding", "a shared factor");
 }
+
+/* Eight tensors are a tenth off in no pattern. In the first, a quarter is scaled instead. */
+static enum diagnosis_kind kind_among_many(double factor, bool is_ordered)
+{
+    static const char *const names[] = {"b", "c", "d", "e", "f", "g", "h", "i"};
+    for (size_t i = 0; i < COUNT / 4; i++)
+        c[i] *= factor;
+    add_matrix("a");
+    for (size_t i = 0; i < COUNT; i++)
+        c[i] = b[i] + 0.1 * b[i * 389 % COUNT];
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_matrix(names[i]);
+    runs[0]->ordered = runs[1]->ordered = is_ordered;
+    cr_assert(run_finish(runs[0], NULL) && run_finish(runs[1], NULL) &&
+              (test = judge_runs(runs[0], runs[1], rule)));
+    return test->tensors.items[0].diagnosis.kind;
+}
+
+Test(claims, one_pattern_among_many_tensors_that_differ_as_much_may_be_chance)
+{
+    cr_expect_eq(kind_among_many(1.25, false), DIAGNOSIS_UNEXPLAINED);
+}
+
+Test(claims, one_that_is_far_larger_is_not)
+{
+    cr_expect_eq(kind_among_many(3, false), DIAGNOSIS_SHARD_SCALE);
+}
+
+Test(claims, nor_is_one_in_the_first_tensor_to_diverge)
+{
+    cr_expect_eq(kind_among_many(1.25, true), DIAGNOSIS_SHARD_SCALE);
+}

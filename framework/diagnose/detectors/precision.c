@@ -140,8 +140,8 @@ bool detect_tf32(struct detector_context *context)
     bool unbiased = fabs(bias) <= 4 * scatter / sqrt(count);
     bool truncated = bias < -0.55 * step && bias > -0.9 * step && -bias > 1.5 * scatter;
     if (context->noise.dtype != PARITY_F32 || !has_full_fractions(&context->scan->baseline) ||
-        !has_full_fractions(&context->scan->candidate) || count < 128 ||
-        scatter < 0.17 * step || scatter > step || !(unbiased || truncated) ||
+        !has_full_fractions(&context->scan->candidate) || count < 128 || scatter < 0.17 * step ||
+        scatter > step || !(unbiased || truncated) ||
         !is_spread_evenly(context, relative(total.dd, total.bb)))
         return false;
     conclude_precision(

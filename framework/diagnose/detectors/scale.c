@@ -51,9 +51,9 @@ bool detect_scale(struct detector_context *context)
     double dimensions = fmin(total.count, 3 * scan_effective_count(scan));
     bool broad =
         scan_effective_count(scan) >= 256 && fabs(energy_bias(total)) > 2.5 * context->noise.bias;
-    if (is_too_fine(context, total) || scan_present(scan) < 8 ||
-        clarity < (broad ? 2 : 3) || scatter > 0.15 || total.cc == 0 ||
-        pow(clarity, dimensions - 1) < 1e8 || !varies_enough(scan))
+    if (is_too_fine(context, total) || scan_present(scan) < 8 || clarity < (broad ? 2 : 3) ||
+        scatter > 0.15 || total.cc == 0 || pow(clarity, dimensions - 1) < 1e8 ||
+        !varies_enough(scan))
         return false;
     struct factor_meaning meaning = meaning_of(context, total);
     if (scatter > context->noise.scatter && clarity < (meaning.equals ? 5 : 20))
