@@ -17,7 +17,7 @@ enum { EARLIER, LATER };
 struct noise_link {
     size_t neighbours[2]; /* one more than the index of this name in the next step that has it */
     size_t age;           /* how many steps had it before */
-    double level;         /* NaN until it is measured */
+    bool is_measured;
 };
 
 static bool link_name(struct step_noise *noise, json_t *latest, const char *rest, size_t index)
@@ -37,14 +37,14 @@ bool step_noise_start(struct step_noise *noise, const struct comparison *compari
 {
     if (!comparison->evidence || !comparison->evidence->count)
         return true;
-    *noise =
-        (struct step_noise){comparison, names, calloc(names->count + 1, sizeof *noise->links), 0};
+    *noise = (struct step_noise){
+        comparison, names, calloc(names->count + 1, sizeof *noise->links),
+        calloc(names->count + 1, comparison->evidence->count * sizeof *noise->levels), 0};
     json_t *latest = json_object();
-    bool ok = latest && noise->links;
+    bool ok = latest && noise->links && noise->levels;
     uint64_t previous = NO_STEP;
     for (size_t i = 0; ok && i < names->count; i++) {
         struct step_name name = step_name_of(names->items[i].name);
-        noise->links[i].level = NAN;
         noise->steps += name.step != NO_STEP && name.step != previous;
         previous = name.step;
         ok = name.step == NO_STEP || link_name(noise, latest, name.rest, i);
@@ -53,35 +53,37 @@ bool step_noise_start(struct step_noise *noise, const struct comparison *compari
     return ok || fail_no_memory(error);
 }
 
-/* The root mean square of the largest difference. What cannot be measured is left to judging. */
-static double measure_level(const struct comparison *comparison, const char *name)
+/* The root mean square of each run's difference. What cannot be measured is left to judging. */
+static void measure_levels(const struct comparison *comparison, const char *name, double *levels)
 {
     const struct tensor *baseline = run_find(comparison->baseline, name);
     const struct tensor *found[EVIDENCE_MOST_RUNS];
     if (!baseline || baseline->defect || dtype_epsilon(baseline->dtype) == 0 ||
         !shape_elements(&baseline->shape) ||
         !evidence_find(comparison->evidence, baseline, baseline->dtype, found, NULL))
-        return 0;
+        return;
     struct measure_request request = {.baseline = baseline,
                                       .masks = comparison->policy->masks,
                                       .progress = {.context = comparison->progress.context,
                                                    .cancelled = comparison->progress.cancelled}};
-    double norm = 0;
+    double values = (double)(shape_elements(&baseline->shape) * values_per_element(baseline));
     for (size_t k = 0; k < comparison->evidence->count; k++) {
         struct metrics metrics;
         request.candidate = found[k];
         if (measure(&request, &metrics, NULL) && isfinite(metrics.difference_norm))
-            norm = fmax(norm, metrics.difference_norm);
+            levels[k] = metrics.difference_norm / sqrt(values);
     }
-    return norm / sqrt((double)(shape_elements(&baseline->shape) * values_per_element(baseline)));
 }
 
-static double level_at(struct step_noise *noise, size_t index)
+static void add_levels(struct step_noise *noise, size_t index, struct among_steps *among)
 {
-    struct noise_link *link = &noise->links[index];
-    if (isnan(link->level))
-        link->level = measure_level(noise->comparison, noise->names->items[index].name);
-    return link->level;
+    size_t runs = noise->comparison->evidence->count;
+    double *levels = noise->levels + index * runs;
+    if (!noise->links[index].is_measured)
+        measure_levels(noise->comparison, noise->names->items[index].name, levels);
+    noise->links[index].is_measured = true;
+    for (size_t k = 0; k < runs; k++)
+        among->nearby_noise[k] = fmax(among->nearby_noise[k], levels[k]);
 }
 
 /* An update is the difference of two weights, so it moves by their steps rather than its own. A
@@ -99,13 +101,15 @@ struct among_steps step_noise_at(struct step_noise *noise, size_t index)
     struct among_steps among = {.steps = noise->steps};
     if (!noise->steps)
         return among;
-    among.nearby_noise =
+    double least =
         rounding_of_terms(run_find(noise->comparison->baseline, noise->names->items[index].name));
+    for (size_t k = 0; k < noise->comparison->evidence->count; k++)
+        among.nearby_noise[k] = least;
     size_t reach = LEAST_REACH + noise->links[index].age / STEPS_PER_REACH;
     for (int side = EARLIER; side <= LATER; side++) {
         size_t next = noise->links[index].neighbours[side];
         for (size_t taken = 0; next && taken < reach && taken < MOST_REACH; taken++) {
-            among.nearby_noise = fmax(among.nearby_noise, level_at(noise, next - 1));
+            add_levels(noise, next - 1, &among);
             next = noise->links[next - 1].neighbours[side];
         }
     }
@@ -115,5 +119,6 @@ struct among_steps step_noise_at(struct step_noise *noise, size_t index)
 void step_noise_free(struct step_noise *noise)
 {
     free(noise->links);
+    free(noise->levels);
     *noise = (struct step_noise){0};
 }

@@ -12,6 +12,7 @@ struct step_noise {
     const struct comparison *comparison;
     const struct assignments *names;
     struct noise_link *links; /* one for each name */
+    double *levels;           /* for each name and each run of the evidence */
     size_t steps;
 };
 

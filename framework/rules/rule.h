@@ -33,7 +33,9 @@ struct argument {
 /* What the evidence shows of a tensor in a run of steps. All zero in any other run. */
 struct among_steps {
     size_t steps;
-    double nearby_noise; /* its largest root mean square in the steps around the tensor's own */
+
+    /* Of each run, the largest root mean square in the steps around the tensor's own. */
+    double nearby_noise[EVIDENCE_MOST_RUNS];
 };
 
 struct rule {

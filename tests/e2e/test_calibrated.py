@@ -1,71 +1,25 @@
-"""`calibrated` on files: a made-up model whose runs differ by noise of a known size."""
+"""The limits of `calibrated`, on files."""
 
-import functools
 import math
 import random
 
 import numpy as np
 import pytest
-from tensors import save
-
-ROWS, COLUMNS, TENSORS, NOISE = 24, 32, 10, 0.01
-REFERENCE = ["--reference", "reference.safetensors"]
-NOISE_RUNS = [word for k in range(3) for word in ("--noise", f"noise{k}.safetensors")]
-EVIDENCE = REFERENCE + NOISE_RUNS
-
-
-@functools.cache
-def normals(seed):
-    generator = random.Random(seed)
-    return [generator.gauss(0, 1) for _ in range(ROWS * COLUMNS)]
-
-
-def run(seed, noise=NOISE):
-    """Every fourth row is eight times as large as the others, and so is its noise."""
-    sizes = [8 if i // COLUMNS % 4 == 0 else 1 for i in range(ROWS * COLUMNS)]
-    return {
-        f"t{t}": [
-            size * (x + noise * e)
-            for size, x, e in zip(sizes, normals(f"t{t}"), normals(f"{seed}{t}"), strict=True)
-        ]
-        for t in range(TENSORS)
-    }
-
-
-def scaled(tensors, factor):
-    return {name: [x * factor for x in values] for name, values in tensors.items()}
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(name, tensors, dtype="F32", shape=(ROWS, COLUMNS)):
-        save(tmp_path / f"{name}.safetensors", tensors, dtype, list(shape))
-
-    return write
-
-
-@pytest.fixture
-def compare(numparity, write):
-    write("baseline", run("baseline"))
-    write("reference", run("reference", 0), "F64")
-    for k in range(3):
-        write(f"noise{k}", run(f"noise{k}"))
-
-    def compare(candidate, *flags, status, dtype="F32", shape=(ROWS, COLUMNS), compute="bf16"):
-        write("candidate", candidate, dtype, shape)
-        files = ["baseline.safetensors", "candidate.safetensors"]
-        stated = ["--compute", compute] if compute else []
-        return numparity.reported("compare", *files, *flags, *stated, status=status)
-
-    return compare
-
-
-def tensors_of(outcome):
-    return outcome.results["tests"][0]["tensors"]
-
-
-def failures(outcome):
-    return {t["name"]: t["criterion"] for t in tensors_of(outcome) if t["status"] == "fail"}
+from noisy_model import (
+    COLUMNS,
+    EVIDENCE,
+    NOISE,
+    NOISE_RUNS,
+    REFERENCE,
+    ROWS,
+    compare_fixture,  # noqa: F401
+    failures,
+    normals,
+    run,
+    scaled,
+    tensors_of,
+    write_fixture,  # noqa: F401
+)
 
 
 @pytest.mark.parametrize("evidence", [EVIDENCE, REFERENCE, NOISE_RUNS, NOISE_RUNS[:2]])
@@ -278,13 +232,13 @@ def test_limits_follow_the_measured_noise_and_not_the_compute_dtype(compare, wri
     compare(run("untrained", 1e-4), *NOISE_RUNS, status=1)
 
 
-def test_one_number_may_be_a_step_of_compute_off_only_while_runs_are_few(compare, write):
+@pytest.mark.parametrize("runs", [1, 2, 3])
+def test_one_number_follows_its_noise_however_few_the_runs(compare, write, runs):
     for name, value in {"baseline": 0, "noise0": 1, "noise1": -1, "noise2": 0}.items():
         write(name, {"loss": [3 + value * 1e-4]}, shape=())
-    compare({"loss": [3.0015]}, *NOISE_RUNS, status=0, shape=())
-    compare({"loss": [3.0025]}, *NOISE_RUNS, status=1, shape=())
-    compare({"loss": [3.0025]}, *NOISE_RUNS[:4], status=0, shape=())
-    compare({"loss": [3.0025]}, *NOISE_RUNS[:4], status=1, shape=(), compute=None)
+    compare({"loss": [3.0015]}, *NOISE_RUNS[: 2 * runs], status=0, shape=())
+    (loss,) = tensors_of(compare({"loss": [3.0025]}, *NOISE_RUNS[: 2 * runs], status=1, shape=()))
+    assert ("needs three runs" in loss["message"]) == (runs < 3)
 
 
 def test_one_element_of_a_short_vector_may_jump_but_not_all_of_it(compare, write):
@@ -346,18 +300,6 @@ def test_noise_that_would_hide_zeros_makes_a_weak_pass(compare, write):
     compare(noisy("honest"), *NOISE_RUNS[:2], "--strict", status=1)
 
 
-def test_a_copy_of_the_candidate_is_set_aside(compare, write):
-    faulty = scaled(run("honest"), 1.1)
-    write("copy", faulty, "F64")
-    copy = ["--noise", "copy.safetensors"]
-    write("baseline", run("baseline"), "F64")
-    for k in range(3):
-        write(f"noise{k}", run(f"noise{k}"), "F64")
-    outcome = compare(faulty, *copy, *NOISE_RUNS, status=1, dtype="F64")
-    assert "copy.safetensors has the candidate's values" in outcome.output
-    assert "its own evidence" in compare(faulty, *copy, status=2, dtype="F64").output
-
-
 @pytest.mark.parametrize("factor", [2.0**-900, 2.0**900])
 def test_any_magnitude_gives_the_same_verdict(compare, write, factor):
     for name in ("baseline", "noise0"):
@@ -383,119 +325,6 @@ def test_zeros_without_noise_must_stay_zero(compare, write):
     compare(run("honest") | {"t1": zeros}, *NOISE_RUNS[:2], status=0)
     outcome = compare(run("honest") | {"t1": [1e-30, *zeros[1:]]}, *NOISE_RUNS[:2], status=1)
     assert list(failures(outcome)) == ["t1"]
-
-
-def with_element(value):
-    tensors = run("noise1")
-    tensors["t2"][COLUMNS + 9] = value
-    return tensors
-
-
-@pytest.mark.parametrize(
-    ("name", "tensors", "options", "complaint"),
-    [
-        ("noise1", lambda: scaled(run("noise1"), 0), {}, "as much as zeros would"),
-        ("reference", lambda: run("other inputs", 1), {}, "as much as zeros would"),
-        ("noise1", lambda: with_element(math.nan), {}, "not a good run"),
-        ("noise1", lambda: {"t0": run("noise1")["t0"]}, {}, "lacks this tensor"),
-        ("noise1", lambda: run("noise1"), {"shape": (COLUMNS, ROWS)}, "has shape"),
-        ("reference", lambda: run("reference", 0), {"dtype": "BF16"}, "or a wider one"),
-    ],
-)
-def test_bad_evidence_is_refused(compare, write, name, tensors, options, complaint):
-    write(name, tensors(), **options)
-    outcome = compare(run("honest"), *EVIDENCE, status=2)
-    message = outcome.results["tests"][0]["message"]
-    assert complaint in message
-    assert "matched no tensor" not in outcome.output
-    assert f"{name}.safetensors" in message
-
-
-@pytest.mark.parametrize(
-    ("name", "faulty"),
-    [
-        ("noise1", lambda seed: run(seed) | {"t2": run(seed, 0.3)["t2"]}),
-        ("noise1", lambda seed: run(seed, 6.5 * NOISE)),
-        ("noise1", lambda seed: scaled(run(seed), 1.025)),
-        ("reference", lambda seed: run(seed, 0.3)),
-    ],
-)
-def test_an_outlier_excuses_nothing_and_costs_a_correct_run_nothing(compare, write, name, faulty):
-    write(name, faulty(name))
-    message = compare(faulty("candidate"), *EVIDENCE, status=2).results["tests"][0]["message"]
-    assert f"{name}.safetensors, which is an outlier" in message
-    compare(run("honest"), *EVIDENCE, status=0)
-
-
-def test_a_loud_reference_may_explain_a_little_more_than_the_noise_runs(compare, write):
-    """As when bf16 weights lose the small updates that the reference keeps."""
-    write("reference", run("reference", 0.15), "F64")
-    compare(run("honest") | {"t2": run("honest", 6 * NOISE)["t2"]}, *EVIDENCE, status=0)
-    compare(run("honest") | {"t2": run("wrong", 30 * NOISE)["t2"]}, *EVIDENCE, status=2)
-
-
-def flipped(tensors, size):
-    values = tensors["t2"]
-    quiet_places = range(COLUMNS, 4 * COLUMNS)
-    place = min(quiet_places, key=lambda i: abs(abs(normals("t2")[i]) - size))
-    values[place] = -values[place]
-    return tensors
-
-
-def row_moved(tensors):
-    for place in range(2 * COLUMNS, 3 * COLUMNS):
-        tensors["t2"][place] += 0.09
-    return tensors
-
-
-@pytest.mark.parametrize(
-    "faulty",
-    [
-        lambda seed: flipped(run(seed), 0.09),
-        lambda seed: row_moved(run(seed)),
-        lambda seed: run(seed) | {"t2": run(seed, 5 * NOISE)["t2"]},
-        lambda seed: run(seed) | {"t2": scaled(run(seed), 1.03)["t2"]},
-        lambda seed: run(seed, 2 * NOISE),
-        lambda seed: scaled(run(seed), 1.01),
-    ],
-    ids=["sign", "row", "noise", "scale", "shared noise", "shared scale"],
-)
-def test_a_small_bug_in_a_noise_run_does_not_excuse_the_candidates(compare, write, faulty):
-    compare(faulty("candidate"), *EVIDENCE, status=1)
-    write("vouched", faulty("vouched"))
-    evidence = [*EVIDENCE, "--noise", "vouched.safetensors"]
-    message = compare(faulty("candidate"), *evidence, status=2).results["tests"][0]["message"]
-    assert "passes only thanks to the noise run vouched.safetensors" in message
-    compare(run("honest"), *evidence, status=0)
-
-
-def test_an_excused_tensor_does_not_hide_a_plain_failure(compare, write):
-    write("vouched", flipped(run("vouched"), 0.09))
-    candidate = flipped(run("candidate"), 0.09) | {"t5": scaled(run("candidate"), 2)["t5"]}
-    done = compare(candidate, *EVIDENCE, "--noise", "vouched.safetensors", status=1)
-    assert "t2: the candidate passes only thanks to the noise run" in done.output
-
-
-def test_two_loud_runs_vouch_for_each_other(compare, write):
-    for name in ("loud0", "loud1"):
-        write(name, run(name, 5 * NOISE))
-    loud = ["--noise", "loud0.safetensors", "--noise", "loud1.safetensors"]
-    compare(run("honest", 5 * NOISE), *EVIDENCE, *loud[:2], status=2)
-    compare(run("honest", 5 * NOISE), *EVIDENCE, *loud, status=0)
-
-
-def test_a_bug_where_no_other_run_shows_noise_excuses_nothing(compare, write):
-    quiet = {"t2": run("baseline")["t2"]}
-    write("noise0", run("noise0") | quiet)
-    write("noise1", flipped(run("noise1") | {"t2": list(quiet["t2"])}, 1))
-    compare(run("honest") | quiet, *NOISE_RUNS[:4], status=0)
-    compare(flipped(run("honest") | quiet, 1), *NOISE_RUNS[:4], status=2)
-
-
-def test_a_run_with_the_baselines_values_is_no_evidence(compare, write):
-    write("noise0", run("baseline"))
-    assert "shows no noise" in compare(run("honest"), *EVIDENCE, status=0).output
-    assert "found no noise" in compare(run("baseline"), *NOISE_RUNS[:2], status=2).output
 
 
 @pytest.mark.parametrize(

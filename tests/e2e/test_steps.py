@@ -181,6 +181,17 @@ def test_what_the_evidence_shows_in_a_step_nearby_is_allowed(compare, seen_in, s
     compare(run(1, burst_in(20)), noise=burst_in(seen_in), status=status)
 
 
+def test_a_further_run_lowers_no_limit_that_a_step_nearby_has_raised(compare, tmp_path):
+    def burst(size, when):
+        return lambda step, name: size if step == when else 1e-3
+
+    np.savez(tmp_path / "reference", **run(7, burst(0.01, 19)))
+    np.savez(tmp_path / "further", **run(8, burst(2e-3, 20)))
+    flags = "--reference", "reference.npz"
+    for more in (), ("--noise", "further.npz"):
+        compare(run(1, burst(0.019, 20)), *flags, *more, status=0)
+
+
 @pytest.mark.parametrize("steps, status", [(range(20, 23), 0), (range(20, 41), 2)])
 def test_a_noise_run_that_stays_an_outlier_is_refused(compare, tmp_path, steps, status):
     def wrong(step, name):

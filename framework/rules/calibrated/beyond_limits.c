@@ -6,9 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* So few runs say too little of a single number, which may then be a step of `compute` off. */
-enum { FEW_RUNS = 2 };
-
 /* Noise follows the size of the values, so its crest is near the baseline's. This many times that
  * shows jumps, such as Adam makes where a gradient is near zero. */
 static const double JUMP = 2;
@@ -79,17 +76,18 @@ static bool has_jumps(const struct trial *trial, const struct noise_test *test, 
 }
 
 /* Another order of a long sum can lose more than any run shows. Jumps come in groups, and the next
- * run may have a far louder one. A vector of noise may hold squares, as Adam's second moment does,
- * and their ratio is a square too. */
+ * run may have a far louder one. A vector that is zero in theory, as the gradient of a key's bias
+ * is, holds one sum's error. Adam's second moment holds its square, so the factor is squared. */
 static struct noise_test with_outer_limits(const struct trial *trial, struct noise_test test)
 {
+    const struct difference_stats *stats = &test.stats;
     const struct factors *factors = &test.factors;
-    bool is_scarce = test.stats.sheet.values < FEWEST && test.evidence->count <= FEW_RUNS;
-    double lost = rounding_of_sums(is_scarce ? calibrated_compute_dtype(trial) : trial->dtype);
-    test.steps = fmax(lost * test.stats.magnitude / test.stats.level[test.evidence->count + 1], 1);
+    double lost = rounding_of_sums(trial->dtype) * stats->magnitude;
+    test.steps = fmax(lost / stats->level[test.evidence->count + 1], 1);
     for (size_t k = 0; k < test.evidence->count; k++) {
-        if (noise_test_is_vector_of_noise(&test, k))
-            test.widening[k].whole = factors->single / factors->margin;
+        double single = factors->single / factors->margin;
+        if (!stats->sheet.is_matrix && stats->level[k] > MOSTLY_NOISE * stats->magnitude)
+            test.widening[k].whole *= single * factors->single / noise_test_factor(&test, k);
         else if (has_jumps(trial, &test, k))
             test.widening[k].local = factors->place / factors->margin;
     }
@@ -99,11 +97,8 @@ static struct noise_test with_outer_limits(const struct trial *trial, struct noi
 static bool judge_measured(const struct trial *trial, struct noise_test *test, parity_error *error)
 {
     test->steps = 1;
-    for (size_t k = 0; k < test->evidence->count; k++)
-        test->widening[k] = (struct widening){1, 1};
-    struct noise_test outer = with_outer_limits(trial, *test);
     by_step_widen(trial, test);
-    by_step_widen(trial, &outer);
+    struct noise_test outer = with_outer_limits(trial, *test);
     noise_test_whole(&outer, noise_test_has_few_loud_rows(&outer));
     noise_test_whole(test, false);
     noise_test_places(test);

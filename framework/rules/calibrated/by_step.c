@@ -19,18 +19,21 @@ struct unproven {
     uint64_t all_from; /* NO_STEP if the latest step proves something */
 };
 
+double by_step_noise(const struct trial *trial, const struct noise_test *test, size_t run)
+{
+    double nearby =
+        trial->rule->among_steps.nearby_noise[run] * unit_for(trial->metrics->baseline_max);
+    return noise_weight(test->evidence, run) * fmax(test->stats.level[run], nearby);
+}
+
 void by_step_widen(const struct trial *trial, struct noise_test *test)
 {
-    size_t runs = test->evidence->count;
-    double own = test->steps * test->stats.level[runs + 1] / 2;
-    for (size_t k = 0; k < runs; k++)
-        own = fmax(own, test->stats.level[k]);
-    double nearby = trial->rule->among_steps.nearby_noise * unit_for(trial->metrics->baseline_max);
-    double excess = fmax(1, nearby / own);
-    struct factors usual = test->factors;
-    test->factors =
-        (struct factors){excess * usual.run, excess * usual.tensor, excess * usual.place,
-                         excess * usual.single, excess * usual.margin};
+    for (size_t k = 0; k < test->evidence->count; k++) {
+        double own = noise_weight(test->evidence, k) * test->stats.level[k];
+        double noise = by_step_noise(trial, test, k);
+        test->widening[k] = (struct widening){own > 0 ? noise / own : 1, 1};
+        test->nearby_only = fmax(test->nearby_only, own > 0 ? 0 : noise);
+    }
 }
 
 static bool has_noise(const struct evidence *evidence, const struct tensor_result *tensor)

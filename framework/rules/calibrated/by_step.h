@@ -7,7 +7,11 @@
 #include "framework/rules/calibrated/noise_test.h"
 #include "framework/rules/calibrated/whole_run.h"
 
-/* Raises a measured test's factors by as much as the noise in nearby steps exceeds its own. */
+/* The most that a run of a measured test shows, in the tensor's step or in those nearby. */
+double by_step_noise(const struct trial *trial, const struct noise_test *test, size_t run);
+
+/* Sets each run's widening to that over its own noise. No run's depends on another's, so more
+ * evidence lowers no limit. */
 void by_step_widen(const struct trial *trial, struct noise_test *test);
 
 /* The first step in which the evidence differs from the baseline: only there is it sure to show

@@ -40,7 +40,7 @@ static double share_of_largest(const struct difference_stats *stats, size_t subj
 }
 
 /* A short vector has few terms. In f32 and f64, all of it may follow the error of one sum. */
-static double factor_for_terms(const struct noise_test *test, size_t subject)
+double noise_test_factor(const struct noise_test *test, size_t subject)
 {
     const struct difference_stats *stats = &test->stats;
     if (!is_short_vector(&stats->sheet))
@@ -49,18 +49,11 @@ static double factor_for_terms(const struct noise_test *test, size_t subject)
                        test->sums_in_own_dtype ? 1 : share_of_largest(stats, subject));
 }
 
-/* What a run allows for the norm, however the candidate's difference is spread. */
-static double factor_of_run(const struct noise_test *test, size_t run)
-{
-    return noise_test_is_vector_of_noise(test, run) ? test->factors.single
-                                                    : factor_for_terms(test, run);
-}
-
 /* Storing a value counts as a run that is half a step away. */
 static double least_limit(const struct noise_test *test)
 {
     size_t rounding = test->evidence->count + 1;
-    double factor = fmax(factor_for_terms(test, rounding), test->steps * test->factors.tensor);
+    double factor = fmax(noise_test_factor(test, rounding), test->steps * test->factors.tensor);
     return factor * test->stats.level[rounding] / 2;
 }
 
@@ -68,11 +61,12 @@ static double judge_norm(struct noise_test *test, bool is_local)
 {
     const struct difference_stats *stats = &test->stats;
     size_t runs = test->evidence->count;
-    struct figures_of_runs norm = {stats->level, .least_limit = least_limit(test)};
+    double least = fmax(least_limit(test), noise_test_factor(test, runs) * test->nearby_only);
+    struct figures_of_runs norm = {stats->level, .least_limit = least};
     test->noise = stats->level[runs + 1] / 2;
     for (size_t k = 0; k < runs; k++) {
         double noise = noise_weight(test->evidence, k) * stats->level[k];
-        double factor = fmax(factor_of_run(test, k), factor_for_terms(test, runs));
+        double factor = fmax(noise_test_factor(test, k), noise_test_factor(test, runs));
         struct widening widening = test->widening[k];
         test->noise = fmax(test->noise, noise);
         norm.limits[k] = factor * noise * widening.whole * (is_local ? widening.local : 1);
@@ -81,14 +75,14 @@ static double judge_norm(struct noise_test *test, bool is_local)
                             (struct finding){CRITERION_NOISE_RATIO, .noise = test->noise});
 }
 
-/* Half of the limit on the norm is enough for the one direction of the baseline, unless the run's
- * noise lies along it too. */
+/* Half of the run's level is enough for the one direction of the baseline, unless its noise lies
+ * along that too. */
 static double scale_limit_of(const struct noise_test *test, size_t run)
 {
     const struct difference_stats *stats = &test->stats;
-    double weight = noise_weight(test->evidence, run) * test->widening[run].whole;
-    double whole = factor_of_run(test, run) * stats->level[run] / stats->magnitude;
-    return weight * fmin(fmax(whole / 2, test->factors.place * fabs(stats->scale[run])), whole);
+    double along = fmax(stats->level[run] / stats->magnitude / 2, fabs(stats->scale[run]));
+    return noise_test_factor(test, run) * noise_weight(test->evidence, run) *
+           test->widening[run].whole * along;
 }
 
 static double judge_scale(struct noise_test *test)
@@ -96,7 +90,8 @@ static double judge_scale(struct noise_test *test)
     const struct difference_stats *stats = &test->stats;
     size_t runs = test->evidence->count;
     double sizes[MOST_SUBJECTS];
-    struct figures_of_runs scale = {sizes, .least_limit = least_limit(test) / stats->magnitude};
+    double least = fmax(least_limit(test), test->factors.tensor * test->nearby_only);
+    struct figures_of_runs scale = {sizes, .least_limit = least / stats->magnitude};
     for (size_t k = 0; k <= runs; k++)
         sizes[k] = fabs(stats->scale[k]);
     for (size_t k = 0; k < runs; k++)

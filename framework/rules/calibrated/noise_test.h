@@ -28,9 +28,11 @@ struct noise_test {
     struct difference_stats stats;
     bool sums_in_own_dtype;
 
-    /* What the outer limits multiply the inner ones by: for each run, and for rounding alone. */
+    /* What nearby steps and the outer limits multiply each run's limits by, and rounding's. */
     struct widening widening[EVIDENCE_MOST_RUNS];
     double steps;
+
+    double nearby_only; /* the noise of runs that show some in nearby steps, but none here */
 
     bool is_nearer; /* to the reference than the baseline is; false also where it cannot matter */
     const char *weakness; /* what a pass rests on, if not on the inner limits */
@@ -58,12 +60,8 @@ static inline bool noise_test_is_within_limits(const struct noise_test *test)
     return test->worst.size <= test->worst.limit;
 }
 
-/* As the gradient of a key's bias is, which is zero in theory. */
-static inline bool noise_test_is_vector_of_noise(const struct noise_test *test, size_t run)
-{
-    const struct difference_stats *stats = &test->stats;
-    return !stats->sheet.is_matrix && stats->level[run] > MOSTLY_NOISE * stats->magnitude;
-}
+/* For the norm of a subject's difference. */
+double noise_test_factor(const struct noise_test *test, size_t subject);
 
 /* Free the statistics' columns in any case. */
 bool noise_test_measure(const struct trial *trial, struct noise_test *test, parity_error *error);

@@ -22,12 +22,24 @@ static double least_noise(const struct difference_stats *stats, size_t run, doub
     return sqrt(even * even + jump * jump / values);
 }
 
+/* What a run's difference of that size says about the candidate's. */
+static double noise_from(const struct noise_test *test, size_t run, double size)
+{
+    return noise_weight(test->evidence, run) * test->widening[run].whole * size;
+}
+
+/* How many half steps any place may be off, whatever the runs show there. */
+static double least_steps(const struct noise_test *test)
+{
+    return fmax(test->steps, 2 * test->nearby_only / test->stats.level[test->evidence->count + 1]);
+}
+
 /* A candidate that is louder as a whole, as the norm's limit lets it be, is so in every element.
  * Their factor covers that only as far as the factor for a run. */
 static double excess_over(const struct noise_test *test, size_t run)
 {
     const struct factors *factors = &test->factors;
-    double noise = noise_weight(test->evidence, run) * test->stats.level[run];
+    double noise = noise_from(test, run, test->stats.level[run]);
     double ratio = test->stats.level[test->evidence->count] / noise;
     return fmax(fmin(ratio, factors->tensor) / factors->run, 1);
 }
@@ -37,7 +49,7 @@ static double excess_over(const struct noise_test *test, size_t run)
 static void judge_place(struct noise_test *test, struct finding finding, double factor,
                         const double *sizes, const double *expected, double rounding)
 {
-    struct figures_of_runs figures = {sizes, .least_limit = factor * test->steps * rounding};
+    struct figures_of_runs figures = {sizes, .least_limit = factor * least_steps(test) * rounding};
     finding.noise = rounding;
     for (size_t k = 0; k < test->evidence->count; k++) {
         double noise = noise_weight(test->evidence, k) * fmax(sizes[k], expected[k]);
@@ -48,11 +60,10 @@ static void judge_place(struct noise_test *test, struct finding finding, double 
     noise_test_weigh(test, &figures, finding);
 }
 
-/* A short last stretch counts as a whole one, so that chance has no more room there. */
 static double row_level(const struct difference_stats *stats, size_t subject, size_t band)
 {
     return sqrt(row_band_at(stats->rows, stats->subjects, band).squares[subject] /
-                row_band_size(&stats->sheet, stats->sheet.is_matrix ? band : 0));
+                row_band_size(&stats->sheet, band));
 }
 
 static double column_level(const struct difference_stats *stats, size_t subject, size_t band)
@@ -68,9 +79,9 @@ bool noise_test_has_few_loud_rows(const struct noise_test *test)
     double differing = 0, loud = 0;
     for (size_t band = 0; band < stats->sheet.row_bands; band++) {
         double size = row_level(stats, runs, band);
-        double noise = test->steps * row_level(stats, runs + 1, band) / 2;
+        double noise = least_steps(test) * row_level(stats, runs + 1, band) / 2;
         for (size_t k = 0; k < runs; k++)
-            noise = fmax(noise, noise_weight(test->evidence, k) * row_level(stats, k, band));
+            noise = fmax(noise, noise_from(test, k, row_level(stats, k, band)));
         differing += size > 0;
         loud += size > test->factors.tensor * noise;
     }

@@ -1,7 +1,6 @@
 /* The difference must look like the rounding noise that was measured on the baseline itself. */
 #include "framework/rules/rule.h"
-#include "framework/rules/calibrated/noise_test.h"
-#include "framework/rules/calibrated/whole_run.h"
+#include "framework/rules/calibrated/by_step.h"
 #include "framework/tensor/dtype.h"
 
 #include <math.h>
@@ -64,14 +63,18 @@ static struct tensor_noise_summary *summarize(const struct trial *trial,
         .is_nearer = test->is_nearer,
         .epsilon = dtype_epsilon(calibrated_compute_dtype(trial)),
         .step = rounding_of_sums(calibrated_compute_dtype(trial))};
-    /* A few runs give one number each for a shared scale, too few to bound it in every step. */
-    if (trial->rule->among_steps.steps > 1)
-        memo->step = fmax(memo->step, test->noise / stats->magnitude);
     for (size_t k = 0; k <= runs; k++) {
         memo->runs[k].level = stats->level[k];
         memo->runs[k].scale = stats->scale[k];
-        if (k < runs && test->excuses[k].criterion)
+    }
+    for (size_t k = 0; k < runs; k++) {
+        memo->runs[k].noise = by_step_noise(trial, test, k);
+        if (test->excuses[k].criterion)
             memo->runs[k].excuse = describe(trial, &stats->sheet, test->excuses[k]);
+        /* A few runs give one number each for a shared scale, too few to bound it in every step. */
+        if (trial->rule->among_steps.steps > 1)
+            memo->harmless_scale =
+                fmax(memo->harmless_scale, memo->runs[k].noise / stats->magnitude);
     }
     return memo;
 }
@@ -83,6 +86,11 @@ static void report(const struct trial *trial, const struct noise_test *test,
     double magnitude = test->stats.magnitude;
     if (!rule_decide(result, worst.criterion, worst.size / worst.noise, worst.limit / worst.noise))
         result->message = describe(trial, &test->stats.sheet, worst);
+    if (result->message && test->stats.sheet.values == 1 && test->evidence->count < 3)
+        result->message = arena_format(trial->arena,
+                                       "%s; one number needs three runs of evidence to show its "
+                                       "noise reliably",
+                                       result->message);
     result->detectable_scale = test->scale_limit;
     result->weakness = test->weakness;
     result->weak =

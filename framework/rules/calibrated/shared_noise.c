@@ -22,23 +22,25 @@ static double noise_without(const struct evidence *evidence,
     double noise = memo->rounding;
     for (size_t k = 0; k < evidence->count; k++)
         if (k != left_out)
-            noise = fmax(noise, noise_weight(evidence, k) * memo->runs[k].level);
+            noise = fmax(noise, memo->runs[k].noise);
     return noise;
 }
 
 /* The tensor's share of its limit for noise, or its scale error in steps. NaN is no vote: a tensor
- * with the baseline's values would hide the others, and one of pure noise says nothing. */
+ * with the baseline's values would hide the others. */
 static double vote_of(const struct tally *tally, size_t tensor, struct question question)
 {
     const struct tensor_noise_summary *memo = tally->test->tensors.items[tensor].memo;
     double level = memo ? memo->runs[question.subject].level : 0;
-    if (!memo || level == 0 || memo->values < FEWEST || !(level < MOSTLY_NOISE * memo->magnitude))
+    if (!memo || level == 0 || memo->values < FEWEST)
         return NAN;
-    double vote =
-        question.criterion == CRITERION_SHARED_SCALE
-            ? memo->runs[question.subject].scale / memo->step / memo->factors.margin
-            : level / noise_without(tally->evidence, memo, question.left_out) / memo->factors.run;
-    bool is_blameless = memo->is_nearer && question.subject == tally->evidence->count;
+    bool is_scale = question.criterion == CRITERION_SHARED_SCALE;
+    double scale = memo->runs[question.subject].scale / memo->factors.margin;
+    double vote = is_scale ? scale / memo->step
+                           : level / noise_without(tally->evidence, memo, question.left_out) /
+                                 memo->factors.run;
+    bool is_blameless = question.subject == tally->evidence->count &&
+                        (memo->is_nearer || (is_scale && fabs(scale) <= memo->harmless_scale));
     return is_blameless ? copysign(fmin(fabs(vote), 1), vote) : vote;
 }
 
@@ -48,14 +50,11 @@ static int by_value(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Scale errors have signs, so their median counts. Noise counts where an eighth of the tensors, and
- * at least three, reach it. */
+/* Scale errors have signs, so their median counts. Noise counts where an eighth of the tensors and
+ * two more reach it. */
 static size_t deciding_vote(enum criterion criterion, size_t count)
 {
-    if (criterion == CRITERION_SHARED_SCALE)
-        return count / 2;
-    size_t place = (count - 1) * 7 / 8;
-    return place < count - 3 ? place : count - 3;
+    return criterion == CRITERION_SHARED_SCALE ? count / 2 : count - count / 8 - 2;
 }
 
 /* 0 for too few votes. */

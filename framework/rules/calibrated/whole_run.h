@@ -13,8 +13,10 @@ struct tensor_noise_summary {
     double magnitude, rounding; /* root mean squares of the baseline, and of half a sum's step */
     bool is_nearer;             /* to the reference than the baseline is, so that it passes */
     double epsilon, step;       /* of the arithmetic, or of the tensor's dtype if that is coarser */
+    double harmless_scale;      /* that counts for no shared one */
     struct {
         double level, scale;
+        double noise;       /* what a run of the evidence allows for: see by_step_noise */
         const char *excuse; /* how it is an outlier, if the tensor passes only thanks to it */
     } runs[];               /* the evidence, and then the candidate */
 };
