@@ -198,6 +198,9 @@ def test_other_files_are_opened_only_when_asked_for(compare, kind):
     write("run/other.h5", x=VALUES)
     VALUES.tofile("run/other.raw")
     assert "read from other files" in compare(*arguments, "--follow-links", *EXACT, status=0).notes
+    shutil.copy("run/a.h5", "run/b.h5")
+    copied = compare("run/a.h5", "run/b.h5", "--include=x", "--follow-links", status=0)
+    assert "both sides read the same file" in copied.warnings
 
 
 def test_links_within_the_file_are_followed_but_not_in_circles(compare):

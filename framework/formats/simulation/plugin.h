@@ -56,7 +56,8 @@ struct contents {
     struct arena arena;
     ARRAY_OF(struct variable) variables;
     ARRAY_OF(struct attribute) attributes;
-    struct listing followed; /* the names whose data lies in other files */
+    struct listing followed;    /* the names whose data lies in other files */
+    struct strings other_files; /* their paths, perhaps repeated */
     bool is_netcdf;
     double least_size; /* of the file, where the library does not notice that it is truncated */
 };

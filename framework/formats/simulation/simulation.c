@@ -35,6 +35,25 @@ static bool check_size(const struct source *source, const struct contents *conte
                 number_grouped(source->file->size).text, contents->least_size);
 }
 
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* So that the judge notices one that both sides read, or that changes. A missing one has left its
+ * dataset unreadable. */
+static bool watch_other_files(struct run *run, struct strings *paths, parity_error *error)
+{
+    ARRAY_SORT(paths, compare_paths);
+    for (size_t i = 0; i < paths->count; i++) {
+        bool is_new = i == 0 || strcmp(paths->items[i - 1], paths->items[i]) != 0;
+        struct source other = {.file = is_new ? storage_from_file(paths->items[i], NULL) : NULL};
+        if (!source_give_file(&other, run, error))
+            return false;
+    }
+    return true;
+}
+
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
     bool is_classic = is_classic_netcdf(source);
@@ -44,11 +63,13 @@ static bool load(struct run *run, const struct source *source, parity_error *err
     bool ok = file && library_file_describe(file, &contents, error) &&
               check_size(source, &contents, error) && variables_add(run, file, &contents, error) &&
               attributes_add(run, &contents, error) &&
+              watch_other_files(run, &contents.other_files, error) &&
               run_note_listed(run, &contents.followed, error, "read from other files: ");
     if (contents.is_netcdf && !is_classic)
         run->format = "NetCDF-4";
     free(contents.variables.items);
     free(contents.attributes.items);
+    free(contents.other_files.items);
     text_free(&contents.followed.text);
     arena_free(&contents.arena);
     return ok && (!run->arena.failed || fail_no_memory(error));

@@ -74,6 +74,9 @@ const char **hdf5_read_strings(hid_t object, const char *name, struct arena *are
 /* Whether a dataset's data may lie in other files. */
 bool hdf5_lies_outside(hid_t creation);
 
+/* Lists the file of an object that a link led to. */
+void hdf5_list_file_of(hid_t object, struct contents *contents);
+
 /* NULL if all of that data is there. */
 const char *hdf5_why_outside_is_incomplete(struct walk *walk, hid_t dataset, hid_t creation,
                                            double bytes);

@@ -88,8 +88,10 @@ static bool visit_link(hid_t parent, const char *name, H5L_type_t type, const st
     unsigned links;
     if (!identify(object, &own.id, &links, walk->error))
         return false;
-    if (own.id.file != above->id.file)
+    if (own.id.file != above->id.file) {
         listing_add(&walk->contents->followed, "%s", own.path);
+        hdf5_list_file_of(object, walk->contents);
+    }
     if (above->is_alias && ++*own.aliases > MOST_ALIASES)
         return fail(walk->error, PARITY_BAD_FILE,
                     "more than 100,000 of its paths lead through groups with several names; "

@@ -25,15 +25,27 @@ static const char *locate(hid_t dataset, const char *name, struct arena *arena)
                         name);
 }
 
-static const char *why_storage_is_short(hid_t dataset, hid_t creation, double bytes,
-                                        struct arena *arena)
+static const char *list_file(const char *path, struct contents *contents)
 {
+    contents->arena.failed |= path && !ARRAY_APPEND(&contents->other_files, path);
+    return path;
+}
+
+void hdf5_list_file_of(hid_t object, struct contents *contents)
+{
+    list_file(locate(object, ".", &contents->arena), contents);
+}
+
+static const char *why_storage_is_short(hid_t dataset, hid_t creation, double bytes,
+                                        struct contents *contents)
+{
+    struct arena *arena = &contents->arena;
     for (int i = 0; bytes > 0 && i < H5Pget_external_count(creation); i++) {
         char name[PATH_MAX] = "";
         off_t offset = 0;
         hsize_t size = 0;
         (void)H5Pget_external(creation, (unsigned)i, sizeof name - 1, name, &offset, &size);
-        const char *path = locate(dataset, name, arena);
+        const char *path = list_file(locate(dataset, name, arena), contents);
         double needed = fmin(bytes, (double)size);
         struct stat status;
         if (!path || stat(path, &status) != 0 || (double)(status.st_size - offset) < needed)
@@ -57,13 +69,13 @@ const char *hdf5_why_outside_is_incomplete(struct walk *walk, hid_t dataset, hid
     struct arena *arena = &walk->contents->arena;
     size_t sources = 0;
     if (H5Pget_layout(creation) != H5D_VIRTUAL)
-        return why_storage_is_short(dataset, creation, bytes, arena);
+        return why_storage_is_short(dataset, creation, bytes, walk->contents);
     (void)H5Pget_virtual_count(creation, &sources);
     for (size_t i = 0; i < sources; i++) {
         char file[PATH_MAX] = "", name[PATH_MAX] = "";
         (void)H5Pget_virtual_filename(creation, i, file, sizeof file - 1);
         (void)H5Pget_virtual_dsetname(creation, i, name, sizeof name - 1);
-        const char *path = locate(dataset, file, arena);
+        const char *path = list_file(locate(dataset, file, arena), walk->contents);
         if (!path || !holds_its_own_data(path, name, walk->access))
             return arena_format(arena,
                                 "its source %s in %s is missing, is a pattern, or lies in further "
