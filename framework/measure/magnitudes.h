@@ -45,7 +45,8 @@ PORTABLE void block_maxima_merge(struct block_maxima *maxima, const struct block
 }
 
 /* Of the blocks that differ by more than an eighth of their own norm, the first that differs most.
- * All zero if there is none. */
+ * All zero if there is none, and on a GPU. Values beyond 2^300 and its inverse are not looked at.
+ */
 struct unlike_block {
     uint64_t first;
     double baseline, difference; /* sums of squares */

@@ -55,9 +55,10 @@ static struct sums add_block(const struct pair_pass *pass, const struct block *b
     *largest = 0;
     struct sums sums = block_measure(&pass->config, block, &partial->tally);
     block_maxima_add(&partial->maxima, *largest);
-    unlike_block_merge(&partial->unlike,
-                       (struct unlike_block){block->first, wide_value(sums.baseline),
-                                             wide_value(sums.difference)});
+    if (sums.baseline.exponent == 0 && sums.difference.exponent == 0)
+        unlike_block_merge(
+            &partial->unlike,
+            (struct unlike_block){block->first, sums.baseline.fraction, sums.difference.fraction});
     *largest = *largest > so_far ? *largest : so_far;
     return sums;
 }
