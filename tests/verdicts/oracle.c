@@ -143,11 +143,32 @@ static int by_size(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static long double distance(struct number b, struct number c)
+{
+    return hypotl(c.real - b.real, c.imaginary - b.imaginary);
+}
+
+/* Whether the elements that are not nearly equal differ by a good part of their own norm. */
+static bool differing_are_unlike(const struct pairs *pairs)
+{
+    long double greatest = 0, own = 0, apart = 0;
+    for (size_t i = 0; i < pairs->count; i++)
+        greatest = fmaxl(greatest, distance(pairs->b[i], pairs->c[i]));
+    for (size_t i = 0; i < pairs->count; i++) {
+        long double difference = distance(pairs->b[i], pairs->c[i]);
+        apart = hypotl(apart, difference);
+        own = hypotl(own, 1024 * difference >= greatest ? size_of(pairs->b[i]) : 0);
+    }
+    return 8 * apart > own;
+}
+
 /* Where large values may hide the rest, the rest may have to pass alone too. test_masks.py says
  * where it must. Nothing passes that fails as a whole. */
 static struct ruling rule_with_gaps(struct scene *scene, const struct pairs *pairs)
 {
     struct ruling ruling = rule_finite(&scene->terms, pairs);
+    ruling.has_gap = (scene->terms.kind == NORM || scene->terms.kind == REDUCTION) &&
+                     differing_are_unlike(pairs);
     struct number *sorted = scene_alloc(scene, pairs->count, sizeof *sorted);
     memcpy(sorted, pairs->b, pairs->count * sizeof *sorted);
     qsort(sorted, pairs->count, sizeof *sorted, by_size);
@@ -222,6 +243,14 @@ struct ruling oracle_rule(struct scene *scene, enum lean lean)
     }
     if (all.status == VERDICT_PASS && b.count + c.count > 2 && !scene->terms.each_replica)
         return FAILS;
+    /* Across dtypes, the limits between the baseline's replicas are left open. */
+    for (size_t i = 1; i < b.count && all.status == VERDICT_PASS; i++) {
+        struct ruling one = baseline->dtype == candidate->dtype
+                                ? rule_values(scene, b.dense[0], b.dense[i], lean)
+                                : (struct ruling){VERDICT_PASS, .may_fail = true};
+        all.status = one.status;
+        all.may_fail |= one.may_fail;
+    }
     all.weak = all.status == VERDICT_PASS && (all.weak || zeros_pass_too(scene, b.dense[0], lean));
     return all;
 }

@@ -11,8 +11,8 @@ struct ruling {
     enum verdict status; /* before --strict */
     bool weak;
     long double figure; /* what was held against the rule's limit; 0 if it came to nothing */
-    bool has_gap;       /* between large values and the rest, which may then pass weakly, */
-    bool may_fail;      /* or fail, if they would fail by themselves */
+    bool has_gap;  /* between large or equal values and the rest, which may then pass weakly, */
+    bool may_fail; /* or fail, if they would fail by themselves */
 };
 
 struct ruling oracle_rule(struct scene *scene, enum lean lean);
