@@ -50,6 +50,16 @@ def test_every_dtype_in_either_byte_order(compare, chunks):
     assert "never written: unwritten" in compare("a.h5", "a.h5", status=0).stdout
 
 
+def test_big_endian_integers_with_unused_bits_keep_their_sign(compare):
+    values = np.array([-2048, -1, 2047], "i4")
+    with h5py.File("a.h5", "w") as file:
+        stored = h5py.h5t.STD_I16BE.copy()
+        stored.set_precision(12)
+        dataset = h5py.h5d.create(file.id, b"x", stored, h5py.h5s.create_simple((3,)))
+        dataset.write(h5py.h5s.ALL, h5py.h5s.ALL, values)
+    reads_as(compare, "a.h5", x=values)
+
+
 def test_every_chunking(compare):
     values = np.random.default_rng(1).standard_normal((5, 130, 1030), "f4")
     chunkings = [(1, 130, 1030), (5, 1, 1), (5, 130, 1030), (1, 1, 17), (2, 100, 1024), (3, 70, 64)]

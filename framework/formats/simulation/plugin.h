@@ -29,6 +29,7 @@ struct variable_key {
     size_t type_size;
     int rank; /* of the dimensions that a box selects; any others belong to an item's type */
     bool takes_whole_chunks; /* in every box */
+    bool lies_outside;
 };
 
 /* A dataset, or one member of a compound one. */

@@ -103,6 +103,7 @@ static bool read_storage(struct walk *walk, hid_t dataset, hid_t type, struct va
                             has_filter(creation, filters - 1, H5Z_FILTER_DEFLATE);
     if (hdf5_lies_outside(creation)) {
         variable->is_plain = false;
+        variable->key.lies_outside = true;
         listing_add(&walk->contents->followed, "%s", variable->name);
     }
     /* With a user block, what was never written has an offset all the same. */

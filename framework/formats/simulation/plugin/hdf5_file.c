@@ -30,8 +30,7 @@ static herr_t refuse_link(const char *parent_file, const char *parent_group, con
 hid_t hdf5_access_list(bool follows_links)
 {
     hid_t list = H5Pcreate(H5P_DATASET_ACCESS);
-    if (H5Pset_efile_prefix(list, "${ORIGIN}") >= 0 &&
-        (follows_links || H5Pset_elink_cb(list, refuse_link, NULL) >= 0))
+    if (follows_links || H5Pset_elink_cb(list, refuse_link, NULL) >= 0)
         return list;
     hdf5_release(&list);
     return H5I_INVALID_HID;

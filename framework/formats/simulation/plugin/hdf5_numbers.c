@@ -18,11 +18,14 @@ static hid_t integer_type(hid_t type, parity_dtype *dtype)
                   {PARITY_I16, PARITY_U16, H5T_STD_I16LE, H5T_STD_U16LE, H5T_STD_B16LE},
                   {PARITY_I32, PARITY_U32, H5T_STD_I32LE, H5T_STD_U32LE, H5T_STD_B32LE},
                   {PARITY_I64, PARITY_U64, H5T_STD_I64LE, H5T_STD_U64LE, H5T_STD_B64LE}};
-    if (H5Tget_precision(type) > 64)
-        return H5I_INVALID_HID;
-    size_t i = 0;
-    while (i + 1 < COUNT_OF(widths) && H5Tget_size(type) > 1U << i)
+    size_t size = H5Tget_size(type), precision = H5Tget_precision(type), i = 0;
+    while (i + 1 < COUNT_OF(widths) && size > 1U << i)
         i++;
+    /* To a type of its size, libhdf5 would only swap the bytes, and take unused bits for data. */
+    if (H5Tget_order(type) == H5T_ORDER_BE && size == 1U << i && precision < 8 * size)
+        i++;
+    if (precision > 64 || i == COUNT_OF(widths))
+        return H5I_INVALID_HID;
     if (H5Tget_class(type) == H5T_BITFIELD)
         return copy_as(widths[i].bits, widths[i].without, dtype);
     return H5Tget_sign(type) == H5T_SGN_2

@@ -32,6 +32,9 @@ bool hdf5_read_box(int64_t file, bool follows_links, const struct variable_key *
     /* Without a cache of one chunk, each of its rows is read by itself. With one, all of a chunk is
      * read for any part of it. */
     (void)H5Pset_chunk_cache(access, 1, key->takes_whole_chunks ? MOST_CACHED_CHUNK : 0, 1);
+    /* Only if need be: a dataset that our caller has open cannot be opened with another prefix. */
+    if (key->lies_outside && H5Pset_efile_prefix(access, "${ORIGIN}") < 0)
+        return fail_in_hdf5(error);
     SCOPED_ID type = H5Tdecode(key->type);
     SCOPED_ID dataset = H5Dopen2(file, key->path, access);
     SCOPED_ID space = dataset < 0 ? dataset : H5Dget_space(dataset);

@@ -27,6 +27,13 @@ int main(int argc, char **argv)
     wrong += CHECK(pending > 0 && H5Eget_num(H5E_DEFAULT) == pending && errors == 1);
     wrong += CHECK(H5Fget_obj_count(H5F_OBJ_ALL, H5F_OBJ_ALL) == 1);
     wrong += CHECK(H5Gopen2(own, "absent", H5P_DEFAULT) < 0 && errors == 2);
-    wrong += CHECK(H5Fclose(own) >= 0);
+
+    hid_t dataset = H5Dopen2(own, "x", H5P_DEFAULT);
+    parity_set *set = parity_set_open(argv[1], NULL, NULL);
+    parity_result *result = parity_compare(set, set, NULL, NULL);
+    wrong += CHECK(parity_result_exit_status(result) == 0);
+    parity_result_destroy(result);
+    parity_set_destroy(set);
+    wrong += CHECK(H5Dclose(dataset) >= 0 && H5Fclose(own) >= 0);
     return wrong != 0;
 }
