@@ -61,6 +61,16 @@ static void judge_against_itself(struct run *run)
     policy_free(policy);
 }
 
+void fuzz_use_run(struct run *run)
+{
+    bool is_small = run->tensors.count <= MOST_TENSORS;
+    for (size_t i = 0; i < run->tensors.count && i < MOST_TENSORS; i++)
+        is_small &= read_both_ends(&run->tensors.items[i]);
+    if (is_small)
+        judge_against_itself(run);
+    run_free(run);
+}
+
 bool fuzz_files(const struct text *input)
 {
     struct arena arena = {0};
@@ -80,11 +90,6 @@ bool fuzz_files(const struct text *input)
     arena_free(&arena);
     if (!run)
         return fuzz_refused(&error);
-    bool is_small = run->tensors.count <= MOST_TENSORS;
-    for (size_t i = 0; i < run->tensors.count && i < MOST_TENSORS; i++)
-        is_small &= read_both_ends(&run->tensors.items[i]);
-    if (is_small)
-        judge_against_itself(run);
-    run_free(run);
+    fuzz_use_run(run);
     return true;
 }

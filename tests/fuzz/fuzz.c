@@ -18,8 +18,10 @@ static const struct {
     {"metadata", fuzz_files},    {"policy", fuzz_policy},   {"layout", fuzz_layout},
     {"results", fuzz_results},   {"digests", fuzz_digests}, {"table", fuzz_files},
     {"described", fuzz_files},   {"trainers", fuzz_files},  {"folders", fuzz_files},
-    {"netcdf", fuzz_files},      {"hdf5", fuzz_files},      {"pairs", fuzz_pairs},
-    {"views", fuzz_views},
+    {"netcdf", fuzz_files},      {"pairs", fuzz_pairs},     {"views", fuzz_views},
+#ifdef FUZZ_HDF5
+    {"hdf5", fuzz_hdf5},
+#endif
 };
 
 static char folder[PATH_MAX];

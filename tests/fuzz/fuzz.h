@@ -5,11 +5,12 @@
 
 #include "framework/base/text.h"
 #include "framework/results/results.h"
+#include "framework/tensor/run.h"
 
 /* Whether the parser accepted the input, which is followed by a zero byte. */
 typedef bool fuzz_target(const struct text *input);
 
-fuzz_target fuzz_digests, fuzz_files, fuzz_layout, fuzz_pairs, fuzz_policy, fuzz_results,
+fuzz_target fuzz_digests, fuzz_files, fuzz_hdf5, fuzz_layout, fuzz_pairs, fuzz_policy, fuzz_results,
     fuzz_views;
 
 /* Exits if there is none of that name. */
@@ -28,6 +29,9 @@ void fuzz_write(const char *path, const char *bytes, size_t size);
 
 /* Writes the files that a bundle holds; see bundle.c. Returns the path to open. */
 const char *bundle_unpack(const struct text *bundle, struct arena *arena);
+
+/* Reads its elements, judges it against itself, and frees it. */
+void fuzz_use_run(struct run *run);
 
 /* Renders every report, and checks that no text became markup or a control sequence. */
 void fuzz_render(const struct results *results);

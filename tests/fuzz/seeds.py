@@ -4,6 +4,7 @@ import io
 import itertools
 import json
 import pickle
+import random
 import re
 import struct
 import subprocess
@@ -11,7 +12,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import h5py
 import netCDF4
 import numpy as np
 
@@ -225,8 +225,8 @@ def pairs_seeds():
     yield saved + annotated("initial", [1, 1, -9, 1, 1, 1])
 
 
-def netcdf_seeds(scratch, kinds=("NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA")):
-    for kind in kinds:
+def netcdf_seeds(scratch):
+    for kind in ("NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA"):
         with netCDF4.Dataset(scratch, "w", format=kind) as file:
             file.title = "t"
             file.createDimension("time", None)
@@ -241,14 +241,11 @@ def netcdf_seeds(scratch, kinds=("NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA")):
         yield piece("a", scratch.read_bytes())
 
 
-def hdf5_seeds(scratch):
-    with h5py.File(scratch, "w") as file:
-        file.create_dataset("g/u", data=np.ones((3, 4)), chunks=(2, 2), compression=1, shuffle=True)
-        file["records"] = np.zeros(2, [("n", ">i2"), ("v", "f4", 2), ("s", "S2")])
-        file["z"], file["flag"], file["link"] = [1j], [True], h5py.SoftLink("g/u")
-        file["z"].attrs.update(unit="m", sizes=[1, 2])
-    yield piece("a", scratch.read_bytes())
-    yield from netcdf_seeds(scratch, ["NETCDF4"])
+def hdf5_seeds():
+    """Steps of 48 bytes; see hdf5/hdf5.c. The first makes a plain dataset, the rest anything."""
+    plain = bytes([0, 0, 6, 8, 0, 8]).ljust(48, b"\0")
+    for seed in range(5, 20):
+        yield plain + random.Random(seed).randbytes(48 * 12)
 
 
 def views_seeds():
@@ -364,7 +361,7 @@ def write_seeds(numparity, destination):
         "folders": folders_seeds(),
         "pairs": pairs_seeds(),
         "netcdf": netcdf_seeds(destination / "scratch"),
-        "hdf5": hdf5_seeds(destination / "scratch"),
+        "hdf5": hdf5_seeds(),
         "views": views_seeds(),
         "table": table_seeds(),
         "described": described_seeds(),
