@@ -173,10 +173,10 @@ def test_a_number_with_a_label_is_a_number(compare, top, row, names):
 
 
 @pytest.mark.parametrize("top", ["", "i x\n"])
-@pytest.mark.parametrize("count", [1, 2])
-def test_labels_must_be_equal(compare, top, count):
+@pytest.mark.parametrize("old", ["Norm=", "Norm=2"])
+def test_labels_must_be_equal(compare, top, old):
     table = top + "1 Norm=1.5\n2 Norm=2.5\n"
-    compare(write("a.txt", table), write("b.txt", table.replace("Norm", "Mass", count)), status=1)
+    compare(write("a.txt", table), write("b.txt", table.replace(old, "d" + old)), status=1)
 
 
 def test_labels_in_a_header_or_a_title_make_no_row(compare):
