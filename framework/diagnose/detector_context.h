@@ -35,7 +35,7 @@ detector detect_mask, detect_non_finite, detect_unreduced, detect_unequal_replic
     detect_outlier, detect_shard_scale, detect_scaled_box, detect_transposed,
     detect_permuted_slices, detect_moved_elements, detect_scaled_scalar, detect_other_tensor,
     detect_truncated, detect_negated, detect_tile_edges, detect_spread_edges, detect_offset,
-    detect_tf32, detect_last_digit, detect_rounding, detect_nothing;
+    detect_tf32, detect_last_digit, detect_rounding, detect_fine_factor, detect_nothing;
 
 /* Sets the diagnosis, and returns true. The hint may be NULL. */
 bool set_diagnosis(struct detector_context *context, enum diagnosis_kind kind, const char *hint,

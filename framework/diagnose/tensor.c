@@ -26,7 +26,7 @@ static const struct {
     {detect_transposed, false},     {detect_permuted_slices, false},
     {detect_moved_elements, false}, {detect_outlier, false},
     {detect_tf32, false},           {detect_rounding, false},
-    {detect_nothing, false},
+    {detect_fine_factor, false},    {detect_nothing, false},
 };
 
 static bool is_farther(const struct metrics *a, const struct metrics *b)

@@ -324,8 +324,8 @@ Test(claims, a_fine_factor_is_named_and_may_be_a_rounded_divisor)
     for (size_t i = 0; i < COUNT; i++)
         c[i] = 1.0001 * b[i] + 1e-6 * b[i * 389 % COUNT];
     add_stored_as(PARITY_F32);
-    expect("scale", "1.00010");
-    cr_expect(strstr(test->diagnosis.hint, "rounding of a long sum"));
+    expect("unexplained", "is 1.00010 × the baseline");
+    cr_expect(strstr(test->diagnosis.hint, "rounding of a divisor"));
 }
 
 Test(claims, the_factor_of_a_clipped_gradient_is_no_bug)

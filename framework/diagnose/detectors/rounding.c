@@ -112,6 +112,23 @@ static const char *remark(const struct detector_context *context, const char *wh
     return ", in no pattern that is known";
 }
 
+/* Correct runs have such factors too, where gradients are clipped by a norm that has rounded. */
+bool detect_fine_factor(struct detector_context *context)
+{
+    struct energy total = context->scan->profiles.total;
+    double bias = energy_bias(total);
+    if (fabs(bias) > context->noise.bias || scan_effective_count(context->scan) < 8 ||
+        !(energy_fitted(total) > 100 * energy_residual(total)))
+        return false;
+    set_diagnosis(context, DIAGNOSIS_UNEXPLAINED,
+                  "So fine a factor can be a wrong constant, or the rounding of a divisor such as "
+                  "a gradient's norm. The `calibrated` rule can tell.",
+                  "The candidate is %#.*g × the baseline, give or take %.2g of its norm.",
+                  factor_digits(1 + bias), 1 + bias, relative(energy_residual(total), total.cc));
+    add_evidence(context, "factor", 1 + bias);
+    return true;
+}
+
 bool detect_nothing(struct detector_context *context)
 {
     const struct metrics *metrics = context->metrics;

@@ -33,15 +33,6 @@ static bool varies_enough(const struct pair_scan *scan)
     return variance > 1e-9 * total.bb && bias * bias * variance >= 4 * energy_residual(total);
 }
 
-/* A long sum in a divisor can make a factor of up to the noise's bias. So fine a factor counts only
- * if it is well beyond all other rounding, and leaves almost nothing. */
-static bool is_too_fine(const struct detector_context *context, struct energy total)
-{
-    double bias = fabs(energy_bias(total));
-    return bias <= context->noise.bias &&
-           (bias <= 2 * context->noise.scatter || clarity_of(total) < 20);
-}
-
 bool detect_scale(struct detector_context *context)
 {
     const struct pair_scan *scan = context->scan;
@@ -51,17 +42,13 @@ bool detect_scale(struct detector_context *context)
     double dimensions = fmin(total.count, 3 * scan_effective_count(scan));
     bool broad =
         scan_effective_count(scan) >= 256 && fabs(energy_bias(total)) > 2.5 * context->noise.bias;
-    if (is_too_fine(context, total) || scan_present(scan) < 8 || clarity < (broad ? 2 : 3) ||
-        scatter > 0.15 || total.cc == 0 || pow(clarity, dimensions - 1) < 1e8 ||
-        !varies_enough(scan))
+    if (fabs(energy_bias(total)) <= context->noise.bias || scan_present(scan) < 8 ||
+        clarity < (broad ? 2 : 3) || scatter > 0.15 || total.cc == 0 ||
+        pow(clarity, dimensions - 1) < 1e8 || !varies_enough(scan))
         return false;
     struct factor_meaning meaning = meaning_of(context, total);
     if (scatter > context->noise.scatter && clarity < (meaning.equals ? 5 : 20))
         return false;
-    if (fabs(energy_bias(total)) <= context->noise.bias)
-        meaning = (struct factor_meaning){
-            .hint = "Likely: a constant that differs in a late digit, or the rounding of a long "
-                    "sum in a divisor, such as a norm."};
     double factor =
         fabs(context->metrics->scale) < 0.5 ? context->metrics->scale : 1 + energy_bias(total);
     set_diagnosis(context, DIAGNOSIS_SCALE, meaning.hint,
