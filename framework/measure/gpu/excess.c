@@ -19,8 +19,7 @@ static void begin(struct joint_pass *joint, void *scratch)
 static void finish(struct joint_pass *joint)
 {
     const struct gpu_values *sides = joint->job.pair.stretch.of;
-    if (sides[0].parts + sides[1].parts == 2 && !joint->metrics.non_finite_mismatched &&
-        !joint->metrics.baseline_non_finite.nan && !joint->metrics.baseline_non_finite.infinite &&
+    if (sides[0].parts + sides[1].parts == 2 && !has_non_finite(&joint->metrics) &&
         (joint->extremes = gpu_pass_allocate(&joint->pass, sizeof *joint->extremes)))
         gpu_fetch(&joint->pass, joint->extremes, joint->job.extremes.found,
                   sizeof *joint->extremes);

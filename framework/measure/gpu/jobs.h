@@ -55,7 +55,7 @@ struct gpu_stretch {
 
 /* A stretch is cut into tiles by its length alone. One block makes the partial of a tile, and the
  * partials are folded in order, so the grid changes no sum. */
-enum { MOST_TILES = 8192, FOLDED_AT_ONCE = 128, FOLD_ROOM = MOST_TILES / FOLDED_AT_ONCE };
+enum { MOST_TILES = 4096, FOLDED_AT_ONCE = 64, FOLD_ROOM = MOST_TILES / FOLDED_AT_ONCE };
 
 struct tiles {
     unsigned items, each, count;

@@ -33,10 +33,12 @@ void gpu_clear(struct gpu_pass *pass, void *memory, size_t bytes)
                                       &pass->error, "cudaMemsetAsync of %zu bytes", bytes);
 }
 
-static unsigned fold_once(struct gpu_pass *pass, enum statistics_kernel kernel, struct fold_job job)
+static unsigned fold_once(struct gpu_pass *pass, enum statistics_kernel kernel, size_t size,
+                          struct fold_job job)
 {
     unsigned left = (unsigned)divide_up(job.count, FOLDED_AT_ONCE);
-    gpu_launch(pass, (struct gpu_work){kernel, &job, left, .threads = WARP_THREADS});
+    unsigned threads = threads_for(job.count * size / sizeof(uint64_t));
+    gpu_launch(pass, (struct gpu_work){kernel, &job, left, .threads = threads});
     return left;
 }
 
@@ -46,10 +48,10 @@ void gpu_fold(struct gpu_pass *pass, enum statistics_kernel kernel, void *partia
     _Static_assert(FOLD_ROOM <= FOLDED_AT_ONCE, "two rounds must be enough");
     if (count > FOLDED_AT_ONCE) {
         void *room = (char *)partials + count * size;
-        count = fold_once(pass, kernel, (struct fold_job){partials, room, count});
+        count = fold_once(pass, kernel, size, (struct fold_job){partials, room, count});
         partials = room;
     }
-    fold_once(pass, kernel, (struct fold_job){partials, total, count});
+    fold_once(pass, kernel, size, (struct fold_job){partials, total, count});
 }
 
 void gpu_send(struct gpu_pass *pass, void *to_host, const void *from, size_t bytes)

@@ -1,4 +1,4 @@
-"""Time every exact reduction on a GPU beside PyTorch's, in f32 and bf16.
+"""Time every exact reduction and assert_close on a GPU beside PyTorch's, in f32 and bf16.
 
     against_torch.py [--shrink N] [--device cpu]
 
@@ -22,7 +22,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from numparity._library import DTYPES, Error, lib  # isort: skip (PyTorch's libraries load first)
+from numparity import assert_close  # isort: skip (PyTorch's libraries load first)
+from numparity._library import DTYPES, Error, lib  # isort: skip
 
 NAMES = {torch.float32: "f32", torch.bfloat16: "bf16"}
 Work = Callable[[], Tensor]
@@ -106,6 +107,17 @@ class Inputs:
         norm = partial(torch.linalg.vector_norm, x)
         yield Row(f"norm {n}", exact("norm2", (), x, self.dtype, n), norm, target)
 
+    def close(self, n: int) -> Iterator[Row]:
+        x = self.values(n)
+        y = x * (1 + torch.finfo(self.dtype).eps * torch.rand_like(x))
+
+        def work(check: Callable[..., None]) -> Tensor:
+            check(y, x, rtol=2e-2, atol=0)
+            return x[:1]
+
+        ours, theirs = partial(work, assert_close), partial(work, torch.testing.assert_close)
+        yield Row(f"assert_close {n}", ours, theirs, None)
+
     def axis(self, outer: int, length: int, inner: int) -> Iterator[Row]:
         sizes = outer, length, inner
         x, room = self.values(*sizes), self.room("sum_axis", *sizes)
@@ -155,6 +167,7 @@ def problems(shrink: int) -> list[tuple[Any, ...]]:
     return [
         (Inputs.whole, (1 << 27) // shrink**2),
         (Inputs.gemm, *cut(4096, 4096, 4096)),
+        (Inputs.close, (1 << 27) // shrink**2),
         *((Inputs.axis, *cut(*sizes)) for sizes in axes),
         (Inputs.buffers, *cut(8, 1 << 23)),
         (Inputs.scatter, *cut(32000, 32768, 2048)),

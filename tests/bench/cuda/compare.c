@@ -16,7 +16,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ELEMENTS = 1 << 27, EMULATED_ELEMENTS = 1 << 16, WIDTH = 4096 };
+enum { ELEMENTS = 1 << 27, EMULATED_ELEMENTS = 1 << 17, WIDTH = 4096, VOCABULARY = 1 << 17 };
 
 static void *const STREAM = (void *)1; /* cudaStreamLegacy */
 
@@ -26,7 +26,7 @@ enum third_run { NO_THIRD, THIRD_IS_NOISE, THIRD_IS_INITIAL };
 static const struct row {
     const char *name, *policy;
     double target;
-    bool transposed;
+    bool transposed, is_wide;
     enum third_run third;
 } rows[] = {
     {"fixed", "fixed: {atol: 1e-5, rtol: 2e-2}", .target = 1.25},
@@ -34,6 +34,7 @@ static const struct row {
     {"outliers", "fixed: {atol: 1e-5, rtol: 2e-2, outliers: 0.01}", .target = 0},
     {"reduction", "reduction: {terms: 32}", .target = 0},
     {"logits", "logits: {}", .target = 0},
+    {"logits, 131072 wide", "logits: {}", .is_wide = true},
     {"calibrated, 1 noise run", "calibrated: {}", .third = THIRD_IS_NOISE},
     {"fixed, initial", "fixed: {atol: 1, rtol: 0}", .third = THIRD_IS_INITIAL},
     {"fixed, masked", "{fixed: {atol: 1e-5, rtol: 2e-2}, mask: nan}", .target = 0},
@@ -103,8 +104,9 @@ static bool make_run(struct problem *pair, size_t elements, uint64_t seed, void 
 
 static void run_row(struct race *race, const struct row *row, size_t elements)
 {
+    size_t width = row->is_wide ? VOCABULARY : WIDTH;
     parity_view view = PARITY_VIEW(.dtype = race->dot.dtype, .ndim = 2, .stream = STREAM,
-                                   .shape = {elements / WIDTH, WIDTH});
+                                   .shape = {elements / width, width});
     if (row->transposed)
         view.strides[0] = 1, view.strides[1] = (int64_t)view.shape[0];
     race->views[0] = race->views[1] = view;

@@ -58,14 +58,6 @@ DEVICE_INLINE void measure_tile(const pair_job &job, unsigned first, unsigned en
     store_sums(to);
 }
 
-/* One lane alone would hold the whole struct in registers. */
-template <class T> DEVICE_INLINE void copy_as_warp(T &to, const T &from)
-{
-    for (unsigned i = threadIdx.x; i < sizeof(T) / sizeof(uint64_t); i += WARP_THREADS)
-        memcpy(reinterpret_cast<uint64_t *>(&to) + i, reinterpret_cast<const uint64_t *>(&from) + i,
-               sizeof(uint64_t));
-}
-
 /* For elements from `first` on, in rising order. */
 template <parity_dtype D> DEVICE_INLINE void begin_tally(const pair_job &job, unsigned first)
 {
@@ -87,8 +79,8 @@ DEVICE_INLINE void store_tally(const pair_job &job, pair_partial &to)
         all.first_mismatch_values[threadIdx.x] = load_real(
             job.stretch.of[threadIdx.x], unsigned(all.first_mismatch - job.stretch.first));
     __syncthreads();
-    copy_as_warp(to.tally, lanes[0].tally);
-    copy_as_warp(to.maxima, warp_maxima);
+    copy_as_block(&to.tally, &lanes[0].tally);
+    copy_as_block(&to.maxima, &warp_maxima);
 }
 
 DEVICE_INLINE void take_sample(const pair_job &job)

@@ -5,6 +5,7 @@
 #include "framework/measure/gpu/kernels/binades.cuh"
 #include "framework/measure/gpu/kernels/digest.cuh"
 #include "framework/measure/gpu/kernels/excess.cuh"
+#include "framework/measure/gpu/kernels/fold.cuh"
 #include "framework/measure/gpu/kernels/joint.cuh"
 #include "framework/measure/gpu/kernels/staging.cuh"
 

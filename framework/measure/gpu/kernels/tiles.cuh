@@ -92,21 +92,11 @@ template <class T> DEVICE_INLINE void store_partial(T own, T &partial)
         partial = total;
 }
 
-static __shared__ uint64_t fold_memory[WARP_THREADS * sizeof(pair_partial) / sizeof(uint64_t)];
-
-template <class T> KERNEL(WARP_THREADS) fold(const fold_job job)
+/* Every thread of the block calls this. One alone would wait for each word in turn. */
+template <class T> DEVICE_INLINE void copy_as_block(T *to, const T *from, unsigned count = 1)
 {
-    static_assert(WARP_THREADS * sizeof(T) <= sizeof fold_memory, "fold_memory is too small");
-    constexpr unsigned each = FOLDED_AT_ONCE / WARP_THREADS;
-    T *items = reinterpret_cast<T *>(fold_memory);
-    for (unsigned group = blockIdx.x; group * FOLDED_AT_ONCE < job.count; group += gridDim.x) {
-        const unsigned first = group * FOLDED_AT_ONCE + threadIdx.x * each;
-        items[threadIdx.x] = T{};
-#pragma unroll 1
-        for (unsigned i = first; i < first + each && i < job.count; i++)
-            merge(items[threadIdx.x], static_cast<const T *>(job.from)[i]);
-        merge_threads([&](unsigned to, unsigned next) { merge(items[to], items[next]); });
-        if (threadIdx.x == 0)
-            static_cast<T *>(job.to)[group] = items[0];
-    }
+    uint64_t *__restrict__ words = reinterpret_cast<uint64_t *>(to);
+#pragma unroll 8
+    for (unsigned i = threadIdx.x; i < count * sizeof(T) / sizeof *words; i += blockDim.x)
+        memcpy(words + i, reinterpret_cast<const uint64_t *>(from) + i, sizeof *words);
 }
