@@ -26,3 +26,22 @@ DEVICE_INLINE size_t grid_threads()
 {
     return size_t(gridDim.x) * blockDim.x;
 }
+
+/* Calls use(fetch(i), i) for i = first, first + step, ... below `end`, with several loads in
+ * flight. */
+template <int AT_ONCE, class Fetch, class Use>
+DEVICE_INLINE void for_each_fetched(size_t first, size_t end, size_t step, Fetch fetch, Use use)
+{
+#pragma unroll 1
+    for (size_t i = first; i < end; i += AT_ONCE * step) {
+        decltype(fetch(i)) fetched[AT_ONCE] = {};
+#pragma unroll
+        for (int j = 0; j < AT_ONCE; j++)
+            if (i + j * step < end)
+                fetched[j] = fetch(i + j * step);
+#pragma unroll
+        for (int j = 0; j < AT_ONCE; j++)
+            if (i + j * step < end)
+                use(fetched[j], i + j * step);
+    }
+}

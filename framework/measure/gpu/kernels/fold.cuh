@@ -30,7 +30,7 @@ template <class T> KERNEL(WIDE_THREADS) fold(const fold_job job)
         const unsigned first = group * FOLDED_AT_ONCE;
         unsigned count =
             job.count - first < FOLDED_AT_ONCE ? job.count - first : unsigned(FOLDED_AT_ONCE);
-        copy_as_block(items, static_cast<const T *>(job.from) + first, count);
+        copy_as_block<6>(items, static_cast<const T *>(job.from) + first, count);
         __syncthreads();
 #pragma unroll 1
         for (; count > 1; count = (count + 1) / 2)

@@ -92,11 +92,15 @@ template <class T> DEVICE_INLINE void store_partial(T own, T &partial)
         partial = total;
 }
 
-/* Every thread of the block calls this. One alone would wait for each word in turn. */
-template <class T> DEVICE_INLINE void copy_as_block(T *to, const T *from, unsigned count = 1)
+/* nvcc turns a memcpy between pointers into loads of single bytes. */
+typedef uint64_t __attribute__((may_alias)) any_word;
+
+/* Every thread of the block calls this. */
+template <int AT_ONCE = 2, class T>
+DEVICE_INLINE void copy_as_block(T *to, const T *from, unsigned count = 1)
 {
-    uint64_t *__restrict__ words = reinterpret_cast<uint64_t *>(to);
-#pragma unroll 8
-    for (unsigned i = threadIdx.x; i < count * sizeof(T) / sizeof *words; i += blockDim.x)
-        memcpy(words + i, reinterpret_cast<const uint64_t *>(from) + i, sizeof *words);
+    for_each_fetched<AT_ONCE>(
+        threadIdx.x, count * sizeof(T) / sizeof(any_word), blockDim.x,
+        [=](size_t i) -> uint64_t { return reinterpret_cast<const any_word *>(from)[i]; },
+        [=](uint64_t word, size_t i) { reinterpret_cast<any_word *>(to)[i] = word; });
 }

@@ -17,7 +17,7 @@ DEVICE_INLINE pack_bounds<D> enclose_packs(Source source, size_t count, size_t f
 #pragma unroll
     for (int i = 0; i < pack_length<D>; i++)
         bounds.each[i] = bounds_begin<D>(count > 0);
-    for_each_fetched(
+    for_each_fetched<PACKS_AT_ONCE>(
         first, count, step, [=](size_t term) { return __ldcs(source(term)); },
         [&](uint4 terms, size_t) {
 #pragma unroll

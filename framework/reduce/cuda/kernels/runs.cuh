@@ -25,7 +25,7 @@ DEVICE_INLINE interval enclose_run(const void *x, const void *y, size_t n, size_
     const bool in_step = K != KERNEL_DOT || (uintptr_t(x) - uintptr_t(y)) % PACK_BYTES == 0;
     const size_t packs = in_step && head < n ? (n - head) / pack_length<D> : 0;
     interval sum = interval_begin(true);
-    for_each_fetched(
+    for_each_fetched<PACKS_AT_ONCE>(
         member, packs, members,
         [=](size_t pack) {
             const uint4 first = load_pack<D>(x, head, pack);

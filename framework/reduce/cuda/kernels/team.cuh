@@ -1,5 +1,4 @@
-/* Threads that share a sum, and keep several loads in flight. Kernels that use teams are launched
- * with whole warps. */
+/* Threads that share a sum. Kernels that use teams are launched with whole warps. */
 #pragma once
 
 #include "framework/reduce/cuda/kernels/enclosure.cuh"
@@ -25,24 +24,6 @@ DEVICE_INLINE void for_each_unit(size_t units, unsigned members, bool adjacent, 
         const bool inside = first + place < units;
         work(inside ? first + place : units - 1,
              team{member, members, adjacent ? 1 : teams, inside && member == 0});
-    }
-}
-
-/* Calls use(fetch(i), i) for i = first, first + step, ... below `end`. */
-template <int AT_ONCE = PACKS_AT_ONCE, class Fetch, class Use>
-DEVICE_INLINE void for_each_fetched(size_t first, size_t end, size_t step, Fetch fetch, Use use)
-{
-#pragma unroll 1
-    for (size_t i = first; i < end; i += AT_ONCE * step) {
-        decltype(fetch(i)) fetched[AT_ONCE] = {};
-#pragma unroll
-        for (int j = 0; j < AT_ONCE; j++)
-            if (i + j * step < end)
-                fetched[j] = fetch(i + j * step);
-#pragma unroll
-        for (int j = 0; j < AT_ONCE; j++)
-            if (i + j * step < end)
-                use(fetched[j], i + j * step);
     }
 }
 
