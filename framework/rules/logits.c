@@ -119,7 +119,9 @@ static struct limits limits_for(const struct trial *trial, const struct divergen
                          WORST_IN_EVIDENCE * noise->slope);
     return (struct limits){worst, fmin(worst, MANY_POSITIONS * usual + 2 * worst / positions),
                            fmax(sqrt(2 * worst / seen->variance), shared),
-                           noise->runs ? "what the evidence explains" : "what rounding explains"};
+                           noise->runs
+                               ? "what the evidence explains"
+                               : "the usual rounding (give evidence if the model amplifies it)"};
 }
 
 static struct shape_text position_text(const struct trial *trial, uint64_t position)

@@ -74,17 +74,32 @@ Test(cublas, gives_a_sum_of_zeros_its_sign)
     cr_expect_geq(multiply(), 4);
 }
 
-/* The sum is just above a tie, through many terms of which each is too small to count. */
-Test(cublas, keeps_no_estimate_that_rounding_errors_have_carried_over_a_tie)
+/* The sum is just above a tie, through many terms of 7/8 of a step. An estimate that drops them all
+ * is off by 84% of its bound. */
+static void expect_doubts_near_a_tie(float root, float last)
 {
+    const float second = last ? root : 0;
+    const float left[] = {1, second, root * 0x1p-12F, -0x1p-24F};
+    const float right[] = {1, second, root * 0x1p-12F, 0x3p-23F};
     need_cublas();
-    static const float left[] = {1, 0x1p-12F, -0x1p-24F}, right[] = {1, 0x1p-12F, 0x1p-23F};
     for (size_t i = 0; i < (size_t)DEPTH * 8; i++) {
-        ((float *)a.host)[i] = i % DEPTH < 3 ? left[i % DEPTH] : 0x1p-27F;
-        ((float *)b.host)[i] = i % DEPTH < 3 ? right[i % DEPTH] : 0x3p-28F;
+        size_t place = i % DEPTH;
+        bool is_last = place == DEPTH - 1;
+        ((float *)a.host)[i] = place < 4 ? left[place] : is_last ? last : 0x1p-27F;
+        ((float *)b.host)[i] = place < 4 ? right[place] : is_last ? -last : 0x7p-28F;
     }
     unsigned doubts = multiply();
     cr_expect(doubts >= 64 && doubts < 80, "%u doubts", doubts);
+}
+
+Test(cublas, keeps_no_estimate_that_rounding_errors_have_carried_over_a_tie)
+{
+    expect_doubts_near_a_tie(1, 0);
+}
+
+Test(cublas, nor_if_the_large_terms_cancel)
+{
+    expect_doubts_near_a_tie(0x1p-6F, 1);
 }
 
 Test(cublas, hands_a_panel_with_too_many_doubts_to_the_other_kernel)

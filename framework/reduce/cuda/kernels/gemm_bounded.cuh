@@ -50,19 +50,21 @@ DEVICE_INLINE const double *vector_of(const certify_job &job, const wide_panel &
 }
 
 /* Products of narrow values are exact in f64, and their sums neither overflow nor underflow. So in
- * any order and rounding mode, a sum of d of them is off by less than d 2^-52 (1 + 2^-21) times
- * the sum of their sizes, for d up to 2^30. By Cauchy and Schwarz, that sum is at most the product
- * of both norms. The factor here also covers the rounding of the radius. */
+ * any order and rounding mode, each of d additions is off by less than 2^-52 of a partial sum. That
+ * is at most the sum of all terms of one sign: half of the sum of their sizes plus the size of
+ * their sum. By Cauchy and Schwarz, the former is at most the product of both norms. The factor's
+ * last bit covers errors of errors, for d up to 2^30, and the rounding of the radius. */
 DEVICE_INLINE interval enclose_estimates(const certify_job &job, size_t row, size_t column)
 {
     const size_t rows = job.a.vectors, columns = job.b.vectors;
-    const double factor = double(job.pieces.depth) * 0x1.00001p-52;
+    const double factor = double(job.pieces.depth) * 0x1.00001p-53;
     interval sum = interval_begin(false);
 #pragma unroll 4
     for (size_t piece = 0; piece < job.pieces.count; piece++) {
         const double estimate = job.estimates[(piece * rows + row) * columns + column];
-        const double radius =
-            factor * job.a.norms[piece * rows + row] * job.b.norms[piece * columns + column];
+        const double sizes =
+            job.a.norms[piece * rows + row] * job.b.norms[piece * columns + column];
+        const double radius = factor * (sizes + fabs(estimate));
         enclose(sum, interval{__dadd_rd(estimate, -radius), __dadd_ru(estimate, radius)});
     }
     return sum;
