@@ -6,6 +6,7 @@
 #include "framework/measure/modulus.h"
 
 #include <float.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A binade holds the doubles with one exponent field. Zero is in the first. */
@@ -45,18 +46,21 @@ PORTABLE void block_maxima_merge(struct block_maxima *maxima, const struct block
 }
 
 /* Of the blocks that differ by more than an eighth of their own norm, the first that differs most.
- * All zero if there is none, and on a GPU. Values beyond 2^300 and its inverse are not looked at.
- */
+ * All zero if there is none. Squares beyond the range of a double do not count. */
 struct unlike_block {
     uint64_t first;
     double baseline, difference; /* sums of squares */
 };
 
+PORTABLE bool is_unlike(struct unlike_block block)
+{
+    return 64 * block.difference > block.baseline && block.difference < INFINITY;
+}
+
 PORTABLE void unlike_block_merge(struct unlike_block *worst, struct unlike_block block)
 {
-    if (64 * block.difference > block.baseline &&
-        (block.difference > worst->difference ||
-         (block.difference == worst->difference && block.first < worst->first)))
+    if (is_unlike(block) && (block.difference > worst->difference ||
+                             (block.difference == worst->difference && block.first < worst->first)))
         *worst = block;
 }
 

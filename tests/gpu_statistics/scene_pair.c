@@ -25,6 +25,9 @@ struct metrics scene_check_pair(struct scene *scene, struct allowance allowance)
     SUCCEEDS(scene, gpu_pair(&placed, allowance, &gpu, &gpu_sample, &error) &&
                         cpu_pair(&host, allowance, &cpu, &cpu_sample, &error));
     EXPECT_SAME(scene, gpu_sample, cpu_sample, maxima);
+    EXPECT_SAME(scene, gpu_sample, cpu_sample, unlike.first);
+    EXPECT_NEAR(scene, gpu_sample, cpu_sample, unlike.baseline, cpu_sample.unlike.baseline);
+    EXPECT_NEAR(scene, gpu_sample, cpu_sample, unlike.difference, cpu_sample.unlike.difference);
     for (size_t k = 0; k < SAMPLED; k++)
         EXPECT_NEAR(scene, gpu_sample, cpu_sample, values[k], 0);
     EXPECT_NEAR(scene, gpu, cpu, baseline_norm, cpu.baseline_norm);

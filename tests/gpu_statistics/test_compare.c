@@ -149,6 +149,17 @@ Test(compare, fill_values_take_more)
     cr_expect_gt(reads_of(0), 2);
 }
 
+Test(compare, a_lost_block_gives_the_cpus_weak_pass)
+{
+    memset(scene.values[1] + 5 * sizeof(float[BLOCK]), 0, sizeof(float[BLOCK]));
+    change_candidate(0, *(float *)scene.values[0]);
+    parity_result *result = compare("norm: {bound: 0.2}", true);
+    cr_expect(strstr(parity_result_text(result), "passes only as a whole"), "%s",
+              parity_result_text(result));
+    parity_result_destroy(result);
+    expect_verdict("norm: {bound: 0.2}", 0);
+}
+
 /* This also shows that the count of bytes sees a tensor that crosses. */
 Test(compare, a_failure_has_the_cpus_diagnosis)
 {

@@ -102,6 +102,7 @@ struct pair_partial {
     struct sums sums;
     struct tally tally;
     struct block_maxima maxima; /* without blocks, only `sums` is set */
+    struct unlike_block unlike;
 };
 
 struct pair_job {
@@ -120,6 +121,7 @@ PORTABLE void pair_partial_merge(struct pair_partial *partial, const struct pair
         return;
     tally_merge(&partial->tally, &next->tally);
     block_maxima_merge(&partial->maxima, &next->maxima);
+    unlike_block_merge(&partial->unlike, next->unlike);
 }
 
 struct excess_job {

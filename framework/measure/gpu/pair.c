@@ -51,6 +51,7 @@ static void finish(struct joint_pass *joint)
     joint->metrics.elements = joint->pass.elements;
     joint->metrics.masked_beyond = joint->wanted->pair.masks.beyond;
     joint->sample.maxima = joint->pair.maxima;
+    joint->sample.unlike = joint->pair.unlike;
 }
 
 const struct joint_statistic joint_pair = {plan, begin, add_stretch, finish};

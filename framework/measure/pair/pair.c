@@ -55,10 +55,9 @@ static struct sums add_block(const struct pair_pass *pass, const struct block *b
     *largest = 0;
     struct sums sums = block_measure(&pass->config, block, &partial->tally);
     block_maxima_add(&partial->maxima, *largest);
-    if (sums.baseline.exponent == 0 && sums.difference.exponent == 0)
-        unlike_block_merge(
-            &partial->unlike,
-            (struct unlike_block){block->first, sums.baseline.fraction, sums.difference.fraction});
+    unlike_block_merge(&partial->unlike,
+                       (struct unlike_block){block->first, wide_value(sums.baseline),
+                                             wide_value(sums.difference)});
     *largest = *largest > so_far ? *largest : so_far;
     return sums;
 }

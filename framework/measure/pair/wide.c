@@ -6,11 +6,6 @@ struct wide wide_quotient(struct wide dividend, struct wide divisor)
     return (struct wide){a.fraction / b.fraction, a.exponent - b.exponent};
 }
 
-double wide_value(struct wide number)
-{
-    return ldexp(number.fraction, number.exponent);
-}
-
 double wide_root(struct wide number)
 {
     int odd = number.exponent % 2;

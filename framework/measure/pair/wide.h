@@ -49,9 +49,13 @@ PORTABLE void wide_add(struct wide *sum, struct wide term)
     }
 }
 
+PORTABLE double wide_value(struct wide number)
+{
+    return number.exponent ? ldexp(number.fraction, number.exponent) : number.fraction;
+}
+
 struct wide wide_quotient(struct wide dividend, struct wide divisor);
 
-double wide_value(struct wide number);
 double wide_root(struct wide number);
 
 #endif

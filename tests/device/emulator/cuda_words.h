@@ -27,6 +27,16 @@
 #define blockDim emulated_position.threads
 #define gridDim emulated_position.blocks
 
+inline bool __syncthreads_or(bool vote)
+{
+    static unsigned votes;
+    const unsigned before = votes;
+    __syncthreads();
+    votes += vote;
+    __syncthreads();
+    return votes != before;
+}
+
 struct alignas(16) uint4 {
     unsigned x, y, z, w;
 };

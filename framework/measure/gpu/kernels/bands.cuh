@@ -105,9 +105,7 @@ DEVICE_INLINE void add_subject(const joint_job &job, unsigned subject, value_ran
     }
     *along = product;
     *highest = most;
-#pragma unroll
-    for (unsigned step = WARP_THREADS / 2; step; step /= 2)
-        row += __shfl_down_sync(~0U, row, step);
+    row = warp_sum(row);
     if (threadIdx.x == 0)
         piece_squares[subject] += row;
 }

@@ -44,14 +44,15 @@ template <class Call> DEVICE_INLINE void if_prefiltered(const joint_job &job, Ca
 DEVICE_INLINE void add_pair(const joint_job &job, unsigned first, unsigned end)
 {
     bool is_done = false;
-    double largest = 0;
+    block_share share = {};
     unsigned pack = 1;
     if_prefiltered(job, [&](auto tag) {
         constexpr parity_dtype D = decltype(tag)::value;
-        is_done = end - first == BLOCK && measure_quickly<D>(job.pair, first, largest);
+        is_done = end - first == BLOCK && measure_quickly<D>(job.pair, first, share);
         pack = pack_elements<D>;
     });
-    note_block_maximum(is_done ? largest : measure_exactly<PARITY_NO_DTYPE>(job.pair, first, pack));
+    note_block(job.pair, first,
+               is_done ? share : measure_exactly<PARITY_NO_DTYPE>(job.pair, first, pack));
     count_masked(job.stretch, first, end, lanes[threadIdx.x].tally);
 }
 

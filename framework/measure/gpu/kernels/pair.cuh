@@ -5,16 +5,20 @@
 #include "framework/measure/gpu/kernels/prefilter.cuh"
 
 static __shared__ block_maxima warp_maxima;
+static __shared__ unlike_block warp_unlike;
 
-DEVICE_INLINE void note_block_maximum(double largest)
+DEVICE_INLINE void note_block(const pair_job &job, unsigned block, block_share own)
 {
-#pragma unroll
-    for (unsigned step = WARP_THREADS / 2; step; step /= 2) {
-        const double other = __shfl_down_sync(~0U, largest, step);
-        largest = other > largest ? other : largest;
-    }
+    const double largest =
+        warp_total(own.largest, [](double a, double b) { return b > a ? b : a; });
     if (threadIdx.x == 0)
         block_maxima_add(&warp_maxima, largest);
+    if (!__syncthreads_or(is_unlike({0, own.baseline, own.difference})))
+        return;
+    const unlike_block whole = {job.stretch.first + block, warp_sum(own.baseline),
+                                warp_sum(own.difference)};
+    if (threadIdx.x == 0)
+        unlike_block_merge(&warp_unlike, whole);
 }
 
 DEVICE_INLINE void count_masked(const gpu_stretch &stretch, unsigned first, unsigned end,
@@ -26,12 +30,13 @@ DEVICE_INLINE void count_masked(const gpu_stretch &stretch, unsigned first, unsi
     }
 }
 
-template <parity_dtype D> DEVICE_INLINE double measure_block(const pair_job &job, unsigned block)
+template <parity_dtype D>
+DEVICE_INLINE block_share measure_block(const pair_job &job, unsigned block)
 {
     if constexpr (D != PARITY_NO_DTYPE) {
-        double largest;
-        if (block + BLOCK <= job.stretch.count && measure_quickly<D>(job, block, largest))
-            return largest;
+        block_share share;
+        if (block + BLOCK <= job.stretch.count && measure_quickly<D>(job, block, share))
+            return share;
     }
     return measure_exactly<D>(job, block);
 }
@@ -53,7 +58,7 @@ DEVICE_INLINE void measure_tile(const pair_job &job, unsigned first, unsigned en
     own.sums = {};
 #pragma unroll 1
     for (unsigned block = first; block < end; block += BLOCK)
-        note_block_maximum(measure_block<D>(job, block));
+        note_block(job, block, measure_block<D>(job, block));
     count_masked(job.stretch, first, end, own.tally);
     store_sums(to);
 }
@@ -63,7 +68,7 @@ template <parity_dtype D> DEVICE_INLINE void begin_tally(const pair_job &job, un
 {
     lanes[threadIdx.x].tally = {};
     if (threadIdx.x == 0)
-        warp_maxima = {};
+        warp_maxima = {}, warp_unlike = {};
     if constexpr (D != PARITY_NO_DTYPE)
         prefilter_begin<D>(job, first);
 }
@@ -81,6 +86,7 @@ DEVICE_INLINE void store_tally(const pair_job &job, pair_partial &to)
     __syncthreads();
     copy_as_block(&to.tally, &lanes[0].tally);
     copy_as_block(&to.maxima, &warp_maxima);
+    copy_as_block(&to.unlike, &warp_unlike);
 }
 
 DEVICE_INLINE void take_sample(const pair_job &job)

@@ -59,14 +59,20 @@ DEVICE_INLINE value value_of(const gpu_values &from, stored_element bits)
     return found;
 }
 
-/* Of the lane's packs in a block. Returns the greatest size in the baseline. */
+/* What a lane has of one block: the greatest size in the baseline, and two sums of squares. */
+struct block_share {
+    double largest, baseline, difference;
+};
+
+/* Of the lane's packs in a block. */
 template <parity_dtype D>
-DEVICE_INLINE double measure_exactly(const pair_job &job, unsigned block,
-                                     unsigned pack = pack_elements<D>)
+DEVICE_INLINE block_share measure_exactly(const pair_job &job, unsigned block,
+                                          unsigned pack = pack_elements<D>)
 {
     const gpu_values &baseline = side_of<D>(job, 0), &candidate = side_of<D>(job, 1);
     lane_state &own = lanes[threadIdx.x];
     own.tally.metrics.baseline_max = 0;
+    sums of_block = {};
 #pragma unroll 1
     for (unsigned i = 0; i < LANE_ELEMENTS; i++) {
         const unsigned at = lane_element(block, i, pack);
@@ -76,10 +82,12 @@ DEVICE_INLINE double measure_exactly(const pair_job &job, unsigned block,
         const stored_element b = load_element(baseline, at), c = load_element(candidate, at);
         const element_pair pair = {value_of(baseline, b), value_of(candidate, c),
                                    job.stretch.first + at, baseline.parts + candidate.parts > 2};
-        const bool differs = note_pair(&job.config, &pair, &own.tally, &own.sums);
+        const bool differs = note_pair(&job.config, &pair, &own.tally, &of_block);
         own.tally.metrics.differing += job.config.baseline == job.config.candidate
                                            ? b.real != c.real || b.imaginary != c.imaginary
                                            : differs;
     }
-    return own.tally.metrics.baseline_max;
+    sums_add(&own.sums, &of_block);
+    return {own.tally.metrics.baseline_max, wide_value(of_block.baseline),
+            wide_value(of_block.difference)};
 }

@@ -189,7 +189,7 @@ DEVICE_INLINE void note_marked(const pair_job &job, unsigned block, prefiltered_
 
 /* As measure_exactly, of a whole block. False, with nothing added, if the lane needs that. */
 template <parity_dtype D>
-DEVICE_INLINE bool measure_quickly(const pair_job &job, unsigned block, double &largest)
+DEVICE_INLINE bool measure_quickly(const pair_job &job, unsigned block, block_share &share)
 {
     const lane_packs<D> packs = load_packs<D>(job, block);
     __syncthreads(); /* the extremes are now known; this also keeps all loads ahead of their use */
@@ -200,6 +200,6 @@ DEVICE_INLINE bool measure_quickly(const pair_job &job, unsigned block, double &
     add_prefiltered(seen, lanes[threadIdx.x]);
     if (seen.extreme | seen.outside)
         note_marked<D>(job, block, seen);
-    largest = seen.largest;
+    share = {seen.largest, seen.baseline, seen.difference};
     return true;
 }

@@ -62,6 +62,20 @@ DEVICE_CALL double team_max(double own)
     return block_total(own, [](double &to, double next) { to = fmax(to, next); });
 }
 
+/* Every lane of a warp calls this, and the first gets the result. */
+template <class Merge> DEVICE_INLINE double warp_total(double own, Merge merged)
+{
+#pragma unroll
+    for (unsigned step = WARP_THREADS / 2; step; step /= 2)
+        own = merged(own, __shfl_down_sync(~0U, own, step));
+    return own;
+}
+
+DEVICE_INLINE double warp_sum(double own)
+{
+    return warp_total(own, [](double a, double b) { return a + b; });
+}
+
 DEVICE_INLINE void add_count(unsigned *count, unsigned more)
 {
     if (more)
