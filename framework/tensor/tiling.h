@@ -17,4 +17,14 @@ static inline const struct shard *tile_shard(const struct tensor *tensor, const 
     return &tensor->shards.items[tile->shard + (replica < tile->copies ? replica : 0)];
 }
 
+/* A shard's elements as a tensor of their own. */
+struct lone_shard {
+    struct tensor tensor;
+    struct shard shard;
+    struct tile tile;
+};
+
+void lone_shard_init(struct lone_shard *lone, const struct tensor *tensor,
+                     const struct shard *shard);
+
 #endif

@@ -51,6 +51,14 @@ def test_a_backward_pass_without_a_gradient_to_compare_is_warned_of(returned, wa
     assert ["no gradient was compared" in text for text in warnings] == [True] * warns
 
 
+def test_forces_from_autograd_grad_are_no_backward_pass():
+    def forces():
+        x = X.clone().requires_grad_()
+        return torch.autograd.grad(make()(x).square().sum(), x)[0].sum()
+
+    assert not [text for text in check(forces, forces).warnings if "no gradient" in text]
+
+
 def test_the_gradient_of_a_returned_input_is_compared():
     def run(factor):
         x, model = X.clone().requires_grad_(), make()

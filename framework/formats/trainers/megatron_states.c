@@ -44,17 +44,9 @@ static bool holds_floats(const struct tensor *tensor)
 
 static bool read_weight(const struct weight *weight, uint64_t first, size_t count, void *into)
 {
-    struct shard chunk = *weight->chunk;
-    struct tensor alone = {.dtype = weight->tensor->dtype,
-                           .shape = weight->tensor->shape,
-                           .shards = {.items = &chunk, .count = 1},
-                           .tiles = &(struct tile){.copies = 1, .reach = weight->count},
-                           .tile_count = 1,
-                           .replicas = 1};
-    for (int d = 0; d < alone.shape.ndim; d++)
-        alone.shape.dims[d] = shard_count(weight->tensor, &chunk, d);
-    chunk.offset = NULL;
-    return tensor_gather(&alone, 0, first, count, into, NULL);
+    struct lone_shard lone;
+    lone_shard_init(&lone, weight->tensor, weight->chunk);
+    return tensor_gather(&lone.tensor, 0, first, count, into, NULL);
 }
 
 static bool list_weights(struct search *search, const struct tensor *tensor)

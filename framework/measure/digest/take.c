@@ -45,26 +45,6 @@ bool digest_take(struct operand operand, const struct digest_request *request,
            digest_read(tensor, operand.replica, digest, error);
 }
 
-void lone_shard_init(struct lone_shard *lone, const struct tensor *tensor,
-                     const struct shard *shard)
-{
-    struct shape shape = {.ndim = tensor->shape.ndim};
-    for (int d = 0; d < shape.ndim; d++)
-        shape.dims[d] = shard_count(tensor, shard, d);
-    lone->shard = *shard;
-    lone->shard.offset = lone->shard.count = NULL;
-    lone->shard.stride = shard_is_dense(tensor, shard) ? NULL : shard->stride;
-    lone->tile = (struct tile){.copies = 1, .reach = shape_elements(&shape)};
-    lone->tensor = (struct tensor){.name = tensor->name,
-                                   .dtype = tensor->dtype,
-                                   .shape = shape,
-                                   .annotations = tensor->annotations,
-                                   .shards = {&lone->shard, 1, 1},
-                                   .tiles = &lone->tile,
-                                   .tile_count = 1,
-                                   .replicas = 1};
-}
-
 bool digest_take_shard(const struct tensor *tensor, const struct shard *shard,
                        const struct digest_request *request, struct digest *digest,
                        parity_error *error)

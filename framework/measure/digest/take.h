@@ -4,6 +4,7 @@
 
 #include "framework/measure/engine.h"
 #include "framework/tensor/digest.h"
+#include "framework/tensor/tiling.h"
 
 /* Stored digests must have been made with these masks, and with the buckets of the one to fill. */
 struct digest_request {
@@ -22,15 +23,5 @@ bool digest_take(struct operand operand, const struct digest_request *request,
 bool digest_take_shard(const struct tensor *tensor, const struct shard *shard,
                        const struct digest_request *request, struct digest *digest,
                        parity_error *error);
-
-/* A shard's elements as a tensor of their own. */
-struct lone_shard {
-    struct tensor tensor;
-    struct shard shard;
-    struct tile tile;
-};
-
-void lone_shard_init(struct lone_shard *lone, const struct tensor *tensor,
-                     const struct shard *shard);
 
 #endif

@@ -1,12 +1,10 @@
 """One run of a user's function, in whichever process it takes place."""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import wraps
-from typing import Any, NamedTuple
-from unittest.mock import patch
+from typing import NamedTuple
 
 import torch
 
@@ -83,27 +81,12 @@ def _narrow_results(returned: object) -> list[str]:
     ]
 
 
-@contextmanager
-def _counting_backward_passes() -> Iterator[list[None]]:
-    passes: list[None] = []
-    original = torch.autograd.backward
-
-    @wraps(original)
-    def backward(*args: Any, **kwargs: Any) -> None:
-        passes.append(None)
-        original(*args, **kwargs)
-
-    with patch.object(torch.autograd, "backward", backward):
-        yield passes
-
-
 def execute(function: Function, job: Job) -> Outcome:
     objects = reachable(function)
     perturbation = Perturbation(job.perturbation or 0, job.step)
     start = job.starts_from or Dtypes()
     draws, weights = Draws(start.draws, job.reseed_from), Weights(start.weights)
     recorder, lifting = Recorder(with_inputs=True), Lifting()
-    backward_passes: list[None] = []
     with ExitStack() as stack:
         stack.enter_context(restored(objects))
         stack.enter_context(starting_from(job.settings, job.seed))
@@ -116,13 +99,12 @@ def execute(function: Function, job: Job) -> Outcome:
             stack.enter_context(weights.watching())
         if job.lifted:
             lifting = stack.enter_context(lift(objects, rounds_inputs=job.starts_from is not None))
-            backward_passes = stack.enter_context(_counting_backward_passes())
         if job.traced:
             stack.enter_context(recorder.recording())
         returned = function()
         narrow = _narrow_results(returned)  # before copying them widens them
         values, calls = values_of(returned), recorder.named_calls(returned)
-        omits = bool(backward_passes) and not may_hold_gradients(returned, values)
+        omits = lifting._ran_backward and not may_hold_gradients(returned, values)
     dtypes = Dtypes(tuple(draws.dtypes), tuple(weights.dtypes))
     drawn, compute = list(draws.distinct), perturbation.compute
     return Outcome(values, lifting, drawn, dtypes, compute, calls, weights.sample, narrow, omits)

@@ -34,6 +34,8 @@ class Lifting:
     compiled: bool = False
     """Whether code under `torch.compile` was reached. It ran eagerly."""
 
+    _ran_backward: bool = field(default=False, init=False, repr=False)
+
     def _leak(self, text: str) -> None:
         if text not in self.leaks:
             self.leaks.append(text)
@@ -126,6 +128,8 @@ def _staying_on_in_backward(mode: _WideArguments) -> AbstractContextManager[Any]
 
     def with_mode(*args: Any, **kwargs: Any) -> Any:
         is_lifted_thread = mode.operations in _python_dispatch._get_current_dispatch_mode_stack()
+        if kwargs.get("accumulate_grad"):  # `backward`, not `grad`
+            mode.operations.report._ran_backward = True
         with mode if is_lifted_thread else nullcontext():
             return run(*args, **kwargs)
 
