@@ -34,11 +34,6 @@ static const char *word_for(enum trait trait, const struct pairing *pairing, str
     return name ? arena_format(arena, "%c%s", trait, name) : NULL;
 }
 
-static int compare_words(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static struct traits traits_of(const struct pairings *pairings, int side, struct arena *arena)
 {
     struct traits traits = {.items = arena_alloc(arena, 3 * pairings->count + 1, sizeof(char *))};
@@ -55,7 +50,7 @@ static struct traits traits_of(const struct pairings *pairings, int side, struct
         traits.has_indexed_state |= name_is_indexed_state(at->name);
     }
     if (traits.items && !arena->failed)
-        qsort(traits.items, traits.count, sizeof *traits.items, compare_words);
+        qsort(traits.items, traits.count, sizeof *traits.items, compare_strings);
     return traits;
 }
 
@@ -64,7 +59,7 @@ static bool has(const struct traits *traits, enum trait trait, const struct pair
 {
     const char *word = word_for(trait, pairing, arena);
     return !arena->failed &&
-           bsearch(&word, traits->items, traits->count, sizeof word, compare_words);
+           bsearch(&word, traits->items, traits->count, sizeof word, compare_strings);
 }
 
 /* Not one more of something that the other side has, such as a layer; nor what it may hold under

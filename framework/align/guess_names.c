@@ -12,20 +12,15 @@ struct renaming {
     const char *from, *to;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct pairing *)a)->name, ((const struct pairing *)b)->name);
-}
-
 /* Merges the entries of one name. False if one side would have that name twice. */
 static bool pair_up(struct pairings *pairings)
 {
     struct pairing *items = pairings->items;
-    qsort(items, pairings->count, sizeof *items, compare_names);
+    qsort(items, pairings->count, sizeof *items, compare_strings);
     size_t kept = 0;
     for (size_t i = 0; i < pairings->count; i++) {
         struct pairing *last = kept ? &items[kept - 1] : NULL;
-        if (!last || compare_names(last, &items[i]) != 0) {
+        if (!last || compare_strings(last, &items[i]) != 0) {
             items[kept++] = items[i];
             continue;
         }

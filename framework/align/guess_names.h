@@ -7,7 +7,7 @@
 
 /* A name as it would be, and what each side holds under it; one side may hold nothing. */
 struct pairing {
-    const char *name;
+    const char *name;              /* first, for compare_strings */
     const struct tensor *sides[2]; /* the baseline's, the candidate's */
     bool is_new;                   /* one side lacked it before the last renaming */
 };

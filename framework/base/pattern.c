@@ -1,6 +1,7 @@
 #include "framework/base/pattern.h"
 
 #include "framework/base/number.h"
+#include "framework/base/text.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -47,11 +48,6 @@ static const char *unescaped(const char *pattern, struct arena *arena)
     return name;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 bool pattern_set_build(struct pattern_set *set, const char *const *patterns, size_t count,
                        struct arena *arena)
 {
@@ -69,7 +65,7 @@ bool pattern_set_build(struct pattern_set *set, const char *const *patterns, siz
             set->names[set->name_count++] = unescaped(patterns[i], arena);
     }
     if (!arena->failed)
-        qsort(set->names, set->name_count, sizeof *set->names, compare_names);
+        qsort(set->names, set->name_count, sizeof *set->names, compare_strings);
     return !arena->failed;
 }
 
@@ -79,5 +75,5 @@ bool pattern_set_matches(const struct pattern_set *set, const char *name)
         if (pattern_matches(set->wildcards[i], name))
             return true;
     return set->name_count &&
-           bsearch(&name, set->names, set->name_count, sizeof *set->names, compare_names);
+           bsearch(&name, set->names, set->name_count, sizeof *set->names, compare_strings);
 }

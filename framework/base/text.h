@@ -32,4 +32,7 @@ void text_free(struct text *text);
 /* Either may be NULL, which equals only itself. */
 bool strings_equal(const char *a, const char *b);
 
+/* For qsort and bsearch, over strings or structs that begin with one. */
+int compare_strings(const void *a, const void *b);
+
 #endif

@@ -57,7 +57,8 @@ bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *
            result->metrics->rel_norm <= 2 * tensor_noise(run->input, result).scatter;
 }
 
-void assign_roles(struct run_diagnosis *run)
+/* Sets the roles from the present diagnoses. */
+static void assign_roles(struct run_diagnosis *run)
 {
     double typical = typical_size(run);
     size_t bugs = 0, borderline = 0, noisy = 0;

@@ -26,9 +26,6 @@ double median_of(double *values, size_t count);
 /* Unexplained, and not far above the usual noise. */
 bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *result);
 
-/* Sets the roles from the present diagnoses. */
-void assign_roles(struct run_diagnosis *run);
-
 /* Revises diagnoses that one tensor cannot settle, in the light of the others. */
 void revise_diagnoses(struct run_diagnosis *run);
 

@@ -43,10 +43,8 @@ bool hardware_assign(struct hardware *hardware, const char *assignment, parity_e
 bool hardware_merge_rank(struct hardware *hardware, const struct hardware *rank,
                          parity_error *error);
 
-/* Sets arch, cpu, isa and compiler for this process. */
-bool hardware_probe_without_blas(struct hardware *hardware, parity_error *error);
-
-/* Also sets blas and threads, if OpenBLAS is installed. See openblas_describe for the cost. */
+/* Sets arch, cpu, isa and compiler for this process, and blas and threads if OpenBLAS is installed.
+ * See openblas_describe for the cost. */
 bool hardware_probe(struct hardware *hardware, parity_error *error);
 
 void hardware_free(struct hardware *hardware);

@@ -72,7 +72,7 @@ static void describe_compiler(struct text *text)
 #endif
 }
 
-bool hardware_probe_without_blas(struct hardware *hardware, parity_error *error)
+static bool probe_without_blas(struct hardware *hardware, parity_error *error)
 {
     static const struct {
         const char *key;
@@ -99,7 +99,7 @@ bool hardware_probe_without_blas(struct hardware *hardware, parity_error *error)
 bool hardware_probe(struct hardware *hardware, parity_error *error)
 {
     struct openblas_facts blas;
-    if (!hardware_probe_without_blas(hardware, error))
+    if (!probe_without_blas(hardware, error))
         return false;
     if (!openblas_describe(&blas))
         return true;

@@ -50,8 +50,9 @@ static bool reject(struct tensor_result *result, enum diagnosis_kind kind, const
     return false;
 }
 
-bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
-                        struct tensor_result *result)
+/* Fails the result if a side is missing or unreadable, or if shapes or dtypes differ. */
+static bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
+                               struct tensor_result *result)
 {
     const struct tensor *baseline = pair->baseline, *candidate = pair->candidate;
     struct arena *arena = pair->arena;

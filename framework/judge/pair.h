@@ -26,10 +26,6 @@ struct tensor_result pair_describe(const struct pair *pair);
 bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_result *result,
                 parity_error *error);
 
-/* Fails the result if a side is missing or unreadable, or if shapes or dtypes differ. */
-bool pair_is_comparable(const struct pair *pair, const struct rule *rule,
-                        struct tensor_result *result);
-
 /* The dtype whose rounding the rule allows for. */
 parity_dtype pair_dtype(const struct pair *pair, const struct rule *rule);
 

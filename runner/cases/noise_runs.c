@@ -235,16 +235,14 @@ bool noise_runs_open(const struct job *job, const struct run *baseline, struct e
 
 void noise_runs_append_flags(struct text *command, const struct evidence *evidence)
 {
-    for (size_t k = 0; k < evidence->count; k++) {
+    for (size_t k = 0; k < evidence->count; k++)
         text_append_shell_word(command,
                                evidence_is_reference(evidence, k) ? " --reference " : " --noise ",
                                evidence->runs[k]->source);
-    }
     if (evidence->count > 0 && evidence->compute)
         text_format(command, " --compute %s", parity_dtype_name(evidence->compute));
-    if (evidence->initial) {
+    if (evidence->initial)
         text_append_shell_word(command, " --initial ", evidence->initial->source);
-    }
 }
 
 void noise_runs_remove(const char *baseline_folder)

@@ -172,9 +172,8 @@ static void note_kept_runs(const struct job *job, const char *baseline,
     struct text command = {0};
     text_append_shell_word(&command, "", baseline);
     text_append_shell_word(&command, " ", job->folder);
-    if (test->workload || job->options->judging.policy_path) {
+    if (test->workload || job->options->judging.policy_path)
         text_append_shell_word(&command, " --test ", job->planned->id);
-    }
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         if (!policies[i])
             continue;

@@ -1,6 +1,7 @@
 #include "runner/cases/scheduler.h"
 
 #include "fixtures/launch/needs.h"
+#include "fixtures/process/memory.h"
 #include "fixtures/process/processes.h"
 #include "framework/base/clock.h"
 #include "runner/cases/linked_output.h"
@@ -30,31 +31,31 @@ struct scheduler {
     double next_sample;
 };
 
-struct demand {
+struct resources {
     uint64_t memory;
     bool gpus;
 };
 
-static struct demand demand_of(const struct scheduler *scheduler, const struct task *task)
+static struct resources resources_of(const struct scheduler *scheduler, const struct task *task)
 {
     const struct planned_case *planned = task_case(&scheduler->tasks, task);
     if (!planned->group)
-        return (struct demand){0};
+        return (struct resources){0};
     const struct needs *needs = &planned->group->needs;
     const struct layout *layout = task->is_baseline ? &planned->group->baseline : &planned->layout;
-    return (struct demand){.memory = needs->memory,
-                           .gpus = needs->gpus || needs->gpu_memory || needs->compute_capability ||
-                                   layout_uses_gpu(layout)};
+    return (struct resources){.memory = needs->memory,
+                              .gpus = needs->gpus || needs->gpu_memory ||
+                                      needs->compute_capability || layout_uses_gpu(layout)};
 }
 
 /* A task that is too large even alone starts when nothing else runs, and is then skipped. */
 static bool fits(const struct scheduler *scheduler, const struct task *task)
 {
-    struct demand total = demand_of(scheduler, task);
+    struct resources total = resources_of(scheduler, task);
     for (size_t i = 0; i < scheduler->slot_count; i++) {
         if (!scheduler->slots[i].task)
             continue;
-        struct demand other = demand_of(scheduler, scheduler->slots[i].task);
+        struct resources other = resources_of(scheduler, scheduler->slots[i].task);
         total.memory += other.memory;
         if ((total.gpus && other.gpus) || total.memory > scheduler->memory)
             return false;
@@ -175,8 +176,9 @@ static int wait_for_event(void)
 bool scheduler_run(struct live_results *live, struct judging *judging, const char *run_folder,
                    parity_error *error)
 {
-    struct scheduler scheduler = {
-        .judging = judging, .slot_count = live->options->jobs, .memory = launch_memory_available()};
+    struct scheduler scheduler = {.judging = judging,
+                                  .slot_count = live->options->jobs,
+                                  .memory = memory_read_state("").available};
     scheduler.slots = calloc(scheduler.slot_count, sizeof *scheduler.slots);
     if (!scheduler.slots)
         return fail_no_memory(error);

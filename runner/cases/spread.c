@@ -1,6 +1,7 @@
 #include "runner/cases/spread.h"
 
 #include "framework/base/text.h"
+#include "framework/measure/scan/ranking.h"
 #include "runner/cases/repeats.h"
 
 #include <inttypes.h>
@@ -82,12 +83,6 @@ static void note_verdicts(struct test_result *worst, struct test_result *const *
     text_free(&note);
 }
 
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 static void note_tensor(struct test_result *worst, const char *name,
                         struct test_result *const *runs, size_t count)
 {
@@ -103,7 +98,7 @@ static void note_tensor(struct test_result *worst, const char *name,
         }
     if (found < 2)
         return;
-    qsort(norms, found, sizeof *norms, ascending);
+    qsort(norms, found, sizeof *norms, compare_doubles);
     lines_add(&worst->notes, &worst->arena, "spread of %s: rel_norm from %.2g to %.2g, median %.2g",
               name, norms[0], norms[found - 1], (norms[(found - 1) / 2] + norms[found / 2]) / 2);
 }

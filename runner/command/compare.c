@@ -54,9 +54,8 @@ static const char *repeat_command(char **argv, struct arena *arena)
 {
     struct text command = {0};
     text_append(&command, "numparity");
-    for (char **word = argv; *word; word++) {
+    for (char **word = argv; *word; word++)
         text_append_shell_word(&command, " ", *word);
-    }
     return text_move_to_arena(&command, arena);
 }
 

@@ -67,9 +67,8 @@ static int lead(const char *name, const struct plan *plan, struct run_options op
                 struct outside *outside)
 {
     struct text arguments = {0};
-    for (char **word = outside->argv; *word; word++) {
+    for (char **word = outside->argv; *word; word++)
         text_append_shell_word(&arguments, word == outside->argv ? "" : " ", *word);
-    }
     outside->world.arguments = text_string(&arguments);
     const struct launcher *launcher = &outside->world.launcher;
     if (launcher->size > 1) {

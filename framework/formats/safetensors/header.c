@@ -239,21 +239,15 @@ const char *safetensors_metadata(const struct safetensors_header *header, const 
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(((const struct safetensors_entry *)a)->name,
-                  ((const struct safetensors_entry *)b)->name);
-}
-
 void safetensors_sort_by_name(struct safetensors_header *header)
 {
-    ARRAY_SORT(&header->entries, compare_names);
+    ARRAY_SORT(&header->entries, compare_strings);
 }
 
 const struct safetensors_entry *safetensors_find(const struct safetensors_header *header,
                                                  const char *name)
 {
-    return ARRAY_FIND(&header->entries, &(struct safetensors_entry){.name = name}, compare_names);
+    return ARRAY_FIND(&header->entries, &(struct safetensors_entry){.name = name}, compare_strings);
 }
 
 struct shape safetensors_shape(const struct safetensors_entry *entry)

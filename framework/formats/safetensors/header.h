@@ -9,7 +9,7 @@
 enum { SAFETENSORS_MOST_HEADER_BYTES = 100000000 };
 
 struct safetensors_entry {
-    const char *name;
+    const char *name; /* first, for compare_strings */
     parity_dtype dtype;
     int ndim;
     const uint64_t *dims;

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_records(const void *a, const void *b)
-{
-    return strcmp(((const struct torch_record *)a)->key, ((const struct torch_record *)b)->key);
-}
-
 /* Many tensors may name one storage. The search for its key always ends at the same record. */
 static bool list_records(struct torch_file *file, parity_error *error)
 {
@@ -21,7 +16,7 @@ static bool list_records(struct torch_file *file, parity_error *error)
         if (torch_is_storage(id) && !ARRAY_APPEND(&file->records, record))
             return fail_no_memory(error);
     }
-    ARRAY_SORT(&file->records, compare_records);
+    ARRAY_SORT(&file->records, compare_strings);
     return true;
 }
 
@@ -34,7 +29,7 @@ static struct torch_record *find_record(const struct torch_file *file, const cha
                                         parity_error *error)
 {
     struct torch_record *record =
-        ARRAY_FIND(&file->records, &(struct torch_record){.key = key}, compare_records);
+        ARRAY_FIND(&file->records, &(struct torch_record){.key = key}, compare_strings);
     if (!record)
         refuse_lost(key, error);
     return record;

@@ -16,7 +16,7 @@
     "pickle_protocol"
 
 struct torch_record {
-    const char *key;
+    const char *key; /* first, for compare_strings */
     const struct pickle *id;
     struct extent extent;
 };

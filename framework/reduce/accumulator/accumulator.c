@@ -58,7 +58,9 @@ static void pass_carries(parity_accumulator *total)
     }
 }
 
-void accumulator_add_scaled(parity_accumulator *total, uint64_t bits, int exponent, bool negative)
+/* Adds or subtracts bits * 2^exponent. */
+static void accumulator_add_scaled(parity_accumulator *total, uint64_t bits, int exponent,
+                                   bool negative)
 {
     if (!bits)
         return;

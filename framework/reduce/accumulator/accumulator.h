@@ -39,9 +39,6 @@ static inline void accumulator_clear(parity_accumulator *total)
     total->pending = total->seen = 0;
 }
 
-/* Adds or subtracts bits * 2^exponent. */
-void accumulator_add_scaled(parity_accumulator *total, uint64_t bits, int exponent, bool negative);
-
 void accumulator_add(parity_accumulator *total, double term);
 void accumulator_add_product(parity_accumulator *total, double x, double y);
 void accumulator_merge(parity_accumulator *total, const parity_accumulator *other);
