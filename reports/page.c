@@ -77,10 +77,7 @@ void page_put(struct page *page, enum style style, const char *format, ...)
                                         [STYLE_GREEN] = "\033[32m",
                                         [STYLE_YELLOW] = "\033[33m"};
     struct text raw = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&raw, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&raw, format);
 
     bool styled = page->colour && style != STYLE_PLAIN;
     if (styled)

@@ -78,10 +78,7 @@ char *arena_string(struct arena *arena, const char *string)
 char *arena_format(struct arena *arena, const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&text, format);
     return text_move_to_arena(&text, arena);
 }
 

@@ -63,3 +63,10 @@ void error_set_no_memory(parity_error *error)
 {
     error_set(error, PARITY_NO_MEMORY, "out of memory; free some, or raise this process's limit");
 }
+
+void *or_no_memory(void *allocated, parity_error *error)
+{
+    if (!allocated)
+        error_set_no_memory(error);
+    return allocated;
+}

@@ -26,6 +26,9 @@ void error_prefix(parity_error *error, const char *format, ...) PRINTF_LIKE(2, 3
 
 void error_set_no_memory(parity_error *error);
 
+/* Passes on what an allocation returned, and sets the error if that is NULL. */
+void *or_no_memory(void *allocated, parity_error *error);
+
 /* For public functions: return refuse(error, PARITY_BAD_ARGUMENT, "..."). */
 #define refuse(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
 

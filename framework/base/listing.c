@@ -8,10 +8,7 @@ void listing_add(struct listing *listing, const char *format, ...)
         return;
     if (listing->count > 1)
         text_append(&listing->text, ", ");
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&listing->text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&listing->text, format);
 }
 
 const char *listing_finish(struct listing *listing)

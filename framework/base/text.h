@@ -18,6 +18,15 @@ void text_append_bytes(struct text *text, const char *bytes, size_t length);
 void text_format(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* In a variadic function whose last named parameter is `format`. */
+#define TEXT_FORMAT_ARGUMENTS(text, format)                                                        \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_vformat(text, format, arguments);                                                     \
+        va_end(arguments);                                                                         \
+    } while (0)
+
 /* Appends `before`, then the word so that a POSIX shell reads it back unchanged. */
 void text_append_shell_word(struct text *text, const char *before, const char *word);
 

@@ -6,10 +6,7 @@ bool set_diagnosis(struct detector_context *context, enum diagnosis_kind kind, c
                    const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&text, format);
     context->result->diagnosis = (struct diagnosis){
         .kind = kind, .text = text_move_to_arena(&text, context->arena), .hint = hint};
     return true;

@@ -122,11 +122,9 @@ static struct queued *append(struct part_queue *queue, struct queued given, size
         if (!write_first(queue, error))
             return NULL;
     size_t length = strlen(given.part.name) + 1;
-    struct queued *entry = malloc(sizeof *entry + length);
-    if (!entry) {
-        error_set_no_memory(error);
+    struct queued *entry = or_no_memory(malloc(sizeof *entry + length), error);
+    if (!entry)
         return NULL;
-    }
     *entry = given;
     entry->part.name = memcpy(entry->name, given.part.name, length);
     *(queue->first ? &queue->last->next : &queue->first) = entry;

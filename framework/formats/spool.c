@@ -37,11 +37,9 @@ static void close_spool(struct storage *storage)
 struct storage *spool_create(parity_error *error)
 {
     static const struct storage_ops ops = {.read = read_spool, .close = close_spool};
-    struct spool *spool = malloc(sizeof *spool);
-    if (!spool) {
-        error_set_no_memory(error);
+    struct spool *spool = or_no_memory(malloc(sizeof *spool), error);
+    if (!spool)
         return NULL;
-    }
     *spool = (struct spool){.storage.ops = &ops, .file = -1};
     return &spool->storage;
 }

@@ -24,10 +24,7 @@ const char *user_fact_key(const char *name, struct arena *arena, parity_error *e
                   LONGEST_NAME);
         return NULL;
     }
-    const char *key = arena_format(arena, USER_FACT_PREFIX "%s", lower);
-    if (!key)
-        error_set_no_memory(error);
-    return key;
+    return or_no_memory(arena_format(arena, USER_FACT_PREFIX "%s", lower), error);
 }
 
 const char *fact_flag(const char *key, struct arena *arena)

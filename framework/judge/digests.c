@@ -38,10 +38,7 @@ bool digests_stand_in(const struct comparison *comparison, const char *name,
 bool leave_undecided(struct digest_trial *digests, const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&text, format);
     digests->result->status = VERDICT_ERROR;
     digests->result->headroom = 0;
     digests->result->message = text_move_to_arena(&text, digests->trial.arena);

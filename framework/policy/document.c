@@ -205,11 +205,9 @@ static bool weigh(struct builder *builder, const struct node *node)
 
 static struct node *new_node(struct builder *builder)
 {
-    struct node *node = arena_alloc(builder->arena, 1, sizeof *node);
-    if (!node) {
-        error_set_no_memory(builder->error);
+    struct node *node = or_no_memory(arena_alloc(builder->arena, 1, sizeof *node), builder->error);
+    if (!node)
         return NULL;
-    }
     *node = (struct node){.text = "",
                           .start = position_of(builder->event.start_mark),
                           .end = position_of(builder->event.end_mark),

@@ -33,10 +33,7 @@ void test_result_free(struct test_result *test)
 void test_result_set_error(struct test_result *test, enum error_kind kind, const char *format, ...)
 {
     struct text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&message, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&message, format);
     test->status = VERDICT_ERROR;
     test->error_kind = kind;
     test->message = text_move_to_arena(&message, &test->arena);
@@ -61,10 +58,7 @@ bool test_has_failing_tensor(const struct test_result *test)
 void lines_add(struct strings *lines, struct arena *arena, const char *format, ...)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&text, format);
     if (lines_contain(lines, text_string(&text))) {
         text_free(&text);
         return;

@@ -29,11 +29,9 @@ bool digest_refuse_reading(const struct tensor *tensor, parity_error *error)
 
 struct digest *digest_create(uint32_t buckets, parity_error *error)
 {
-    struct digest *digest = calloc(1, digest_size(buckets));
+    struct digest *digest = or_no_memory(calloc(1, digest_size(buckets)), error);
     if (digest)
         digest->buckets = buckets;
-    else
-        error_set_no_memory(error);
     return digest;
 }
 

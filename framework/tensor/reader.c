@@ -62,11 +62,9 @@ struct reader *reader_open(const struct tensor *tensor, size_t replica, parity_e
 {
     if (!is_readable(tensor, replica, error))
         return NULL;
-    struct reader *reader = malloc(sizeof *reader);
-    if (!reader) {
-        error_set_no_memory(error);
+    struct reader *reader = or_no_memory(malloc(sizeof *reader), error);
+    if (!reader)
         return NULL;
-    }
     *reader = (struct reader){.tensor = tensor,
                               .replica = replica,
                               .element_size = dtype_info(tensor->dtype)->size,

@@ -109,11 +109,9 @@ struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dt
                    ? tensor
                    : NULL;
     }
-    tensor = made.name ? ARRAY_PUSH(&run->tensors) : NULL;
-    if (!tensor) {
-        error_set_no_memory(error);
+    tensor = or_no_memory(made.name ? ARRAY_PUSH(&run->tensors) : NULL, error);
+    if (!tensor)
         return NULL;
-    }
     *tensor = made;
     *find_slot(run, made.name) = (uint32_t)run->tensors.count;
     return tensor;
@@ -145,10 +143,7 @@ bool run_remark(struct run *run, struct strings *lines, struct listing *listing,
     if (listing && !listing->count)
         return true;
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&text, format);
     if (listing) {
         text_append(&text, listing_finish(listing));
         text.failed |= listing->text.failed;

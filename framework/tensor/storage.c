@@ -22,11 +22,9 @@ void storage_free(struct storage *storage)
 struct storage *storage_from_memory(const void *bytes, uint64_t size, parity_error *error)
 {
     static const struct storage_ops ops = {.read = read_memory, .close = storage_free};
-    struct storage *storage = malloc(sizeof *storage);
+    struct storage *storage = or_no_memory(malloc(sizeof *storage), error);
     if (storage)
         *storage = (struct storage){.ops = &ops, .size = size, .bytes = bytes};
-    else
-        error_set_no_memory(error);
     return storage;
 }
 

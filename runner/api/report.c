@@ -97,11 +97,9 @@ static char *render(const struct results *results, parity_format format, parity_
 {
     char *text = NULL;
     size_t length;
-    FILE *stream = open_memstream(&text, &length);
-    if (!stream) {
-        error_set_no_memory(error);
+    FILE *stream = or_no_memory(open_memstream(&text, &length), error);
+    if (!stream)
         return NULL;
-    }
     bool printed = print(stream, results, format, error), is_whole = !ferror(stream);
     is_whole &= fclose(stream) == 0;
     if (printed && (is_whole || fail_no_memory(error)))

@@ -9,11 +9,9 @@ enum { MOST_WARNINGS = 100 };
 
 parity_result *result_create(const char *name, parity_error *error)
 {
-    parity_result *result = malloc(sizeof *result);
-    if (!result) {
-        error_set_no_memory(error);
+    parity_result *result = or_no_memory(malloc(sizeof *result), error);
+    if (!result)
         return NULL;
-    }
     *result = (parity_result){.started = time(NULL), .lock = PTHREAD_MUTEX_INITIALIZER};
     struct test_result *test = test_result_create(name, error);
     if (test && results_add(&result->results, test, error))

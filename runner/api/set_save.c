@@ -92,10 +92,7 @@ static bool describe_this_machine(struct hardware *hardware, const char *const *
 
 static char *copy_for_caller(const char *text, parity_error *error)
 {
-    char *copy = text ? strdup(text) : NULL;
-    if (!copy)
-        error_set_no_memory(error);
-    return copy;
+    return or_no_memory(text ? strdup(text) : NULL, error);
 }
 
 char *parity_golden_path(const char *folder, const char *const *hardware, parity_error *error)

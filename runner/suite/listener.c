@@ -39,10 +39,7 @@ PRINTF_LIKE(2, 3) static void set_trouble(enum error_kind kind, const char *form
     if (state.error_kind)
         return;
     state.error_kind = kind;
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&state.trouble, format, arguments);
-    va_end(arguments);
+    TEXT_FORMAT_ARGUMENTS(&state.trouble, format);
 }
 
 static void on_pre_init(struct criterion_suite *suite, struct criterion_test *test)

@@ -55,10 +55,7 @@ void *heap_allocate(struct pickle_heap *heap, size_t size, parity_error *error)
 {
     heap->bytes += size;
     if (!heap->may_spill || heap->bytes <= MOST_RESIDENT) {
-        void *memory = arena_alloc(&heap->arena, size, 1);
-        if (!memory)
-            error_set_no_memory(error);
-        return memory;
+        return or_no_memory(arena_alloc(&heap->arena, size, 1), error);
     }
     size = round_up(size, ALIGNMENT);
     if (!make_room(heap, size, error))

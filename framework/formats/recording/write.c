@@ -82,11 +82,9 @@ static bool start(struct recorder *recorder, const struct recording *recording, 
 
 struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error)
 {
-    struct recorder *recorder = calloc(1, sizeof *recorder);
-    if (!recorder) {
-        error_set_no_memory(error);
+    struct recorder *recorder = or_no_memory(calloc(1, sizeof *recorder), error);
+    if (!recorder)
         return NULL;
-    }
     recorder->file = -1;
     if (start(recorder, recording, rank, error))
         return recorder;

@@ -111,11 +111,9 @@ static void free_archive(struct storage *storage)
 struct archive *archive_open(struct run *run, struct extent extent, parity_error *error)
 {
     static const struct storage_ops ops = {.close = free_archive};
-    struct archive *archive = malloc(sizeof *archive);
-    if (!archive) {
-        error_set_no_memory(error);
+    struct archive *archive = or_no_memory(malloc(sizeof *archive), error);
+    if (!archive)
         return NULL;
-    }
     *archive = (struct archive){
         .closer.ops = &ops, .run = run, .lock = PTHREAD_MUTEX_INITIALIZER, .spill = -1};
     if (zip_input_open(&archive->input, extent, error))

@@ -173,11 +173,9 @@ static void choose_unit(struct pair_scan *scan, const struct metrics *metrics)
 struct pair_scan *cpu_scan(const struct operands *pair, const struct metrics *metrics,
                            struct heat_map *map, parity_error *error)
 {
-    struct pair_scan *scan = calloc(1, sizeof *scan);
-    if (!scan) {
-        error_set_no_memory(error);
+    struct pair_scan *scan = or_no_memory(calloc(1, sizeof *scan), error);
+    if (!scan)
         return NULL;
-    }
     scan->shape = shape_of_values(pair->items[0].tensor);
     scan->elements = shape_elements(&scan->shape);
     choose_unit(scan, metrics);
