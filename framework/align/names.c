@@ -2,7 +2,6 @@
 #include "framework/align/context.h"
 #include "framework/base/pattern.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool rename_tensors(struct align_context *context, struct run *run)

@@ -18,7 +18,6 @@
 #include "framework/tensor/dtype.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct session {
     const struct comparison *comparison;

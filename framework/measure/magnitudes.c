@@ -1,7 +1,6 @@
 #include "framework/measure/kernels/kernels.h"
 #include "framework/measure/statistics.h"
 
-#include <float.h>
 #include <string.h>
 
 void magnitude_sample_clear(struct magnitude_sample *sample)

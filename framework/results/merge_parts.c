@@ -1,4 +1,3 @@
-#include "framework/base/text.h"
 #include "framework/results/merge.h"
 #include "framework/results/part_group.h"
 

@@ -3,7 +3,6 @@
 #include "framework/base/text.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct test_result *comparison_of(const struct results *job)
 {

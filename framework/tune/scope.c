@@ -4,8 +4,6 @@
 #include "framework/hardware/user_facts.h"
 #include "framework/tune/steps.h"
 
-#include <string.h>
-
 /* A limit that was measured with one of these on is too loose without it. */
 static const char *const loosening_flags[] = {"tf32", "fast_math", "contraction"};
 

@@ -5,8 +5,6 @@
 #include "reports/screen.h"
 #include "reports/writers.h"
 
-#include <string.h>
-
 extern const unsigned char html_style[], html_script[];
 
 enum { MOST_ROWS = 30000, FEWEST_ROWS = 8, DETAIL_BYTES = 1200000, PLAIN_SCREENS = 10 };

@@ -4,7 +4,6 @@
 
 #include <jansson.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LONGEST_NAME = 400, CASE_MARKUP = 50, FAILURE_MARKUP = 80 };
 
