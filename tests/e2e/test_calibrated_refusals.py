@@ -78,6 +78,13 @@ def test_a_loud_reference_may_explain_a_little_more_than_the_noise_runs(compare,
     compare(run("honest") | {"t2": run("wrong", 30 * NOISE)["t2"]}, *EVIDENCE, status=2)
 
 
+def test_a_candidate_may_side_with_the_reference_against_the_baseline(compare, write):
+    """As when a ReLU flips in the baseline and its noise runs, and in no other."""
+    write("reference", run("unflipped", 0.3), "F64")
+    outcome = compare(run("unflipped", 0.29), *EVIDENCE, status=0)
+    assert "larger than rounding suggests" in outcome.output
+
+
 def flipped(tensors, size):
     values = tensors["t2"]
     quiet_places = range(COLUMNS, 4 * COLUMNS)

@@ -12,7 +12,7 @@ static const double JUMP = 2;
 
 static bool needs_an_outlier(const struct noise_test *test)
 {
-    for (size_t k = test->evidence->has_reference; k < test->evidence->count; k++)
+    for (size_t k = 0; k < test->evidence->count; k++)
         if (test->excuses[k].criterion)
             return true;
     return false;
@@ -59,7 +59,7 @@ static void pass_as_nearer(struct noise_test *test)
     if (!noise_test_is_within_limits(test))
         test->worst = (struct finding){CRITERION_NOISE_RATIO, stats->level[test->evidence->count],
                                        2 * stats->level[0], test->noise, 0};
-    for (size_t k = 1; k < test->evidence->count; k++)
+    for (size_t k = 0; k < test->evidence->count; k++)
         test->excuses[k] = (struct finding){0};
 }
 
