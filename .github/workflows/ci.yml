@@ -19,7 +19,7 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - {name: test and lint, commands: ci/setup browser && ci/test && ci/demo && ci/abi && ci/lint}
+          - {name: test and lint, commands: ci/setup browser && ci/test && ci/demo build && ci/abi && ci/lint}
           - {name: sanitize, commands: ci/sanitize && ci/races}
           - {name: aarch64, commands: ci/aarch64}
     runs-on: ubuntu-24.04
