@@ -19,10 +19,15 @@ quietly() {
     }
 }
 
+# configure FOLDER [CMAKE FLAG]...: make would start a cmake for each line of progress.
+configure() {
+    quietly cmake -B "$@" -DCMAKE_RULE_MESSAGES=OFF
+}
+
 # build FOLDER [CMAKE FLAG]...
 build() {
     step "Building in $1"
-    quietly cmake -B "$@"
+    configure "$@"
     quietly cmake --build "$1" --parallel "$jobs"
 }
 
@@ -43,6 +48,10 @@ provide_torch() {
         /usr/bin/python3 -m venv "$folder"
         quietly "$folder/bin/pip" install "torch==$version.*" "${torch_test_packages[@]}"
     fi
+    # At Python's default, collecting garbage takes a fifth of the time that PyTorch needs to load.
+    local packages
+    packages=$("$NUMPARITY_TORCH_PYTHON" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
+    echo 'import gc; gc.set_threshold(100_000)' >"$packages/collect_seldom.pth"
     touch "$installed"
 }
 
@@ -51,8 +60,10 @@ run_tests() {
     local report whole=100000000
     report=$(realpath "$1")/ctest.xml
     rm -f "$report"
-    ctest --parallel "$jobs" --output-on-failure --no-tests=error --test-dir "$@" \
-        --output-junit "$report" --test-output-size-passed $whole --test-output-size-failed $whole
+    # OpenBLAS's idle threads would spin, on the cores of other tests.
+    OPENBLAS_THREAD_TIMEOUT=4 ctest --parallel "$jobs" --output-on-failure --no-tests=error \
+        --test-dir "$@" --output-junit "$report" \
+        --test-output-size-passed $whole --test-output-size-failed $whole
     step "Skips"
     ci/check_skips.py "$report"
 }

@@ -2,11 +2,18 @@ from pathlib import Path
 
 import pytest
 from harness import Program
-from installation import install
+from installation import cached, install
 
 
 def pytest_addoption(parser):
     parser.addoption("--build", required=True, type=Path, help="the CMake build folder")
+
+
+def pytest_collection_modifyitems(config, items):
+    if cached(config.getoption("--build"), "PARITY_SANITIZE"):
+        for item in items:
+            if "build" not in item.fixturenames:
+                item.add_marker(pytest.mark.skip(reason="it runs nothing of the sanitized build"))
 
 
 @pytest.fixture(scope="session")
