@@ -123,25 +123,19 @@ static const char *beyond_rounding(const struct test_result *changes, struct are
 }
 
 /* A machine's own baseline is judged against no other later, so a bug in it would stay. */
-static bool check_against_shared(const char *folder, const struct run *fresh, struct arena *arena,
-                                 parity_error *error)
+static void append_doubt(struct text *text, const char *folder, const struct run *fresh,
+                         struct arena *arena)
 {
     const char *path = shared_path(folder, &fresh->hardware, arena);
-    if (!path || access(path, F_OK) != 0)
-        return path || fail_no_memory(error);
-    struct run *shared = run_open(path, NULL, error);
-    struct test_result *changes = shared ? changes_between(shared, fresh, error) : NULL;
+    struct run *shared = path ? run_open(path, NULL, NULL) : NULL;
+    struct test_result *changes = shared ? changes_between(shared, fresh, NULL) : NULL;
     const char *finding = changes ? beyond_rounding(changes, arena) : NULL;
-    bool ok = changes || fail_within(error, "nothing was stored; restore or delete this file: ");
     if (finding)
-        ok = fail(error, PARITY_BAD_FILE,
-                  "nothing was stored, because this machine differs from %s by more than rounding. "
-                  "If that file is out of date, update it first; if the difference is meant, add "
-                  "--force (pytest: --parity-force).\n%s",
-                  path, finding);
+        text_format(text,
+                    ". Check it before you commit it: it differs from %s by more than rounding. %s",
+                    path, finding);
     test_result_free(changes);
     run_free(shared);
-    return ok;
 }
 
 /* A baseline is kept in one form, so that an older one in the other cannot be taken for it. */
@@ -157,7 +151,7 @@ static bool save(const struct run *fresh, const char *path, const struct digest_
 }
 
 const char *golden_store(const char *folder, const struct run *fresh,
-                         const struct digest_options *digests, bool accepted, struct arena *arena,
+                         const struct digest_options *digests, struct arena *arena,
                          parity_error *error)
 {
     const char *name = golden_build_name(&fresh->hardware, arena);
@@ -167,7 +161,14 @@ const char *golden_store(const char *folder, const struct run *fresh,
         error_set_no_memory(error);
         return NULL;
     }
-    struct run *old = run_open(in_use, NULL, NULL);
+    parity_error unreadable;
+    struct run *old = run_open(in_use, NULL, &unreadable);
+    /* It may be another machine's, as a Git LFS pointer is. */
+    if (!old && strcmp(in_use, own) != 0 && access(in_use, F_OK) == 0) {
+        error_set(error, unreadable.status, "nothing was stored; restore or delete this file: %s",
+                  unreadable.message);
+        return NULL;
+    }
     const char *replaced = old && !is_of_build(old, name, arena) ? own : in_use;
     const char *path = in_form(replaced, digests != NULL, arena);
     struct text sentence = {0};
@@ -182,10 +183,8 @@ const char *golden_store(const char *folder, const struct run *fresh,
     if (changes)
         append_changes(&sentence, changes);
     bool ok = !old || changes;
-    /* A file that cannot be read may be another machine's, as a Git LFS pointer is. */
-    if (ok && !accepted &&
-        (!old || (strcmp(replaced, own) == 0 && beyond_rounding(changes, arena))))
-        ok = check_against_shared(folder, fresh, arena, error);
+    if (strcmp(replaced, own) == 0)
+        append_doubt(&sentence, folder, fresh, arena);
     test_result_free(changes);
     const char *said = text_move_to_arena(&sentence, arena);
     ok = ok && (said && path ? save(fresh, path, digests, arena, error) : fail_no_memory(error));

@@ -16,11 +16,9 @@ const char *golden_default_path(const char *folder, struct arena *arena);
 const char *golden_path(const char *folder, const struct hardware *hardware, struct arena *arena);
 
 /* The first machine to record makes the default, and keeps it; any other gets a file of its own.
- * Unless it is `accepted`, that may differ only by rounding from the one that it replaces, or from
- * the one that would serve without it. Returns a sentence on what changed. `digests` is NULL to
- * store the tensors in full. */
+ * Returns a sentence on what changed. `digests` is NULL to store the tensors in full. */
 const char *golden_store(const char *folder, const struct run *fresh,
-                         const struct digest_options *digests, bool accepted, struct arena *arena,
+                         const struct digest_options *digests, struct arena *arena,
                          parity_error *error);
 
 #endif

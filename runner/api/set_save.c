@@ -128,8 +128,7 @@ char *parity_golden_update(const char *folder, const parity_set *set,
     bool ok = run && is_of_whole_run(&saving.options, error) &&
               describe_this_machine(&run->hardware, saving.options.hardware, error);
     const struct digest_options *digests = ok && saving.options.digests ? &saving.digests : NULL;
-    const char *changes =
-        ok ? golden_store(folder, run, digests, saving.options.force, &arena, error) : NULL;
+    const char *changes = ok ? golden_store(folder, run, digests, &arena, error) : NULL;
     char *sentence = changes ? copy_for_caller(changes, error) : NULL;
     arena_free(&arena);
     run_free(run);

@@ -75,24 +75,6 @@ bool golden_check_seed(const struct job *job, const struct run *stored, struct t
                 case_repeat_command(job->planned, job->options, job->seed, &result->arena));
 }
 
-/* Whether the test's own policy passes the new baseline against the one in use. */
-static bool passes_already(const struct job *job, const struct run *fresh, struct arena *arena)
-{
-    const char *path = path_for(job, fresh, arena);
-    struct run *old = path ? run_open(path, NULL, NULL) : NULL;
-    struct test_result *verdict = old ? test_result_create(job->planned->id, NULL) : NULL;
-    if (verdict)
-        judge(&(struct comparison){.baseline = old,
-                                   .candidate = fresh,
-                                   .policy = job->judging->policy,
-                                   .verdicts_only = true},
-              verdict);
-    bool passes = verdict && verdict->status == VERDICT_PASS;
-    test_result_free(verdict);
-    run_free(old);
-    return passes;
-}
-
 static bool store(const struct job *job, const struct run *fresh,
                   const struct digest_options *digests, struct test_result *result,
                   parity_error *error)
@@ -100,8 +82,7 @@ static bool store(const struct job *job, const struct run *fresh,
     const char *folder = folder_of(job->planned->group, job->options, &result->arena);
     if (!folder)
         return fail_no_memory(error);
-    bool accepted = job->options->force || passes_already(job, fresh, &result->arena);
-    const char *changes = golden_store(folder, fresh, digests, accepted, &result->arena, error);
+    const char *changes = golden_store(folder, fresh, digests, &result->arena, error);
     if (changes)
         lines_add(&result->warnings, &result->arena, "%s", changes);
     return changes != NULL;

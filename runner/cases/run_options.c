@@ -32,7 +32,6 @@ const struct flag golden_flags[] = {
      0},
     {"update-golden", NULL, FLAG_SWITCH, AT(update_golden),
      "store the baselines of tests with .golden", 0},
-    {"force", NULL, FLAG_SWITCH, AT(force), "store this machine's even if far from the default", 0},
     {0},
 };
 
@@ -64,8 +63,6 @@ bool run_options_check(const struct run_options *options, parity_error *error)
                     MOST_RUNS);
     if (options->update_golden && options->repeats > 1)
         return fail(error, PARITY_BAD_ARGUMENT, "--update-golden stores one run; drop --repeat");
-    if (options->force && !options->update_golden)
-        return fail(error, PARITY_BAD_ARGUMENT, "--force goes with --update-golden");
     if (options->retries > MOST_RETRIES)
         return fail(error, PARITY_BAD_ARGUMENT, "--retries must be at most %d", MOST_RETRIES);
     if (options->timeout <= 0)

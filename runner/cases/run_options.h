@@ -14,7 +14,7 @@ struct run_options {
     double timeout;
     struct strings required;
     const char *run_dir, *golden_dir;
-    bool update_golden, force, keep;
+    bool update_golden, keep;
 };
 
 extern const struct flag run_flags[], golden_flags[];

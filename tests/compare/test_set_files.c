@@ -57,8 +57,7 @@ Test(set_files, numbers_are_saved_by_their_strides)
 static void update(const char *folder, const float *values, const char *gpu, const char *words)
 {
     parity_set *set = set_with("w", ROW(values, 4));
-    char *sentence =
-        parity_golden_update(folder, set, SAVING(.hardware = LIST(gpu), .force = true), &error);
+    char *sentence = parity_golden_update(folder, set, SAVING(.hardware = LIST(gpu)), &error);
     cr_assert(sentence, "%s", error.message);
     expect_words(sentence, words);
     free(sentence);

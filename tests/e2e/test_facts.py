@@ -65,7 +65,7 @@ def test_each_set_of_facts_stores_its_own_baseline(program, tmp_path):
     before = default.read_bytes()
     facts = "--fact=a=../1", "--fact=b=" + "long" * 50
     run(*facts, env=DRIFT, status=1)
-    run(*facts, "--update-golden", "--force", env=DRIFT)
+    run(*facts, "--update-golden", env=DRIFT)
     run(*reversed(facts), env=DRIFT)
     run(facts[0])
     assert default.read_bytes() == before
@@ -75,7 +75,7 @@ def test_each_set_of_facts_stores_its_own_baseline(program, tmp_path):
 def test_a_build_that_made_the_default_keeps_it(program):
     suite, fast = program("e2e_stored"), ["--filter=stored/alone", "--fact=build=fast"]
     suite(*fast, "--update-golden", env=DRIFT, status=0)
-    suite(fast[0], "--update-golden", "--force", status=0)
+    suite(fast[0], "--update-golden", status=0)
     suite(*fast, env=DRIFT, status=0)
     suite(fast[0], status=0)
 

@@ -44,22 +44,23 @@ def test_other_hardware_falls_back_until_it_has_its_own(suite):
     defaults = stored(suite)
     suite(*OTHER, status=0)
     suite(*OTHER, env=DRIFT, status=1)
-    refusal = suite(*OTHER, "--update-golden", env=DRIFT, status=2).stdout
-    assert "2.000 × the baseline" in refusal and stored(suite) == defaults
-    suite(*OTHER, "--update-golden", "--force", env=DRIFT, status=0)
+    assert "2.000 × the baseline" in suite(*OTHER, "--update-golden", env=DRIFT, status=0).stdout
     suite(*OTHER, env=DRIFT, status=0)
     assert defaults.items() < stored(suite).items()
     suite(env=DRIFT, status=1)
 
 
-def test_other_hardware_stores_what_rounding_or_the_policy_explains(suite):
-    update = ["--filter=stored/alone", "--update-golden", "--rule", "bitwise: {}"]
-    suite(*update, status=0)
-    assert "1 of 2 tensors changed" in suite(*update, *OTHER, env={"ROUND": "1"}, status=0).stdout
-    suite(*update, *OTHER, env=DRIFT, status=2)
-    suite(*update, env=DRIFT, status=0)
-    suite(*update, *OTHER, env=DRIFT, status=0)
-    suite(*update, *OTHER, "--rule", "norm: {bound: 0.6}", status=0)
+def test_an_update_says_if_other_hardware_is_beyond_rounding_from_the_default(suite):
+    def is_doubted(*flags, env):
+        update = "--filter=stored/alone", "--update-golden"
+        return "more than rounding" in " ".join(
+            suite(*update, *flags, env=env, status=0).stdout.split()
+        )
+
+    assert not is_doubted(env={})
+    assert not is_doubted(*OTHER, env={"ROUND": "1"})
+    assert is_doubted(*OTHER, env=DRIFT) and is_doubted(*OTHER, env=DRIFT)
+    assert not is_doubted(env=DRIFT) and not is_doubted(*OTHER, env=DRIFT)
 
 
 def test_another_seed_is_no_verdict(suite):

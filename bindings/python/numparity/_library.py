@@ -90,7 +90,6 @@ class SaveOptions(ctypes.Structure):
         ("ranks", c_int),
         ("buckets", c_size_t),
         ("masks", POINTER(c_char_p)),
-        ("force", c_bool),
     )
 
 

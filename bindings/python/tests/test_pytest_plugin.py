@@ -249,17 +249,15 @@ def test_stored_baselines(run, pytester, monkeypatch):
     status, printed = golden("nan", "A", "--parity-update-golden")
     assert status == 1 and "nothing was stored" in printed and stored() == first
 
-    assert "more than rounding" in golden("2", "B", "--parity-update-golden")[1]
-    assert stored() == first
-    force = "--parity-update-golden", "--parity-force"
-    assert "1 of 2 tensors changed: y" in golden("2", "B", *force)[1]
+    printed = golden("2", "B", "--parity-update-golden")[1]
+    assert "1 of 2 tensors changed: y" in printed and "more than rounding" in printed
     assert len(stored()) == 2 and stored().items() > first.items()
     assert [golden("2", "B")[0], golden("1", "A")[0], golden("2", "A")[0]] == [0, 0, 1]
     golden("2", "A", "--parity-update-golden")
     assert len(stored()) == 2 and golden("2", "A")[0] == 0
 
     fast = "--parity-fact=build=fast"
-    golden("3", "A", fast, *force)
+    golden("3", "A", fast, "--parity-update-golden")
     assert [golden("3", "A", fast)[0], golden("2", "A")[0]] == [0, 0]
     assert golden("2", "A", "--parity-fact=build")[0] == pytest.ExitCode.USAGE_ERROR
 

@@ -121,8 +121,6 @@ typedef struct parity_save_options {
     int rank, ranks;          /* who writes this file, so that a missing one is noticed */
     size_t buckets;           /* --buckets: a power of two from 128 to 65536; 0 for 1024 */
     const char *const *masks; /* --mask: these elements are left out, as in comparing */
-
-    bool force; /* --force, for parity_golden_update alone; it does not need `digests` */
 } parity_save_options;
 
 #define PARITY_SAVE_OPTIONS(...) PARITY_SIZED_(parity_save_options, __VA_ARGS__)
@@ -144,9 +142,7 @@ PARITY_API parity_status parity_set_save(const parity_set *set, const char *path
 PARITY_API char *parity_golden_path(const char *folder, const char *const *hardware,
                                     parity_error *error);
 
-/* Stores a whole run as this machine's baseline, and gives a sentence on what that changed. Unless
- * `force` is set, a machine's own baseline may differ only by rounding from the one that it
- * replaces, or from the default. */
+/* Stores a whole run as this machine's baseline, and gives a sentence on what that changed. */
 PARITY_API char *parity_golden_update(const char *folder, const parity_set *set,
                                       const parity_save_options *options, parity_error *error);
 

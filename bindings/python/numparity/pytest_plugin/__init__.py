@@ -28,7 +28,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--parity-json", metavar="FILE", help="write the comparisons as JSON, for numparity tune")
     add("--parity-html", metavar="FILE", help="write the comparisons as one page with charts")
     add("--parity-update-golden", action="store_true", help="store what assert_golden is given")
-    add("--parity-force", action="store_true", help="store it even if far from the default")
     add("--parity-fact", metavar="KEY=VALUE", action="append", help="a fact of your own")
     parser.addini("parity_policy", f"the policy file (default: {_USUAL_POLICY}, if it exists)")
     parser.addini("parity_golden_dir", "the folder of stored baselines", default="parity/golden")
@@ -56,7 +55,6 @@ def pytest_configure(config: pytest.Config) -> None:
         policy_file=_stated_policy(config) or (usual if usual.is_file() else None),
         golden_dir=config.rootpath / config.getini("parity_golden_dir"),
         update_golden=config.getoption("--parity-update-golden"),
-        force=config.getoption("--parity-force"),
         facts=_stated_facts(config),
     )
 

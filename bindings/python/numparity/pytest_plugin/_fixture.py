@@ -12,7 +12,7 @@ from .._compare import _names_file, as_yaml, flat_facts, judge, listed
 from .._errors import NoVerdict, warn
 from .._keywords import with_defaults
 from .._result import Result
-from .._sets import Set, set_of
+from .._sets import set_of
 from . import _golden
 from ._hardware import torch_facts
 
@@ -25,7 +25,6 @@ class Settings:
     policy_file: Path | None
     golden_dir: Path
     update_golden: bool
-    force: bool
     facts: Mapping[str, object]
 
 
@@ -43,13 +42,6 @@ def _as_policy(rules: Any) -> str:
     if len(texts) == 1:
         return texts[0]
     return "\n".join("-\n" + textwrap.indent(text, "  ") for text in texts)
-
-
-def _passes(stored: Path, fresh: Set, options: Mapping[str, Any]) -> bool:
-    try:
-        return judge(stored, fresh, **options).passed
-    except NoVerdict:  # the file is missing or damaged
-        return False
 
 
 class Parity:
@@ -138,11 +130,7 @@ class Parity:
             raise NoVerdict(
                 f"nothing was stored, because the new baseline fails against itself:\n{itself}"
             )
-        in_use = _golden.choose(folder, options["hardware"])
-        force = self._settings.force or _passes(in_use, fresh, options)
-        changes = _golden.store(
-            folder, fresh, options["hardware"], itself, digests=digests, force=force
-        )
+        changes = _golden.store(folder, fresh, options["hardware"], itself, digests)
         self._records.append(Record(options["test"], None, changes))
 
     def _keep(self, test: str, result: Result) -> None:

@@ -46,11 +46,11 @@ def _masks_in_use(result: Result) -> set[str]:
 
 
 def store(
-    folder: Path, fresh: Set, hardware: Mapping[str, object], itself: Result, **flags: bool
+    folder: Path, fresh: Set, hardware: Mapping[str, object], itself: Result, digests: bool
 ) -> str:
     """Returns a sentence on what changed. `itself` compares `fresh` with itself."""
-    options = SaveOptions(ctypes.sizeof(SaveOptions), hardware=facts(hardware), **flags)
-    if options.digests:  # masks cannot be applied to them later
+    options = SaveOptions(ctypes.sizeof(SaveOptions), hardware=facts(hardware), digests=digests)
+    if digests:  # masks cannot be applied to them later
         options.masks = texts(sorted(_masks_in_use(itself)))
     arguments = os.fsencode(folder), fresh.handle, options
     return decode(returned_text(lib.parity_golden_update, *arguments))
