@@ -54,9 +54,8 @@ static bool make_room(struct pickle_heap *heap, size_t size, parity_error *error
 void *heap_allocate(struct pickle_heap *heap, size_t size, parity_error *error)
 {
     heap->bytes += size;
-    if (!heap->may_spill || heap->bytes <= MOST_RESIDENT) {
+    if (!heap->may_spill || heap->bytes <= MOST_RESIDENT)
         return or_no_memory(arena_alloc(&heap->arena, size, 1), error);
-    }
     size = round_up(size, ALIGNMENT);
     if (!make_room(heap, size, error))
         return NULL;

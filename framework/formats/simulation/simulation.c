@@ -35,16 +35,11 @@ static bool check_size(const struct source *source, const struct contents *conte
                 number_grouped(source->file->size).text, contents->least_size);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* So that the judge notices one that both sides read, or that changes. A missing one has left its
  * dataset unreadable. */
 static bool watch_other_files(struct run *run, struct strings *paths, parity_error *error)
 {
-    ARRAY_SORT(paths, compare_paths);
+    ARRAY_SORT(paths, compare_strings);
     for (size_t i = 0; i < paths->count; i++) {
         bool is_new = i == 0 || strcmp(paths->items[i - 1], paths->items[i]) != 0;
         struct source other = {.file = is_new ? storage_from_file(paths->items[i], NULL) : NULL};
