@@ -124,8 +124,8 @@ SPECIALISED struct products observe_as(parity_dtype dtype, struct observations *
     return sums;
 }
 
-static struct products observe(struct observations *noted, size_t first, size_t count, double *each,
-                               size_t pitch)
+static struct products observe(struct observations *restrict noted, size_t first, size_t count,
+                               double *restrict each, size_t pitch)
 {
     return FOR_DTYPE(observe_as, noted->dtype, noted, first, count, each, pitch);
 }
