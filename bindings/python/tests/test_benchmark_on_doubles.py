@@ -18,4 +18,4 @@ def test_every_row_agrees_with_pytorch():
     done = subprocess.run(command, env=os.environ | doubles, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     rows = {tuple(line.split()[:3]) for line in done.stdout.splitlines()[2:]}
-    assert len(rows) == 2 * 2 * 7, done.stdout  # dtypes, kinds of values, reductions
+    assert len(rows) == 2 * 2 * 8, done.stdout  # dtypes, kinds of values, operations
