@@ -62,11 +62,11 @@ static void add_excess(const void *context, void *partial, const struct stretch 
     for (size_t first = 0; first < stretch_values(stretch) && worst->value < INFINITY;
          first += BLOCK) {
         load_pairs(stretch, first, 1, &pairs);
-        double value = statistics_kernels()->max_excess(&pairs, pass->tolerance, worst->value);
-        for (size_t i = 0; i < pairs.count && value > worst->value; i++)
-            if (excess_of(pass->tolerance, pairs.b[i], pairs.c[i]) == value)
-                *worst = (struct extreme){value, stretch->first + (first + i) / parts, pairs.b[i],
-                                          pairs.c[i]};
+        size_t i =
+            statistics_kernels()->find_greatest_excess(&pairs, pass->tolerance, worst->value);
+        if (i < pairs.count)
+            *worst = (struct extreme){excess_of(pass->tolerance, pairs.b[i], pairs.c[i]),
+                                      stretch->first + (first + i) / parts, pairs.b[i], pairs.c[i]};
     }
 }
 

@@ -111,8 +111,9 @@ struct statistics_kernels {
 
     /* These need finite pairs. */
     size_t (*count_outside)(const struct pairs *pairs, struct tolerance tolerance);
-    /* The greatest of `known` and every excess_of(). */
-    double (*max_excess)(const struct pairs *pairs, struct tolerance tolerance, double known);
+    /* The first pair with the greatest excess_of(), or their count if none is above `known`. */
+    size_t (*find_greatest_excess)(const struct pairs *pairs, struct tolerance tolerance,
+                                   double known);
     struct step_counts (*steps)(const struct pairs *pairs, const struct grid *grid, uint64_t limit);
 
     /* As stretch_load, from a real dtype. */

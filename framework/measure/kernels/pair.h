@@ -60,12 +60,13 @@ static size_t count_outside(const struct pairs *pairs, struct tolerance toleranc
 
 /* Division is slow. A quotient above `known` needs a distance of at least known * allowed, also
  * after that product was rounded. */
-static double max_excess(const struct pairs *pairs, struct tolerance tolerance, double known)
+static size_t find_greatest_excess(const struct pairs *pairs, struct tolerance tolerance,
+                                   double known)
 {
-    doubles most = broadcast(known);
+    size_t place = pairs->count;
     for (size_t at = 0; at < pairs->count; at += LANES) {
         doubles distance[VECTORS], allowed[VECTORS];
-        flags may_exceed = {0};
+        flags may_exceed = {0}, exceeds = {0};
         EACH_VECTOR (v) {
             doubles b = load_f64(pairs->b + at + v * WIDTH);
             allowed[v] = allowed_at(tolerance, b);
@@ -74,9 +75,16 @@ static double max_excess(const struct pairs *pairs, struct tolerance tolerance, 
         }
         if (any(may_exceed))
             EACH_VECTOR (v)
-                most = larger(distance[v] / allowed[v], most);
+                exceeds |= (flags)(distance[v] / allowed[v] > known);
+        for (size_t i = at; i < at + LANES && any(exceeds); i++) {
+            double excess = excess_of(tolerance, pairs->b[i], pairs->c[i]);
+            if (excess > known) {
+                known = excess;
+                place = i;
+            }
+        }
     }
-    return greatest(most);
+    return place;
 }
 
 SPECIALISED double_bits choose_bits(flags condition, double_bits if_true, double_bits otherwise)

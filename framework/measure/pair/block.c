@@ -58,29 +58,24 @@ static void note_mismatches(const struct pass_config *config, const struct pairs
 
 static const struct tolerance ABSOLUTE = {.atol = 1}, RELATIVE = {.rtol = 1};
 
-/* Finds the first pair whose excess over the tolerance is `value`, if that is a new extreme. */
-static void note_extreme(const struct pairs *pairs, uint64_t first, struct tolerance tolerance,
-                         double value, struct extreme *extreme)
+static void note_extreme(const struct pass_config *config, const struct pairs *pairs,
+                         uint64_t first, struct tolerance tolerance, struct extreme *extreme)
 {
-    for (size_t i = 0; i < pairs->count && value > extreme->value; i++)
-        if (excess_of(tolerance, pairs->b[i], pairs->c[i]) == value)
-            *extreme = (struct extreme){value, first + i, pairs->b[i], pairs->c[i]};
-}
-
-static void note_excess(const struct pass_config *config, const struct pairs *pairs, uint64_t first,
-                        struct tolerance tolerance, struct extreme *extreme)
-{
-    if (extreme->value < INFINITY && tolerance.atol < INFINITY)
-        note_extreme(pairs, first, tolerance,
-                     config->kernels->max_excess(pairs, tolerance, extreme->value), extreme);
+    if (extreme->value == INFINITY || tolerance.atol == INFINITY)
+        return;
+    size_t i = config->kernels->find_greatest_excess(pairs, tolerance, extreme->value);
+    if (i < pairs->count)
+        *extreme = (struct extreme){excess_of(tolerance, pairs->b[i], pairs->c[i]), first + i,
+                                    pairs->b[i], pairs->c[i]};
 }
 
 static void note_extremes(const struct pass_config *config, const struct pairs *pairs,
                           uint64_t first, double difference_max, struct metrics *metrics)
 {
-    note_extreme(pairs, first, ABSOLUTE, difference_max, &metrics->max_abs);
-    note_excess(config, pairs, first, RELATIVE, &metrics->max_rel);
-    note_excess(config, pairs, first, config->tolerance, &metrics->max_excess);
+    if (difference_max > metrics->max_abs.value)
+        note_extreme(config, pairs, first, ABSOLUTE, &metrics->max_abs);
+    note_extreme(config, pairs, first, RELATIVE, &metrics->max_rel);
+    note_extreme(config, pairs, first, config->tolerance, &metrics->max_excess);
 }
 
 static void note_differences(const struct pass_config *config, const struct pairs *pairs,
