@@ -246,7 +246,8 @@ static bool is_local_pattern(const struct tensor_result *result)
 }
 
 /* Among many tensors that differ in no pattern, some place in one or two fits a pattern by chance.
- * A cause comes first, or is far larger. */
+ * Clipping by the norm also turns their difference into a smaller factor on all the others. A cause
+ * comes first, or is far larger. */
 static void retract_chance_patterns(struct run_diagnosis *run)
 {
     size_t unexplained = 0, patterns = 0;
@@ -257,13 +258,19 @@ static void retract_chance_patterns(struct run_diagnosis *run)
             has_kind(result, DIAGNOSIS_UNEXPLAINED) && isfinite(result->metrics->rel_norm))
             run->scratch[unexplained++] = result->metrics->rel_norm;
     }
-    if (unexplained < 8 * patterns)
-        return;
     double usual = median_of(run->scratch, unexplained);
     const struct tensor_result *first = run->input->test->ordered ? count_kinds(run).first : NULL;
-    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
-        if (result != first && is_local_pattern(result) && result->metrics->rel_norm <= 4 * usual)
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count;
+         result++) {
+        if (result == first)
+            continue;
+        if (is_local_pattern(result) && unexplained >= 8 * patterns &&
+            result->metrics->rel_norm <= 4 * usual)
             retract(result, "It may be chance, since many other tensors differ about as much.");
+        if (has_kind(result, DIAGNOSIS_SCALE) && unexplained >= 8 &&
+            result->metrics->rel_norm <= usual)
+            retract(result, "It may follow from the many tensors that differ more.");
+    }
 }
 
 void revise_diagnoses(struct run_diagnosis *run)

@@ -102,6 +102,24 @@ def test_cancellation_is_not_a_narrower_format(numparity, tmp_path):
     assert case["diagnosis"]["kind"] == "rounding"
 
 
+@pytest.mark.parametrize(("factor", "kind"), [(1.0005, "unexplained"), (2, "scale")])
+def test_a_slight_factor_among_noisy_tensors_is_no_cause(numparity, tmp_path, factor, kind):
+    """Clipping by the norm passes their noise on as a factor."""
+    random = np.random.default_rng(1)
+    baseline = {f"t{i}": random.standard_normal((512, 16), np.float32) for i in range(20)}
+    candidate = {
+        name: values * (1 + 0.03 * random.standard_normal(values.shape, np.float32))
+        for name, values in baseline.items()
+    }
+    candidate["t19"] = baseline["t19"] * np.float32(factor)
+    np.savez(tmp_path / "baseline", **baseline)
+    np.savez(tmp_path / "candidate", **candidate)
+    outcome = numparity.reported("compare", "baseline.npz", "candidate.npz", status=1)
+    (tensor,) = (t for t in outcome.results["tests"][0]["tensors"] if t["name"] == "t19")
+    assert tensor["diagnosis"]["kind"] == kind
+    assert "× the baseline" in tensor["diagnosis"]["text"]
+
+
 def test_ordered_names_the_first_to_diverge_and_not_the_largest(numparity, tmp_path):
     gauss = random.Random(1).gauss
     errors = {"embed": 0, "attention": 0.01, "mlp": 0.1}
