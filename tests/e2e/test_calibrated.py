@@ -145,6 +145,26 @@ def test_jumps_in_the_evidence_excuse_a_few_loud_rows_but_not_all(numparity, tmp
     numparity("compare", "baseline.npy", "all.npy", "--noise", "jumping.npy", status=1)
 
 
+@pytest.mark.parametrize(("largest", "status"), [(1, 1), (1000, 0)])
+def test_noise_lies_along_a_baseline_that_one_value_carries(numparity, tmp_path, largest, status):
+    """As in Adam's second moments."""
+    random = np.random.default_rng(1)
+    exact = random.random((96, 384))
+    exact[18, 230] = largest
+    noise = exact * random.standard_normal(exact.shape)
+    noise[18, 230] = 0
+    noise *= np.linalg.norm(exact) / np.linalg.norm(noise)
+    np.save(tmp_path / "baseline", exact)
+    np.save(tmp_path / "noise", exact + 1e-3 * noise)
+    for times, expected in [(2.3, status), (3, 1)]:
+        np.save(tmp_path / "candidate", exact * (1 + 1e-3 * times))
+        outcome = numparity.reported(
+            "compare", "baseline.npy", "candidate.npy", "--noise", "noise.npy", status=expected
+        )
+        assert set(failures(outcome).values()) <= {"scale_error"}
+        assert tensors_of(outcome)[0]["weak"] == (expected == 0)
+
+
 def test_a_first_step_of_adam_may_flip_in_any_place(numparity, tmp_path):
     random = np.random.default_rng(1)
     weights, gradients = random.standard_normal((2, 128, 256), np.float32)

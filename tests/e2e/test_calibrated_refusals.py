@@ -85,6 +85,15 @@ def test_a_candidate_may_side_with_the_reference_against_the_baseline(compare, w
     assert "larger than rounding suggests" in outcome.output
 
 
+@pytest.mark.parametrize(("apart", "status"), [(3, 0), (7, 2)])
+def test_a_candidate_that_mostly_sides_with_the_reference_is_doubted(compare, write, apart, status):
+    write("reference", run("unflipped", 0.3), "F64")
+    candidate = run("unflipped", 0.29) | dict(list(run("apart", 0.3).items())[:apart])
+    outcome = compare(candidate, *EVIDENCE, status=status)
+    assert "only thanks to" in outcome.output
+    compare(candidate, *EVIDENCE, "--strict", status=status or 1)
+
+
 def flipped(tensors, size):
     values = tensors["t2"]
     quiet_places = range(COLUMNS, 4 * COLUMNS)

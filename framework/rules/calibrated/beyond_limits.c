@@ -63,6 +63,11 @@ static void pass_as_nearer(struct noise_test *test)
         test->excuses[k] = (struct finding){0};
 }
 
+static double crest_of(const struct trial *trial, const struct difference_stats *stats)
+{
+    return trial->metrics->baseline_max * unit_for(trial->metrics->baseline_max) / stats->magnitude;
+}
+
 /* The values' own tail predicts the noise only where that comes from rounding them to a narrow
  * dtype. In f32 the order of each sum matters, and the noise of weights is that of their update. */
 static bool has_jumps(const struct trial *trial, const struct noise_test *test, size_t run)
@@ -70,20 +75,24 @@ static bool has_jumps(const struct trial *trial, const struct noise_test *test, 
     const struct difference_stats *stats = &test->stats;
     double rounding = dtype_epsilon(calibrated_compute_dtype(trial)) * stats->magnitude / 2;
     bool follows_values = !test->sums_in_own_dtype && stats->level[run] >= rounding;
-    double largest = trial->metrics->baseline_max * unit_for(trial->metrics->baseline_max);
-    double crest = follows_values ? JUMP * largest / stats->magnitude : 0;
+    double crest = follows_values ? JUMP * crest_of(trial, stats) : 0;
     return stats->peak[run] > fmax(NORMAL_PEAK, crest) * stats->level[run];
 }
 
 /* Another order of a long sum can lose more than any run shows. Jumps come in groups, and the next
  * run may have a far louder one. A vector that is zero in theory, as the gradient of a key's bias
- * is, holds one sum's error. Adam's second moment holds its square, so the factor is squared. */
+ * is, holds one sum's error. Adam's second moment holds its square, so the factor is squared. Where
+ * one value is half of the baseline's norm, all of the noise may lie along the baseline. A short
+ * vector's factor allows for that already. */
 static struct noise_test with_outer_limits(const struct trial *trial, struct noise_test test)
 {
     const struct difference_stats *stats = &test.stats;
     const struct factors *factors = &test.factors;
     double lost = rounding_of_sums(trial->dtype) * stats->magnitude;
     test.steps = fmax(lost / stats->level[test.evidence->count + 1], 1);
+    double largest = crest_of(trial, stats) / sqrt((double)stats->sheet.values);
+    if (!is_short_vector(&stats->sheet))
+        test.share_along = fmax(test.share_along, fmin(2 * largest, 1));
     for (size_t k = 0; k < test.evidence->count; k++) {
         double single = factors->single / factors->margin;
         if (!stats->sheet.is_matrix && stats->level[k] > MOSTLY_NOISE * stats->magnitude)
@@ -97,6 +106,7 @@ static struct noise_test with_outer_limits(const struct trial *trial, struct noi
 static bool judge_measured(const struct trial *trial, struct noise_test *test, parity_error *error)
 {
     test->steps = 1;
+    test->share_along = 0.5;
     by_step_widen(trial, test);
     struct noise_test outer = with_outer_limits(trial, *test);
     noise_test_whole(&outer, noise_test_has_few_loud_rows(&outer));

@@ -30,7 +30,7 @@ static inline bool is_short_vector(const struct sheet *sheet)
 struct factors {
     double run;    /* for what many tensors share */
     double tensor; /* for a tensor as a whole */
-    double place;  /* for its scale, and for a row, a column or an element of a matrix */
+    double place;  /* for the scale of a run, and for a row, a column or an element of a matrix */
     double single; /* for one number, such as a loss or an element of a vector */
     double margin; /* the part of each that the user asked for */
 };

@@ -75,12 +75,13 @@ static double judge_norm(struct noise_test *test, bool is_local)
                             (struct finding){CRITERION_NOISE_RATIO, .noise = test->noise});
 }
 
-/* Half of the run's level is enough for the one direction of the baseline, unless its noise lies
+/* A share of the run's level is enough for the one direction of the baseline, unless its noise lies
  * along that too. */
 static double scale_limit_of(const struct noise_test *test, size_t run)
 {
     const struct difference_stats *stats = &test->stats;
-    double along = fmax(stats->level[run] / stats->magnitude / 2, fabs(stats->scale[run]));
+    double along =
+        fmax(test->share_along * stats->level[run] / stats->magnitude, fabs(stats->scale[run]));
     return noise_test_factor(test, run) * noise_weight(test->evidence, run) *
            test->widening[run].whole * along;
 }

@@ -32,6 +32,8 @@ struct noise_test {
     struct widening widening[EVIDENCE_MOST_RUNS];
     double steps;
 
+    double share_along; /* of a run's level, that may lie along the baseline */
+
     double nearby_only; /* the noise of runs that show some in nearby steps, but none here */
 
     bool is_nearer; /* to the reference than the baseline is; false also where it cannot matter */

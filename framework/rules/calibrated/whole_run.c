@@ -7,7 +7,7 @@ static const double LOUD_IN_EPS = 1000, LOUD_SHARE = 0.1;
 
 /* In how many tensors a run differs from the baseline, and by how much. */
 struct run_counts {
-    size_t with_signal, differing, loud, mostly_noise;
+    size_t with_signal, differing, loud, mostly_noise, nearer;
 };
 
 /* A tensor that failed before the rule saw it, as for a NaN, may well have ordinary noise. */
@@ -25,6 +25,7 @@ static struct run_counts count_tensors(const struct test_result *test, size_t ru
         counts.with_signal++;
         counts.loud += share > fmin(LOUD_IN_EPS * memo->epsilon, LOUD_SHARE);
         counts.mostly_noise += share > MOSTLY_NOISE;
+        counts.nearer += memo->is_nearer;
     }
     return counts;
 }
@@ -94,16 +95,25 @@ static bool all_passed(const struct test_result *test)
     return true;
 }
 
-/* A doubtful pass leaves the run without a verdict, unless it fails in any case. */
+/* A doubtful pass leaves the run without a verdict, unless it fails in any case. It gets a warning
+ * if most tensors are nearer to the reference, as they are when a ReLU flips in the baseline. */
 static bool refuse_excuses(const struct evidence *evidence, size_t run, bool excuses_many,
                            struct test_result *test, parity_error *error)
 {
+    struct run_counts counts = count_tensors(test, run);
+    bool is_nearer = evidence_is_reference(evidence, run) && counts.nearer > counts.with_signal / 2;
     bool decisive = all_passed(test);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct tensor_result *tensor = &test->tensors.items[i];
         const struct tensor_noise_summary *memo = tensor->memo;
         if (!memo || !memo->runs[run].excuse || tensor->status != VERDICT_PASS)
             continue;
+        if (is_nearer) {
+            test->unchecked =
+                "some tensors pass only thanks to a reference that is far from the baseline";
+            lines_add(&test->warnings, &test->arena, "%s; --strict fails that", test->unchecked);
+            return true;
+        }
         evidence_refuse_excuse(evidence, run, memo->runs[run].excuse, error);
         if (decisive) {
             tensor->status = VERDICT_ERROR;

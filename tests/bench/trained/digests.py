@@ -57,7 +57,8 @@ def main(build: str, *folders: str) -> None:
                     print(f"{run}: {causes[0]['name']}: {causes[0].get('message', 'passes')}")
     for (kind, in_full, on_digests), count in sorted(counts.items()):
         print(f"{count} {kind} runs: {in_full} in full, {on_digests} on digests")
-    print(f"{len(errors)} estimates; the worst is off by {max(errors):.1%}")
+    far = sorted(error for error in errors if error > 0.13)
+    print(f"{len(far)} of {len(errors)} estimates are over 13% off:", *(f"{e:.0%}" for e in far))
 
 
 if __name__ == "__main__":
