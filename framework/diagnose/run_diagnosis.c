@@ -41,14 +41,20 @@ static double typical_size(struct run_diagnosis *run)
     return median_of(run->scratch, count);
 }
 
+static bool is_tiny(const struct run_diagnosis *run, const struct tensor_result *result,
+                    double typical)
+{
+    return rms_of(result, fmax(result->metrics->baseline_norm, result->metrics->difference_norm)) <=
+           tensor_noise(run->input, result).scatter * typical;
+}
+
 /* Some gradients are zero in exact arithmetic, so that two honest runs share nothing there. */
 static bool holds_only_noise(const struct run_diagnosis *run, const struct tensor_result *result,
                              double typical)
 {
     const struct metrics *metrics = result->metrics;
     return metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) && metrics->rel_norm >= 0.25 &&
-           rms_of(result, fmax(metrics->baseline_norm, metrics->difference_norm)) <=
-               tensor_noise(run->input, result).scatter * typical;
+           is_tiny(run, result, typical);
 }
 
 bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *result)
@@ -193,14 +199,17 @@ static bool is_ordinary_outlier(const struct tensor_result *result)
 }
 
 /* As a weight does when the sign of its update changes. In a narrow dtype, one sum that cancels can
- * be off by as much as its own size. */
+ * be off by as much as its own size. One step of a bf16 term looks like a flipped bit. */
 static bool jumps_slightly(const struct run_diagnosis *run, const struct tensor_result *result)
 {
     const struct metrics *metrics = result->metrics;
-    return metrics && !figures_find(&result->diagnosis.evidence, "bit") &&
-           (tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16) ||
-            4 * metrics->max_abs.value <
-                fmax(fabs(metrics->max_abs.baseline), rms_of(result, metrics->baseline_norm)));
+    if (!metrics)
+        return false;
+    double jump = metrics->max_abs.value /
+                  fmax(fabs(metrics->max_abs.baseline), rms_of(result, metrics->baseline_norm));
+    if (figures_find(&result->diagnosis.evidence, "bit"))
+        return jump <= dtype_epsilon(PARITY_BF16);
+    return tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16) || jump < 0.25;
 }
 
 static bool differs_beside_outliers(const struct tensor_result *result)
@@ -236,6 +245,17 @@ static void retract_drifted_replicas(struct run_diagnosis *run)
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC))
             retract(result, "It may follow from the tensors that were not reduced.");
+}
+
+/* What is left of a sum that is zero in exact arithmetic has very few bits. */
+static void retract_cancelled_bits(struct run_diagnosis *run)
+{
+    double typical = typical_size(run);
+    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
+        if (result->metrics && has_kind(result, DIAGNOSIS_PRECISION) &&
+            is_tiny(run, result, typical) && result->metrics->rel_norm > dtype_epsilon(PARITY_BF16))
+            retract(result,
+                    "The tensor is tiny beside the others, so its terms may have cancelled.");
 }
 
 static bool is_local_pattern(const struct tensor_result *result)
@@ -279,6 +299,7 @@ void revise_diagnoses(struct run_diagnosis *run)
     retract_stray_tf32(run);
     retract_tipped_outliers(run);
     retract_drifted_replicas(run);
+    retract_cancelled_bits(run);
     retract_chance_patterns(run);
     double factor = common_factor(run);
     if (factor != 1)

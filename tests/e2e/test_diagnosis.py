@@ -120,6 +120,30 @@ def test_a_slight_factor_among_noisy_tensors_is_no_cause(numparity, tmp_path, fa
     assert "× the baseline" in tensor["diagnosis"]["text"]
 
 
+@pytest.mark.parametrize(("bit", "kind"), [(15, "unexplained"), (21, "outlier")])
+def test_one_step_of_a_bf16_term_is_no_flipped_bit(numparity, tmp_path, bit, kind):
+    """Under autocast, one rounding of a layer's update may go the other way."""
+    baseline = np.random.default_rng(1).standard_normal((2, 4000), np.float32)
+    baseline[0, 25] = 0.6826172
+    candidate = baseline * np.float32([[1], [1 + 2e-7]])
+    candidate.view(np.uint32)[0, 25] ^= 1 << bit
+    for name, (first, later) in {"baseline": baseline, "candidate": candidate}.items():
+        np.savez(tmp_path / name, first=first, later=later)
+    outcome = numparity.reported("compare", "baseline.npz", "candidate.npz", "--rule=bitwise")
+    assert outcome.results["tests"][0]["diagnosis"]["kind"] == kind
+
+
+@pytest.mark.parametrize(("size", "kind"), [(2**-30, "unexplained"), (1, "precision")])
+def test_what_is_left_of_a_cancelled_sum_is_no_narrow_format(numparity, tmp_path, size, kind):
+    """As the gradient of a key's bias is."""
+    values = np.random.default_rng(1).standard_normal((3, 4000), np.float32)
+    short = ((values[0].view(np.uint32) + (1 << 20)) >> 21 << 21).view(np.float32)
+    for name, bias in {"baseline": short, "candidate": values[0]}.items():
+        np.savez(tmp_path / name, bias=bias * np.float32(size), a=values[1], b=values[2])
+    outcome = numparity.reported("compare", "baseline.npz", "candidate.npz", "--rule=bitwise")
+    assert outcome.results["tests"][0]["diagnosis"]["kind"] == kind
+
+
 def test_ordered_names_the_first_to_diverge_and_not_the_largest(numparity, tmp_path):
     gauss = random.Random(1).gauss
     errors = {"embed": 0, "attention": 0.01, "mlp": 0.1}
