@@ -10,6 +10,13 @@
 /* A row goes on for this many buckets, which stand for its first ones, so that no loop wraps. */
 enum { ROW_OVERHANG = DIGEST_SIGNED_PLACES };
 
+/* Half of the stretches begin in the middle of a cache line, where a vector of eight is slow. They
+ * are added to a copy of the rows that begins this many buckets on, and so in the middle too. */
+static inline uint32_t rows_copy_start(uint32_t width)
+{
+    return 2 * (width + ROW_OVERHANG) + 4;
+}
+
 enum { LONGEST_PIECE = 512, MOST_SAMPLED = LONGEST_PIECE / DIGEST_SAMPLE_STEP };
 
 /* Consecutive values of one stretch, of f64, f32, f16 or bf16. */

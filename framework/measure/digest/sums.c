@@ -8,7 +8,8 @@
 
 enum { BLOCK_BYTES = 4 * DIGEST_HASHED_WORDS };
 
-/* The digest follows, without its norm, and with ROW_OVERHANG more buckets in each row. */
+/* The digest follows, without its norm, and with ROW_OVERHANG more buckets in each row and
+ * a copy of the rows. */
 struct digest_sums {
     _Alignas(64) double squares[RANGES];
 };
@@ -20,7 +21,7 @@ static struct digest *digest_of(struct digest_sums *sums)
 
 size_t digest_sums_size(uint32_t buckets)
 {
-    return sizeof(struct digest_sums) + digest_size(buckets + 2 * ROW_OVERHANG);
+    return sizeof(struct digest_sums) + digest_size(2 * (uint64_t)rows_copy_start(buckets / 2));
 }
 
 void digest_config_init(struct digest_config *config, parity_dtype dtype, uint32_t buckets)
@@ -166,6 +167,9 @@ void digest_sums_move(struct digest_sums *sums, struct digest *total)
 {
     struct digest *digest = digest_of(sums);
     size_t width = total->buckets / 2;
+    const double *copy = digest->sketch + rows_copy_start((uint32_t)width);
+    for (size_t i = 0; i < 2 * (width + ROW_OVERHANG); i++)
+        digest->sketch[i] += copy[i];
     for (size_t row = 0; row < 2; row++) {
         double *buckets = digest->sketch + row * (width + ROW_OVERHANG);
         for (size_t i = 0; i < ROW_OVERHANG; i++)

@@ -142,10 +142,12 @@ SPECIALISED double sketch_groups(parity_dtype dtype, const char *values, uint32_
         sign_group(dtype, values + at * size, stretch.lanes, digest_signs(&stretch, place + at),
                    terms + at * term_size);
     doubles squares[2][VECTORS] = {0};
+    double *row[2] = {rows, rows + width + ROW_OVERHANG};
+    for (size_t r = 0; r < 2; r++)
+        row[r] += stretch.offsets[r] % 8 ? rows_copy_start(width) : 0;
     for (uint32_t at = 0; at < count; at += PLACES) {
-        double *first = rows + digest_bucket(&stretch, place + at, 0, width);
-        double *second =
-            rows + width + ROW_OVERHANG + digest_bucket(&stretch, place + at, 1, width);
+        double *first = row[0] + digest_bucket(&stretch, place + at, 0, width);
+        double *second = row[1] + digest_bucket(&stretch, place + at, 1, width);
         const char *group = terms + at * term_size;
         for (size_t line = 0; line < PLACES * size; line += 64)
             __builtin_prefetch(values + at * size + line + AHEAD_BYTES, 0, 2);
