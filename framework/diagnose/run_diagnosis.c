@@ -64,9 +64,8 @@ bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *
 }
 
 /* Sets the roles from the present diagnoses. */
-static void assign_roles(struct run_diagnosis *run)
+static void assign_roles(struct run_diagnosis *run, double typical)
 {
-    double typical = typical_size(run);
     size_t bugs = 0, borderline = 0, noisy = 0;
     for (size_t i = 0; i < run->count; i++)
         noisy += holds_only_noise(run, &run->tensors[i], typical);
@@ -248,9 +247,8 @@ static void retract_drifted_replicas(struct run_diagnosis *run)
 }
 
 /* What is left of a sum that is zero in exact arithmetic has very few bits. */
-static void retract_cancelled_bits(struct run_diagnosis *run)
+static void retract_cancelled_bits(struct run_diagnosis *run, double typical)
 {
-    double typical = typical_size(run);
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (result->metrics && has_kind(result, DIAGNOSIS_PRECISION) &&
             is_tiny(run, result, typical) && result->metrics->rel_norm > dtype_epsilon(PARITY_BF16))
@@ -295,16 +293,17 @@ static void retract_chance_patterns(struct run_diagnosis *run)
 
 void revise_diagnoses(struct run_diagnosis *run)
 {
-    assign_roles(run);
+    double typical = typical_size(run);
+    assign_roles(run, typical);
     retract_stray_tf32(run);
     retract_tipped_outliers(run);
     retract_drifted_replicas(run);
-    retract_cancelled_bits(run);
+    retract_cancelled_bits(run, typical);
     retract_chance_patterns(run);
     double factor = common_factor(run);
     if (factor != 1)
         adopt_factor(run, factor);
-    assign_roles(run);
+    assign_roles(run, typical);
     for (size_t i = 0; i < run->count; i++) {
         struct tensor_result *result = &run->tensors[i];
         if (run->roles[i] == ROLE_IGNORED && result->status == VERDICT_FAIL &&

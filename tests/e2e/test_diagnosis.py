@@ -156,14 +156,19 @@ def test_ordered_names_the_first_to_diverge_and_not_the_largest(numparity, tmp_p
     assert case["diagnosis"]["first_to_diverge"] == "attention"
 
 
+def diagnosis_of(numparity, tmp_path, baseline, candidate):
+    np.save(tmp_path / "b.npy", baseline)
+    np.save(tmp_path / "c.npy", candidate)
+    (case,) = numparity.reported("compare", "b.npy", "c.npy", status=1).tests.values()
+    return case["diagnosis"]
+
+
 @pytest.mark.parametrize(("rows", "length", "agreeing"), [(4, 24, 23), (8, 32, 16), (2, 12, 11)])
 def test_the_ends_of_rows_are_no_edges_of_shards(numparity, tmp_path, rows, length, agreeing):
     """Two runs generate the same tokens up to some position."""
     ours, theirs = np.random.default_rng(0).integers(0, 50_000, (2, rows, length))
-    np.save(tmp_path / "b.npy", ours)
-    np.save(tmp_path / "c.npy", np.where(np.arange(length) < agreeing, ours, theirs))
-    (case,) = numparity.reported("compare", "b.npy", "c.npy", status=1).tests.values()
-    assert case["diagnosis"]["kind"] == "unexplained"
+    candidate = np.where(np.arange(length) < agreeing, ours, theirs)
+    assert diagnosis_of(numparity, tmp_path, ours, candidate)["kind"] == "unexplained"
 
 
 def diffused(field, steps, tiles=(1, 1), rate=0.2, source=0):
@@ -179,13 +184,6 @@ def diffused(field, steps, tiles=(1, 1), rate=0.2, source=0):
                 neighbour = np.where(tile == np.roll(tile, way, axis), now, stale)
                 field += rate * (neighbour - padded[1:-1, 1:-1])
     return field
-
-
-def diagnosis_of(numparity, tmp_path, baseline, candidate):
-    np.save(tmp_path / "b.npy", baseline)
-    np.save(tmp_path / "c.npy", candidate)
-    (case,) = numparity.reported("compare", "b.npy", "c.npy", status=1).tests.values()
-    return case["diagnosis"]
 
 
 def hill(rows, columns):

@@ -1,3 +1,4 @@
+#include "framework/measure/scan/ranking.h"
 #include "framework/rules/calibrated/whole_run.h"
 #include "framework/rules/rule.h"
 
@@ -44,12 +45,6 @@ static double vote_of(const struct tally *tally, size_t tensor, struct question 
     return is_blameless ? copysign(fmin(fabs(vote), 1), vote) : vote;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Scale errors have signs, so their median counts. Noise counts where an eighth of the tensors and
  * two more reach it. */
 static size_t deciding_vote(enum criterion criterion, size_t count)
@@ -66,7 +61,7 @@ static double outcome_of(const struct tally *tally, struct question question)
         if (!isnan(tally->votes[count]))
             count++;
     }
-    qsort(tally->votes, count, sizeof *tally->votes, by_value);
+    qsort(tally->votes, count, sizeof *tally->votes, compare_doubles);
     return count < FEWEST ? 0 : tally->votes[deciding_vote(question.criterion, count)];
 }
 
