@@ -1,7 +1,6 @@
 #include "framework/base/clock.h"
 #include "framework/base/threads.h"
 #include "framework/device/device.h"
-#include "runner/api/callback.h"
 #include "runner/api/compare_runs.h"
 #include "runner/api/entry.h"
 #include "runner/api/machine.h"
@@ -13,7 +12,35 @@ struct call {
     struct request request;
     struct run *baseline, *candidate;
     int gpu; /* the candidate's */
+
+    /* For the caller's progress function. */
+    uint64_t done, total;
+    double next_progress; /* in clock_seconds */
+    bool cancelled;
 };
+
+/* A call from Python costs far more than the work between two of the engine's. */
+static const double PROGRESS_INTERVAL = 0.05;
+
+static bool is_cancelled(void *context)
+{
+    struct call *call = context;
+    const parity_compare_options *options = &call->request.options;
+    if (!options->progress || call->cancelled || clock_seconds() < call->next_progress)
+        return call->cancelled;
+    call->cancelled = !options->progress(options->context, call->done, call->total);
+    call->next_progress = clock_seconds() + PROGRESS_INTERVAL;
+    return call->cancelled;
+}
+
+static void report_progress(void *context, const char *what, uint64_t done, uint64_t total)
+{
+    (void)what;
+    struct call *call = context;
+    call->done = done;
+    call->total = total;
+    (void)is_cancelled(call);
+}
 
 /* Probing takes longer than a small comparison, so it waits for a report unless a rule needs it. */
 static bool describe_candidate(struct call *call, parity_result *result, parity_error *error)
@@ -44,21 +71,22 @@ static void mark_cancelled(struct test_result *test)
 static bool judge_call(struct call *call, struct test_result *test, parity_error *error)
 {
     const parity_compare_options *options = &call->request.options;
-    struct callback callback = {.options = options, .total = elements_of(call->baseline)};
+    call->total = elements_of(call->baseline);
     struct run_comparison comparison = {.baseline = call->baseline,
                                         .candidate = call->candidate,
                                         .evidence = &call->request.evidence,
                                         .judging = &call->request.judging,
                                         .strict = options->strict,
-                                        .is_case = options->test != NULL,
-                                        .progress = callback_start(&callback)};
+                                        .is_case = options->test != NULL};
+    if (options->progress)
+        comparison.progress = (struct progress){report_progress, call, is_cancelled};
     call->baseline->ordered |= options->ordered;
     unsigned outer_limit = threads_limit((unsigned)options->threads);
-    bool ok = callback.cancelled || compare_runs(&comparison, test, error);
+    bool ok = is_cancelled(call) || compare_runs(&comparison, test, error);
     threads_limit(outer_limit);
-    if (callback.cancelled)
+    if (call->cancelled)
         mark_cancelled(test);
-    return ok || callback.cancelled;
+    return ok || call->cancelled;
 }
 
 static parity_result *make_result(struct call *call, parity_error *error)

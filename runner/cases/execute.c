@@ -44,23 +44,20 @@ static int run_plan(void *context)
     return reporting_flush(ok ? status : reporting_give_up(NULL, NULL, &error));
 }
 
-int plan_execute(const char *name, const struct plan *plan, const struct run_options *options)
+int plan_execute(const char *name, const struct plan *plan, struct run_options *options)
 {
     struct execution execution = {0};
-    struct run_options described = *options;
     parity_error error;
     int status;
-    bool is_loaded = judging_load(&options->judging, &execution.judging, &error);
-    described.judging.inputs.descriptions =
-        is_loaded ? policy_files(execution.judging.policy) : NULL;
-    if (!is_loaded || !live_results_open(&execution.live, name, plan, &described, &error) ||
+    if (!judging_load(&options->judging, &execution.judging, &error) ||
+        !live_results_open(&execution.live, name, plan, options, &error) ||
         !create_run_folder(run_options_parent_folder(options), execution.run_folder, &error)) {
         status = reporting_give_up(&options->reporting, name, &error);
     } else if (!supervise(run_plan, &execution, &status, &error)) {
         (void)folder_remove(execution.run_folder);
         status = reporting_give_up(NULL, NULL, &error);
     }
-    live_results_close(&execution.live);
+    results_free(&execution.live.results);
     judging_free(&execution.judging);
     return status;
 }

@@ -5,6 +5,6 @@
 #include "runner/cases/run_options.h"
 
 /* Runs the plan under a supervisor, reports, and returns the exit status. */
-int plan_execute(const char *name, const struct plan *plan, const struct run_options *options);
+int plan_execute(const char *name, const struct plan *plan, struct run_options *options);
 
 #endif

@@ -11,17 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct result_path {
-    char text[PATH_MAX + 8];
-};
-
-static struct result_path result_path(const struct job *job)
-{
-    struct result_path path;
-    (void)snprintf(path.text, sizeof path.text, "%s.json", job->folder);
-    return path;
-}
-
 static _Noreturn void run_in_child(const struct job *job, pid_t scheduler)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -35,7 +24,7 @@ static _Noreturn void run_in_child(const struct job *job, pid_t scheduler)
     if (result->arena.failed)
         test_result_set_error(result, ERROR_MEMORY,
                               "out of memory while the result was put together");
-    _exit(test_result_save(result, result_path(job).text, job->last_words) ? 0 : EXIT_NO_VERDICT);
+    _exit(test_result_save(result, job->result_path, job->last_words) ? 0 : EXIT_NO_VERDICT);
 }
 
 bool job_start(struct job *job, parity_error *error)
@@ -44,6 +33,7 @@ bool job_start(struct job *job, parity_error *error)
                            MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (job->last_words == MAP_FAILED)
         return fail_no_memory(error);
+    (void)snprintf(job->result_path, sizeof job->result_path, "%s.json", job->folder);
     (void)fflush(NULL);
     pid_t scheduler = getpid();
     job->started = clock_seconds();
@@ -77,8 +67,8 @@ static void explain_death(const struct job *job, int wait_status, struct test_re
 
 struct test_result *job_collect(struct job *job, int wait_status, parity_error *error)
 {
-    struct result_path path = result_path(job);
-    struct test_result *result = wait_status ? NULL : test_result_load(path.text, job->last_words);
+    struct test_result *result =
+        wait_status ? NULL : test_result_load(job->result_path, job->last_words);
     if (!result && (result = test_result_create(job->planned->id, error)))
         explain_death(job, wait_status, result);
     if (result)
@@ -91,6 +81,6 @@ struct test_result *job_collect(struct job *job, int wait_status, parity_error *
 
 void job_release(struct job *job)
 {
-    (void)unlink(result_path(job).text);
+    (void)unlink(job->result_path);
     munmap(job->last_words, sizeof *job->last_words);
 }

@@ -23,6 +23,7 @@ struct job {
 
     pid_t pid;
     double started;
+    char result_path[PATH_MAX + 8];
     parity_error *last_words; /* shared with the process, for when it cannot write a file */
 };
 

@@ -3,7 +3,6 @@
 #include "framework/base/clock.h"
 #include "framework/base/number.h"
 #include "framework/diagnose/diagnose.h"
-#include "runner/cases/case_seeds.h"
 #include "runner/cases/spread.h"
 
 #include <string.h>
@@ -11,12 +10,12 @@
 static void describe(const struct live_results *live, size_t index, size_t run,
                      struct test_result *result)
 {
-    uint64_t seed = case_seed(live->options, run);
+    uint64_t seed = run_options_seed(live->options, run);
     const struct planned_case *planned = &live->plan->cases.items[index];
     result->name = planned->id;
     result->suite = planned->suite;
     result->test = planned->test;
-    result->repeat = case_repeat_command(planned, live->options, seed, &result->arena);
+    result->repeat = repeat_command(planned->repeat_start, live->options, seed, &result->arena);
     result->file = planned->file;
     result->line = planned->line;
     if (!planned->group)
@@ -33,13 +32,20 @@ static bool write_drafts(const struct live_results *live, parity_error *error)
     return reports_write(&drafts, &live->results, error);
 }
 
+/* An ordinary test takes no seed, and a stored baseline is of one. */
+static size_t count_runs(const struct planned_case *planned, const struct run_options *options)
+{
+    bool takes_seeds = planned->group && !planned->group->test->golden;
+    return planned->run ? options->repeats * (takes_seeds ? options->seeds : 1) : 1;
+}
+
 static bool make_room_for_runs(struct live_results *live, parity_error *error)
 {
     struct arena *arena = &live->results.arena;
     live->ended = arena_alloc(arena, live->plan->cases.count, sizeof *live->ended);
     for (size_t i = 0; live->ended && i < live->plan->cases.count; i++) {
         struct ended_runs *ended = &live->ended[i];
-        ended->expected = case_run_count(&live->plan->cases.items[i], live->options);
+        ended->expected = count_runs(&live->plan->cases.items[i], live->options);
         ended->by_run = arena_alloc(arena, ended->expected, sizeof(struct test_result *));
         live->run_count += ended->expected;
     }
@@ -51,7 +57,7 @@ bool live_results_open(struct live_results *live, const char *name, const struct
 {
     *live = (struct live_results){.plan = plan, .options = options, .started = clock_seconds()};
     live->progress = progress_line_start(&live->line, stderr);
-    reporting_start(&live->results, name);
+    reports_stamp(&live->results, name, time(NULL));
     live->results.part = plan->part;
     for (size_t i = 0; i < plan->cases.count; i++) {
         struct test_result *result = test_result_create(plan->cases.items[i].id, error);
@@ -142,10 +148,8 @@ void live_results_interrupt(struct live_results *live, int stop_signal)
 void live_results_tick(struct live_results *live)
 {
     enum { REST_PER_WRITE = 9 };
-    if (live->progress.report)
-        live->progress.report(live->progress.context,
-                              live->plan->cases.items[live->latest_started].id, live->done,
-                              live->run_count);
+    live->progress.report(live->progress.context, live->plan->cases.items[live->latest_started].id,
+                          live->done, live->run_count);
     double start = clock_seconds();
     if (!live->changed || start < live->next_write)
         return;
@@ -164,9 +168,4 @@ int live_results_finish(struct live_results *live)
         set_aside(live, &live->ended[i]); /* those of a case that was cut short */
     diagnose_layouts(&live->results);
     return reporting_finish(&live->options->reporting, &live->results);
-}
-
-void live_results_close(struct live_results *live)
-{
-    results_free(&live->results);
 }

@@ -26,7 +26,7 @@ struct live_results {
     bool changed;
 };
 
-/* Writes the reports with every case as "not run". Close it whether or not this succeeds. */
+/* Writes the reports with every case as "not run". Free the results even if this fails. */
 bool live_results_open(struct live_results *live, const char *name, const struct plan *plan,
                        const struct run_options *options, parity_error *error);
 
@@ -50,7 +50,5 @@ void live_results_tick(struct live_results *live);
 
 /* Prints the summary, writes the final reports, and returns the exit status. */
 int live_results_finish(struct live_results *live);
-
-void live_results_close(struct live_results *live);
 
 #endif

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { DEFAULT_TIMEOUT = 300, MOST_JOBS = 1024, MOST_RETRIES = 100, MOST_RUNS = 10000 };
+enum { MOST_JOBS = 1024, MOST_RETRIES = 100, MOST_RUNS = 10000 };
 
 #define AT(field) offsetof(struct run_options, field)
 
@@ -34,11 +34,6 @@ const struct flag golden_flags[] = {
      "store the baselines of tests with .golden", 0},
     {0},
 };
-
-struct run_options run_options_default(void)
-{
-    return (struct run_options){.seeds = 1, .repeats = 1, .jobs = 1, .timeout = DEFAULT_TIMEOUT};
-}
 
 static bool check_required(const char *word, parity_error *error)
 {
@@ -92,18 +87,20 @@ bool run_options_require(const struct run_options *options, const struct test_re
     return false;
 }
 
-void run_options_append_repeat(struct text *command, const struct run_options *options,
-                               uint64_t seed)
+const char *repeat_command(const char *start, const struct run_options *options, uint64_t seed,
+                           struct arena *arena)
 {
-    text_format(command, " --seed %" PRIu64, seed);
+    struct text command = {0};
+    text_format(&command, "%s --seed %" PRIu64, start, seed);
     if (options->repeats > 1)
-        text_format(command, " --repeat %" PRIu64, options->repeats);
+        text_format(&command, " --repeat %" PRIu64, options->repeats);
     if (options->timeout != DEFAULT_TIMEOUT)
-        text_format(command, " --timeout %s", number_exact(options->timeout).text);
-    flags_append_given(command, golden_flags,
+        text_format(&command, " --timeout %s", number_exact(options->timeout).text);
+    flags_append_given(&command, golden_flags,
                        &(struct run_options){.golden_dir = options->golden_dir});
-    flags_append_given(command, judging_flags, &options->judging);
-    inputs_append_given(command, &options->judging.inputs);
-    flags_append_given(command, calibration_flags, &options->evidence.files);
-    flags_append_given(command, evidence_command_flags, &options->evidence);
+    flags_append_given(&command, judging_flags, &options->judging);
+    inputs_append_given(&command, &options->judging.inputs);
+    flags_append_given(&command, calibration_flags, &options->evidence.files);
+    flags_append_given(&command, evidence_command_flags, &options->evidence);
+    return text_move_to_arena(&command, arena);
 }

@@ -19,7 +19,10 @@ struct run_options {
 
 extern const struct flag run_flags[], golden_flags[];
 
-struct run_options run_options_default(void);
+enum { DEFAULT_TIMEOUT = 300 };
+
+#define RUN_DEFAULTS .seeds = 1, .repeats = 1, .jobs = 1, .timeout = DEFAULT_TIMEOUT
+
 bool run_options_check(const struct run_options *options, parity_error *error);
 
 /* --run-dir, or else the folder for temporary files. */
@@ -34,8 +37,14 @@ static inline bool run_options_keep(const struct run_options *options, enum verd
 /* Whether --require turns a skip of this kind into an error. */
 bool run_options_require(const struct run_options *options, const struct test_result *skipped);
 
-/* Appends the flags that a command needs to give the same verdict again. */
-void run_options_append_repeat(struct text *command, const struct run_options *options,
-                               uint64_t seed);
+/* A case's runs are numbered from 0, with the repeats of one seed together. */
+static inline uint64_t run_options_seed(const struct run_options *options, size_t run)
+{
+    return options->seed + run / options->repeats;
+}
+
+/* `start`, and then the flags that it needs to give the same verdict again. In the arena. */
+const char *repeat_command(const char *start, const struct run_options *options, uint64_t seed,
+                           struct arena *arena);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "framework/base/files.h"
 #include "framework/formats/recording/steps.h"
-#include "runner/cases/case_seeds.h"
 #include "runner/cases/noise_runs.h"
 #include "runner/cases/parity_job.h"
 
@@ -24,8 +23,7 @@ static size_t add_runs(struct tasks *tasks, size_t first)
 {
     const struct plan *plan = tasks->live->plan;
     size_t sharing = count_sharing(plan, first), cases = sharing ? sharing : 1;
-    size_t runs = case_run_count(&plan->cases.items[first], tasks->live->options);
-    for (size_t run = 0; run < runs; run++) {
+    for (size_t run = 0; run < tasks->live->ended[first].expected; run++) {
         struct task *baseline = sharing ? &tasks->items[tasks->count++] : NULL;
         if (baseline)
             *baseline =
@@ -77,7 +75,7 @@ void task_describe_job(const struct tasks *tasks, const struct task *task, struc
     const struct planned_case *planned = task_case(tasks, task);
     job->planned = planned;
     job->options = tasks->live->options;
-    job->seed = case_seed(job->options, task->run);
+    job->seed = run_options_seed(job->options, task->run);
     job->case_count = task->users;
     job->function = task->is_baseline ? parity_job_baseline : planned->run;
     job->timeout = planned->timeout > 0 ? planned->timeout : job->options->timeout;

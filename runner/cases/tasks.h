@@ -9,7 +9,7 @@
 struct task {
     enum { TASK_WAITING, TASK_RUNNING, TASK_DONE } stage;
     size_t case_index; /* for a baseline, of the group's first case */
-    size_t run;        /* see case_seeds.h */
+    size_t run;        /* see run_options_seed */
     bool is_baseline;
     struct task *baseline;      /* that it waits for; NULL if none */
     struct test_result *result; /* of the attempt before, or of a baseline that is done */

@@ -4,21 +4,18 @@
 
 #include <string.h>
 
-int command_dispatch(struct command_line *line, int argc, char **argv,
-                     const struct reporting_options *reporting,
-                     int (*run)(const struct command_line *line, void *context), void *context)
+int command_dispatch(struct command_line *line, int argc, char **argv)
 {
     parity_error error;
     int status = EXIT_PARITY;
     bool ok = flags_parse(line, argc, argv, &error);
-    struct reporting_options harmless = reporting ? *reporting : (struct reporting_options){0};
+    struct reporting_options harmless =
+        line->reporting ? *line->reporting : (struct reporting_options){0};
     ok &= report_paths_drop_clashes(&harmless.paths, line, &error);
-    if (!ok)
-        status = reporting_give_up(&harmless, basename(argv[0]), &error);
-    else if (line->wants_help)
+    if (ok && line->wants_help)
         flags_print_help(line, stdout);
-    else
-        status = run(line, context);
+    else if (!ok || !line->run(line, &status, &error))
+        status = reporting_give_up(&harmless, basename(argv[0]), &error);
     flags_free(line);
     return status;
 }
@@ -39,8 +36,7 @@ int command_refuse(int argc, char **argv, bool reads_results, const parity_error
     return reporting_give_up(&options, basename(argv[0]), error);
 }
 
-int print_version(void)
+void print_version(void)
 {
     printf("numparity %s\n", parity_version());
-    return EXIT_PARITY;
 }

@@ -185,6 +185,7 @@ bool flags_parse(struct command_line *line, int argc, char **argv, parity_error 
 {
     struct parser parser = {.line = line};
     prepare(&parser);
+    line->argv = argv;
     bool ok = true;
     optind = 0; /* starts afresh */
     for (int at = 1, code;

@@ -37,7 +37,12 @@ struct command_line {
     size_t fewest_operands, most_operands;
     bool reads_results; /* its operands are files such as --json writes */
 
+    /* For command_dispatch. `run` need not set the status to EXIT_PARITY. */
+    bool (*run)(const struct command_line *line, int *status, parity_error *error);
+    const struct reporting_options *reporting; /* NULL if it writes no reports */
+
     /* Filled by flags_parse. They point into argv. */
+    char **argv;
     struct strings operands;
     struct strings before_operands; /* values that are words of their own, before any operand */
     struct strings guessed;         /* values of mistyped flags, stored in the nearest flag */

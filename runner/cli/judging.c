@@ -37,8 +37,7 @@ static uint64_t hash_flags(uint64_t hash, struct judging_options options)
     return hash;
 }
 
-bool judging_load(const struct judging_options *options, struct judging *judging,
-                  parity_error *error)
+bool judging_load(struct judging_options *options, struct judging *judging, parity_error *error)
 {
     struct judging_request request = {.policy_path = options->policy_path,
                                       .flags = options->overrides,
@@ -49,17 +48,16 @@ bool judging_load(const struct judging_options *options, struct judging *judging
     if (!judging_create(&request, judging, error))
         return false;
     judging->hash = user_facts_hash(hash_flags(judging->hash, *options), &judging->stated_hardware);
+    options->inputs.descriptions = policy_files(judging->policy);
     return inputs_check(&options->inputs, error);
 }
 
 struct run *judging_open_run(struct judging_options options, const char *path, parity_error *error)
 {
     struct judging judging;
-    struct run *run = NULL;
-    if (judging_load(&options, &judging, error)) {
-        options.inputs.descriptions = policy_files(judging.policy);
-        run = input_open(&options.inputs, path, SIDE_BASELINE, error);
-    }
+    struct run *run = judging_load(&options, &judging, error)
+                          ? input_open(&options.inputs, path, SIDE_BASELINE, error)
+                          : NULL;
     judging_free(&judging);
     return run;
 }

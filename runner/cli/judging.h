@@ -16,9 +16,9 @@ struct judging_options {
 extern const struct flag judging_flags[];
 extern const struct flag rule_flags[]; /* those of them that choose a rule */
 
-/* Free it whether or not this succeeds. Its hash covers the flags, but for paths and --hardware. */
-bool judging_load(const struct judging_options *options, struct judging *judging,
-                  parity_error *error);
+/* Free it whether or not this succeeds. Its hash covers the flags, but for paths and --hardware.
+ * The options' inputs borrow the policy's descriptions of files. */
+bool judging_load(struct judging_options *options, struct judging *judging, parity_error *error);
 
 /* For a command that needs its policy only to describe the files. */
 struct run *judging_open_run(struct judging_options options, const char *path, parity_error *error);

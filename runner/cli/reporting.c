@@ -51,16 +51,11 @@ struct terminal reporting_terminal(const struct reporting_options *options)
     return terminal;
 }
 
-void reporting_start(struct results *results, const char *name)
-{
-    reports_stamp(results, name, time(NULL));
-}
-
 static bool write_lone_error(const struct report_paths *paths, const char *name,
                              enum error_kind kind, const char *message, parity_error *error)
 {
     struct results results = {0};
-    reporting_start(&results, name);
+    reports_stamp(&results, name, time(NULL));
     struct test_result *test = test_result_create(name, error);
     if (test)
         test_result_set_error(test, kind, "%s", message);
@@ -96,6 +91,15 @@ int reporting_give_up(const struct reporting_options *options, const char *name,
         strcmp(second.message, error->message) != 0)
         print_error(&second);
     return EXIT_NO_VERDICT;
+}
+
+bool reporting_print(struct page *page, parity_error *error)
+{
+    bool is_whole = !page->text.failed;
+    if (is_whole)
+        (void)fputs(text_string(&page->text), stdout);
+    text_free(&page->text);
+    return is_whole || fail_no_memory(error);
 }
 
 int reporting_finish(const struct reporting_options *options, const struct results *results)

@@ -2,6 +2,7 @@
 #ifndef RUNNER_CLI_REPORTING_H
 #define RUNNER_CLI_REPORTING_H
 
+#include "reports/page.h"
 #include "reports/reports.h"
 #include "runner/cli/flags.h"
 
@@ -19,13 +20,13 @@ void reporting_guard_streams(void);
 
 struct terminal reporting_terminal(const struct reporting_options *options);
 
-/* Stamps empty results with the name, the host and the time. */
-void reporting_start(struct results *results, const char *name);
-
 /* Replaces the reports with one that says "did not finish", so that an earlier run's cannot pass
  * for this one's, and a path that cannot be written shows before the work is done. */
 bool reporting_mark_not_run(const struct reporting_options *options, const char *name,
                             parity_error *error);
+
+/* Prints and frees the page. Fails if it is not whole. */
+bool reporting_print(struct page *page, parity_error *error);
 
 /* Prints the summary, writes the reports, and returns the exit status. */
 int reporting_finish(const struct reporting_options *options, const struct results *results);

@@ -8,13 +8,13 @@
 #include "runner/command/audit_page.h"
 #include "runner/command/commands.h"
 
-struct audit_options {
+static struct audit_options {
     struct judging_options judging;
     struct calibration_options calibration;
     const char *older, *test;
     struct strings test_policies;
     bool verbose;
-};
+} options;
 
 #define AT(field) offsetof(struct audit_options, field)
 
@@ -35,7 +35,6 @@ struct subject {
 };
 
 struct auditing {
-    const struct audit_options *options;
     struct judging judging;
     struct policy *older_policy;
     struct guard_state guard;
@@ -49,30 +48,28 @@ struct auditing {
 /* Flags that say what the data is like hold for the older policy too. */
 static bool load_older(struct auditing *auditing, parity_error *error)
 {
-    const struct audit_options *options = auditing->options;
-    const struct policy_flags *given = &options->judging.overrides;
+    const struct policy_flags *given = &options.judging.overrides;
     struct policy *older = auditing->older_policy = policy_create(error);
     auditing->guard = (struct guard_state){.older = older, .newer = auditing->judging.policy};
-    return older && policy_add_file(older, options->older, error) &&
+    return older && policy_add_file(older, options.older, error) &&
            policy_add_flags(
                older, &(struct policy_flags){.masks = given->masks, .cast = given->cast}, error) &&
-           alignment_add_flags(policy_alignment(older), options->judging.inputs.steps, error) &&
-           judging_add_test_policies(&options->test_policies, older, error);
+           alignment_add_flags(policy_alignment(older), options.judging.inputs.steps, error) &&
+           judging_add_test_policies(&options.test_policies, older, error);
 }
 
 static bool load(struct auditing *auditing, const struct strings *operands, parity_error *error)
 {
-    const struct audit_options *options = auditing->options;
     for (size_t i = 0; i < operands->count; i++)
         if (!audit_baselines_add(&auditing->baselines, operands->items[i], error))
             return false;
     if (auditing->baselines.list.count > 1 &&
-        (options->calibration.reference || options->calibration.noise.count))
+        (options.calibration.reference || options.calibration.noise.count))
         return fail(error, PARITY_BAD_ARGUMENT,
                     "--reference and --noise belong to one baseline; audit that one alone");
-    return judging_load(&options->judging, &auditing->judging, error) &&
-           judging_add_test_policies(&options->test_policies, auditing->judging.policy, error) &&
-           (!options->older || load_older(auditing, error));
+    return judging_load(&options.judging, &auditing->judging, error) &&
+           judging_add_test_policies(&options.test_policies, auditing->judging.policy, error) &&
+           (!options.older || load_older(auditing, error));
 }
 
 /* `scope`, unless it is NULL, takes the place of --hardware, --test and the clock. */
@@ -81,7 +78,7 @@ static bool audit_policy(const struct auditing *auditing, const struct subject *
 {
     struct policy policy =
         subject == &auditing->older ? *auditing->older_policy : *auditing->judging.policy;
-    const char *test = auditing->options->test ? auditing->options->test : auditing->current->test;
+    const char *test = options.test ? options.test : auditing->current->test;
     const struct hardware *hardware = &auditing->judging.stated_hardware;
     if (scope) {
         policy.today = scope->date;
@@ -104,11 +101,11 @@ static bool audit_policy(const struct auditing *auditing, const struct subject *
 static bool audit_subject(struct auditing *auditing, struct policy *policy, struct subject *subject,
                           parity_error *error)
 {
-    struct input_options described = auditing->options->judging.inputs, *inputs = &described;
+    struct input_options described = options.judging.inputs, *inputs = &described;
     described.descriptions = policy_files(policy);
     struct evidence *evidence = &subject->evidence;
     if (!(subject->baseline = input_open(inputs, auditing->current->path, SIDE_BASELINE, error)) ||
-        !calibration_open(&auditing->options->calibration, inputs,
+        !calibration_open(&options.calibration, inputs,
                           policy == auditing->older_policy ? NULL : policy, evidence, error))
         return false;
     struct run *companions[EVIDENCE_MOST_RUNS + 1];
@@ -160,7 +157,7 @@ static bool compare_in_scope(struct auditing *auditing, const struct audit_scope
               audit_policy(auditing, &auditing->older, scope, &older, error);
     if (ok)
         auditing->worse |=
-            audit_page_losses(&auditing->page, scope, &older, &newer, auditing->options->verbose);
+            audit_page_losses(&auditing->page, scope, &older, &newer, options.verbose);
     audit_free(&newer);
     audit_free(&older);
     return ok || fail_within(error, "on other hardware, in another test or at a later date: ");
@@ -170,10 +167,10 @@ static bool compare_in_scope(struct auditing *auditing, const struct audit_scope
 static bool compare_policies(struct auditing *auditing, parity_error *error)
 {
     if (!audit_subject(auditing, auditing->older_policy, &auditing->older, error))
-        return fail_within(error, "under %s: ", auditing->options->older);
+        return fail_within(error, "under %s: ", options.older);
     page_end_line(&auditing->page);
     auditing->worse |= audit_page_losses(&auditing->page, NULL, &auditing->older.audit,
-                                         &auditing->newer.audit, auditing->options->verbose);
+                                         &auditing->newer.audit, options.verbose);
     struct audit_scopes scopes;
     bool ok = guard_find_scopes(&auditing->guard, &auditing->newer.audit, &scopes, error);
     for (size_t i = 1; ok && i < scopes.found.count; i++)
@@ -184,15 +181,14 @@ static bool compare_policies(struct auditing *auditing, parity_error *error)
 
 static bool audit_current(struct auditing *auditing, parity_error *error)
 {
-    const struct audit_options *options = auditing->options;
     if (!audit_subject(auditing, auditing->judging.policy, &auditing->newer, error))
         return false;
     const struct run *baseline = auditing->newer.baseline;
-    audit_page_findings(&auditing->page, &auditing->newer.audit, options->verbose);
-    auditing->weak |= options->judging.strict && audit_passes_zeros(&auditing->newer.audit);
+    audit_page_findings(&auditing->page, &auditing->newer.audit, options.verbose);
+    auditing->weak |= options.judging.strict && audit_passes_zeros(&auditing->newer.audit);
     auditing->lacks_test_policy |=
-        (options->test || baseline->layout) && !options->test_policies.count;
-    return options->older ? compare_policies(auditing, error) : list_unaudited(auditing, error);
+        (options.test || baseline->layout) && !options.test_policies.count;
+    return options.older ? compare_policies(auditing, error) : list_unaudited(auditing, error);
 }
 
 static bool audit_all(struct auditing *auditing, parity_error *error)
@@ -206,10 +202,10 @@ static bool audit_all(struct auditing *auditing, parity_error *error)
     }
     if (!ok && auditing->baselines.list.count > 1)
         return fail_within(error, "auditing %s: ", auditing->current->path);
-    return ok && (!auditing->options->older || guard_judge_rest(&auditing->guard, error));
+    return ok && (!options.older || guard_judge_rest(&auditing->guard, error));
 }
 
-static int conclude(struct auditing *auditing)
+static bool conclude(struct auditing *auditing, int *status, parity_error *error)
 {
     const struct guard_state *guard = &auditing->guard;
     struct page *page = &auditing->page;
@@ -222,48 +218,43 @@ static int conclude(struct auditing *auditing)
     for (size_t i = 0; i < guard->undecided.count; i++)
         page_line(page, STYLE_RED, "%s.", guard->undecided.items[i]);
     bool worse = auditing->worse || guard->loosenings.count;
-    if (auditing->options->older && (worse || !guard->undecided.count))
+    if (options.older && (worse || !guard->undecided.count))
         page_line(page, worse ? STYLE_RED : STYLE_GREEN, "The policy catches %s %s catches.",
-                  worse ? "less than" : "all that", auditing->options->older);
+                  worse ? "less than" : "all that", options.older);
     if (auditing->weak)
         page_line(page, STYLE_RED, "Zeros would pass for some tensors, which --strict fails.");
-    bool fails = worse || guard->undecided.count || auditing->weak;
-    return command_print(page, fails ? EXIT_MISMATCH : EXIT_PARITY);
+    *status = worse || guard->undecided.count || auditing->weak ? EXIT_MISMATCH : EXIT_PARITY;
+    return reporting_print(page, error);
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    struct auditing auditing = {.options = context, .page.colour = terminal_for(stdout).colour};
-    parity_error error;
-    bool ok = load(&auditing, &line->operands, &error) && audit_all(&auditing, &error);
-    int status = ok ? conclude(&auditing) : reporting_give_up(NULL, NULL, &error);
+    struct auditing auditing = {.page.colour = terminal_for(stdout).colour};
+    bool ok = load(&auditing, &line->operands, error) && audit_all(&auditing, error) &&
+              conclude(&auditing, status, error);
     text_free(&auditing.page.text);
     guard_free(&auditing.guard);
     audit_baselines_free(&auditing.baselines);
     policy_free(auditing.older_policy);
     judging_free(&auditing.judging);
-    return status;
+    return ok;
 }
 
-int command_audit(int argc, char **argv)
-{
-    struct audit_options options = {0};
-    const struct flag_group groups[] = {{judging_flags, &options.judging},
-                                        {calibration_flags, &options.calibration},
-                                        {opening_flags, &options.judging.inputs},
-                                        {align_flags, &options.judging.inputs},
-                                        {audit_flags, &options},
-                                        {0}};
-    struct command_line line = {
-        .program = "numparity audit",
-        .usage = "BASELINE... [FLAGS]",
-        .about = "Plants faults in each BASELINE and lists those that the policy misses.\n"
-                 "A folder of stored baselines stands for all of them.",
-        .example =
-            "numparity audit one_gpu.safetensors --policy policy.yaml --older main/policy.yaml",
-        .groups = groups,
-        .fewest_operands = 1,
-        .most_operands = SIZE_MAX,
-    };
-    return command_dispatch(&line, argc, argv, NULL, run, &options);
-}
+static const struct flag_group groups[] = {{judging_flags, &options.judging},
+                                           {calibration_flags, &options.calibration},
+                                           {opening_flags, &options.judging.inputs},
+                                           {align_flags, &options.judging.inputs},
+                                           {audit_flags, &options},
+                                           {0}};
+
+struct command_line command_audit = {
+    .program = "numparity audit",
+    .usage = "BASELINE... [FLAGS]",
+    .about = "Plants faults in each BASELINE and lists those that the policy misses.\n"
+             "A folder of stored baselines stands for all of them.",
+    .example = "numparity audit one_gpu.safetensors --policy policy.yaml --older main/policy.yaml",
+    .groups = groups,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -4,13 +4,13 @@
 #include "runner/cli/judging.h"
 #include "runner/command/commands.h"
 
-struct digest_flags {
-    struct input_options inputs;
-    const char *output, *policy;
+static struct digest_flags {
+    struct judging_options opening;
+    const char *output;
     uint64_t buckets;
     struct strings masks;
     bool ordered;
-};
+} flags = {.buckets = DIGEST_USUAL_BUCKETS};
 
 #define AT(field) offsetof(struct digest_flags, field)
 
@@ -18,21 +18,20 @@ static const struct flag digest_flags[] = {
     {"output", "FILE", FLAG_TEXT, AT(output), "where to write them, such as run.digests", 0},
     {"buckets", "K", FLAG_COUNT, AT(buckets), "a power of two; 4 times as many halve the error", 0},
     {"mask", "VALUE", FLAG_LIST, AT(masks), "elements with this value hold no data", 0},
-    {"policy", "FILE", FLAG_TEXT, AT(policy), "a policy that describes the files", 0},
+    {"policy", "FILE", FLAG_TEXT, AT(opening.policy_path), "a policy that describes the files", 0},
     {"ordered", NULL, FLAG_SWITCH, AT(ordered), "the run is in execution order", 0},
     {0},
 };
 
-static bool read_options(const struct digest_flags *flags, struct digest_options *options,
-                         parity_error *error)
+static bool read_options(struct digest_options *options, parity_error *error)
 {
-    if (!flags->output)
+    if (!flags.output)
         return fail(error, PARITY_BAD_ARGUMENT, "say where to write them: --output run.digests");
-    for (size_t i = 0; i < flags->masks.count; i++)
-        if (!masks_parse(&options->request.masks, flags->masks.items[i], error))
+    for (size_t i = 0; i < flags.masks.count; i++)
+        if (!masks_parse(&options->request.masks, flags.masks.items[i], error))
             return fail_within(error, "--mask: ");
-    options->buckets = flags->buckets;
-    return digest_check_buckets(flags->buckets, error) || fail_within(error, "--buckets: ");
+    options->buckets = flags.buckets;
+    return digest_check_buckets(flags.buckets, error) || fail_within(error, "--buckets: ");
 }
 
 /* The other steps change a candidate to suit a baseline. */
@@ -59,38 +58,35 @@ static bool line_up(const struct input_options *inputs, struct run *run, parity_
     return ok;
 }
 
-static int digest(const struct command_line *line, void *context)
+static bool digest(const struct command_line *line, int *status, parity_error *error)
 {
-    const struct digest_flags *flags = context;
-    parity_error error;
+    (void)status;
     struct progress_line progress;
-    struct judging_options opening = {.policy_path = flags->policy, .inputs = flags->inputs};
     struct digest_options options = {.request.progress = progress_line_start(&progress, stderr)};
-    struct run *run = read_options(flags, &options, &error)
-                          ? judging_open_run(opening, line->operands.items[0], &error)
+    struct run *run = read_options(&options, error)
+                          ? judging_open_run(flags.opening, line->operands.items[0], error)
                           : NULL;
     if (run)
-        run->ordered |= flags->ordered;
-    bool ok = run && line_up(&flags->inputs, run, &error) &&
-              run_save_digests(run, flags->output, &options, &error);
+        run->ordered |= flags.ordered;
+    bool ok = run && line_up(&flags.opening.inputs, run, error) &&
+              run_save_digests(run, flags.output, &options, error);
     progress_line_clear(&progress);
     run_free(run);
-    return ok ? EXIT_PARITY : reporting_give_up(NULL, NULL, &error);
+    return ok;
 }
 
-int command_digest(int argc, char **argv)
-{
-    struct digest_flags flags = {.buckets = DIGEST_USUAL_BUCKETS};
-    const struct flag_group groups[] = {
-        {digest_flags, &flags}, {opening_flags, &flags.inputs}, {align_flags, &flags.inputs}, {0}};
-    struct command_line line = {
-        .program = "numparity digest",
-        .usage = "RUN --output FILE [FLAGS]",
-        .about = "Writes at most 10 KB for each tensor of RUN, which `compare` takes in its place.",
-        .example = "numparity digest model.safetensors --output model.digests",
-        .groups = groups,
-        .fewest_operands = 1,
-        .most_operands = 1,
-    };
-    return command_dispatch(&line, argc, argv, NULL, digest, &flags);
-}
+static const struct flag_group groups[] = {{digest_flags, &flags},
+                                           {opening_flags, &flags.opening.inputs},
+                                           {align_flags, &flags.opening.inputs},
+                                           {0}};
+
+struct command_line command_digest = {
+    .program = "numparity digest",
+    .usage = "RUN --output FILE [FLAGS]",
+    .about = "Writes at most 10 KB for each tensor of RUN, which `compare` takes in its place.",
+    .example = "numparity digest model.safetensors --output model.digests",
+    .groups = groups,
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = digest,
+};

@@ -3,13 +3,14 @@
 #include "framework/policy/selection.h"
 #include "framework/tensor/dtype.h"
 #include "reports/phrases.h"
+#include "runner/api/machine.h"
 #include "runner/cli/judging.h"
 #include "runner/command/commands.h"
 
-struct explain_options {
+static struct explain_options {
     struct judging_options judging;
     const char *test, *dtype;
-};
+} options;
 
 #define AT(field) offsetof(struct explain_options, field)
 
@@ -94,49 +95,41 @@ static bool describe_machine(const struct judging *judging, struct hardware *har
                              parity_error *error)
 {
     int count;
-    return hardware_probe(hardware, error) &&
-           (!device_count(&count, NULL) ||
-            (device_select(0, error) && device_probe(hardware, error))) &&
+    return machine_describe(device_count(&count, NULL) ? 0 : DEVICE_HOST, hardware, error) &&
            hardware_update(hardware, &judging->stated_hardware, error);
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    const struct explain_options *options = context;
+    (void)status;
     struct explanation about = {.tensor = {.name = line->operands.items[0], .dtype = PARITY_F32}};
     struct judging judging;
-    parity_error error;
     bool ok =
-        judging_load(&options->judging, &judging, &error) &&
-        (!options->dtype || dtype_parse(options->dtype, &about.tensor.dtype, &error)) &&
-        describe_machine(&judging, &about.hardware, &error) &&
-        selection_start(&about.selection, judging.policy, options->test, &about.hardware, &error) &&
-        explain(&about, judging.policy, &error);
-    int status =
-        ok ? command_print(&about.page, EXIT_PARITY) : reporting_give_up(NULL, NULL, &error);
+        judging_load(&options.judging, &judging, error) &&
+        (!options.dtype || dtype_parse(options.dtype, &about.tensor.dtype, error)) &&
+        describe_machine(&judging, &about.hardware, error) &&
+        selection_start(&about.selection, judging.policy, options.test, &about.hardware, error) &&
+        explain(&about, judging.policy, error) && reporting_print(&about.page, error);
     text_free(&about.page.text);
     selection_free(&about.selection);
     hardware_free(&about.hardware);
     arena_free(&about.arena);
     judging_free(&judging);
-    return status;
+    return ok;
 }
 
-int command_explain(int argc, char **argv)
-{
-    struct explain_options options = {0};
-    const struct flag_group groups[] = {
-        {rule_flags, &options.judging}, {explain_flags, &options}, {0}};
-    struct command_line line = {
-        .program = "numparity explain",
-        .usage = "TENSOR [FLAGS]",
-        .about = "Says which rule would judge a tensor produced on this machine, and why no\n"
-                 "other does. A test's own .policy is not seen; it wins over the file's rules.",
-        .example = "numparity explain layers.3.mlp.weight.grad --policy policy.yaml "
-                   "--hardware ranks=2",
-        .groups = groups,
-        .fewest_operands = 1,
-        .most_operands = 1,
-    };
-    return command_dispatch(&line, argc, argv, NULL, run, &options);
-}
+static const struct flag_group groups[] = {
+    {rule_flags, &options.judging}, {explain_flags, &options}, {0}};
+
+struct command_line command_explain = {
+    .program = "numparity explain",
+    .usage = "TENSOR [FLAGS]",
+    .about = "Says which rule would judge a tensor produced on this machine, and why no\n"
+             "other does. A test's own .policy is not seen; it wins over the file's rules.",
+    .example = "numparity explain layers.3.mlp.weight.grad --policy policy.yaml "
+               "--hardware ranks=2",
+    .groups = groups,
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = run,
+};

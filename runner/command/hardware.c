@@ -14,7 +14,8 @@ static bool probe_gpu(struct hardware *hardware, parity_error *absence, parity_e
     return absence->status == PARITY_UNAVAILABLE;
 }
 
-static int print_facts(const struct hardware *hardware, const parity_error *absence)
+static bool print_facts(const struct hardware *hardware, const parity_error *absence,
+                        parity_error *error)
 {
     struct page page = {0};
     for (const struct hardware_key *key = hardware_keys; key->name; key++)
@@ -22,31 +23,28 @@ static int print_facts(const struct hardware *hardware, const parity_error *abse
             page_line(&page, STYLE_PLAIN, "%s: %s", key->name, hardware_get(hardware, key->name));
     if (absence->status != PARITY_OK)
         page_line(&page, STYLE_PLAIN, "# no GPU: %s", absence->message);
-    return command_print(&page, EXIT_PARITY);
+    return reporting_print(&page, error);
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    (void)line;
-    (void)context;
+    (void)line, (void)status;
     struct hardware hardware = {0};
-    parity_error absence = {0}, error;
-    bool ok = hardware_probe(&hardware, &error) && probe_gpu(&hardware, &absence, &error);
-    int status = ok ? print_facts(&hardware, &absence) : reporting_give_up(NULL, NULL, &error);
+    parity_error absence = {0};
+    bool ok = hardware_probe(&hardware, error) && probe_gpu(&hardware, &absence, error) &&
+              print_facts(&hardware, &absence, error);
     hardware_free(&hardware);
-    return status;
+    return ok;
 }
 
-int command_hardware(int argc, char **argv)
-{
-    const struct flag_group groups[] = {{0}};
-    struct command_line line = {
-        .program = "numparity hardware",
-        .usage = "[FLAGS]",
-        .about = "Prints the facts that a rank on this machine records, and that an override's\n"
-                 "`when` can ask about. Of several GPUs it describes the first.",
-        .example = "numparity hardware",
-        .groups = groups,
-    };
-    return command_dispatch(&line, argc, argv, NULL, run, NULL);
-}
+static const struct flag_group groups[] = {{0}};
+
+struct command_line command_hardware = {
+    .program = "numparity hardware",
+    .usage = "[FLAGS]",
+    .about = "Prints the facts that a rank on this machine records, and that an override's\n"
+             "`when` can ask about. Of several GPUs it describes the first.",
+    .example = "numparity hardware",
+    .groups = groups,
+    .run = run,
+};

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static const char NAME[] = "report";
+static struct reporting_options options;
 
 static void conclude_joined(struct test_result *test)
 {
@@ -31,36 +31,32 @@ static bool read_and_merge(const struct strings *paths, struct results *merged, 
     return ok;
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    const struct reporting_options *options = context;
-    parity_error error;
     struct results results = {0};
-    bool ok = reporting_mark_not_run(options, NAME, &error) &&
-              read_and_merge(&line->operands, &results, &error);
-    struct terminal terminal = reporting_terminal(options);
+    bool ok = reporting_mark_not_run(&options, "report", error) &&
+              read_and_merge(&line->operands, &results, error);
+    struct terminal terminal = reporting_terminal(&options);
     for (size_t i = 0; ok && i < results.tests.count; i++)
         terminal_print_test(&terminal, results.tests.items[i]);
-    int status =
-        ok ? reporting_finish(options, &results) : reporting_give_up(options, NAME, &error);
+    if (ok)
+        *status = reporting_finish(&options, &results);
     results_free(&results);
-    return status;
+    return ok;
 }
 
-int command_report(int argc, char **argv)
-{
-    struct reporting_options options = {0};
-    const struct flag_group groups[] = {{reporting_flags, &options}, {0}};
-    struct command_line line = {
-        .program = "numparity report",
-        .usage = "RESULTS.json... [FLAGS]",
-        .about = "Merges what --json wrote in any number of jobs and machines, and renders it.\n"
-                 "The exit status is the verdict on all of it; a missing part of a --shard is 2.",
-        .example = "numparity report a100.json h100.json --html parity.html --markdown summary.md",
-        .groups = groups,
-        .reads_results = true,
-        .fewest_operands = 1,
-        .most_operands = SIZE_MAX,
-    };
-    return command_dispatch(&line, argc, argv, &options, run, &options);
-}
+static const struct flag_group groups[] = {{reporting_flags, &options}, {0}};
+
+struct command_line command_report = {
+    .program = "numparity report",
+    .usage = "RESULTS.json... [FLAGS]",
+    .about = "Merges what --json wrote in any number of jobs and machines, and renders it.\n"
+             "The exit status is the verdict on all of it; a missing part of a --shard is 2.",
+    .example = "numparity report a100.json h100.json --html parity.html --markdown summary.md",
+    .groups = groups,
+    .reads_results = true,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .reporting = &options,
+    .run = run,
+};

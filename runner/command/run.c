@@ -6,11 +6,11 @@
 
 static const char NAME[] = "run";
 
-struct command_options {
+static struct command_options {
     struct run_options run;
     const char *baseline;
     struct strings candidates;
-};
+} options = {.run = {RUN_DEFAULTS}};
 
 static const struct flag command_flags[] = {
     {"baseline", "COMMAND", FLAG_TEXT, offsetof(struct command_options, baseline),
@@ -20,33 +20,31 @@ static const struct flag command_flags[] = {
     {0},
 };
 
-static const char *repeat_start(const struct command_options *options, const char *candidate,
-                                struct arena *arena)
+static const char *repeat_start(const char *candidate, struct arena *arena)
 {
     struct text command = {0};
-    text_append_shell_word(&command, "numparity run --baseline ", options->baseline);
+    text_append_shell_word(&command, "numparity run --baseline ", options.baseline);
     text_append_shell_word(&command, " --candidate ", candidate);
     return text_move_to_arena(&command, arena);
 }
 
 /* The plan is that of a test with one case, repeated for each candidate. */
-static bool plan_candidates(struct plan *plan, const struct command_options *options,
-                            parity_test *test, parity_error *error)
+static bool plan_candidates(struct plan *plan, parity_test *test, parity_error *error)
 {
-    if (!options->baseline || !options->candidates.count)
+    if (!options.baseline || !options.candidates.count)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "give --baseline and at least one --candidate; see numparity run --help");
     *test = (parity_test){.suite_ = "numparity",
                           .name_ = NAME,
                           .file_ = "",
-                          .command = options->candidates.items[0],
-                          .baseline_command = options->baseline};
+                          .command = options.candidates.items[0],
+                          .baseline_command = options.baseline};
     if (!plan_add_test(plan, test, error))
         return false;
     struct planned_case planned = plan->cases.items[--plan->cases.count];
-    for (size_t i = 0; i < options->candidates.count; i++) {
-        planned.id = planned.command = options->candidates.items[i];
-        planned.repeat_start = repeat_start(options, planned.command, &plan->arena);
+    for (size_t i = 0; i < options.candidates.count; i++) {
+        planned.id = planned.command = options.candidates.items[i];
+        planned.repeat_start = repeat_start(planned.command, &plan->arena);
         if (!plan_add_case(plan, &planned, error))
             return false;
     }
@@ -84,45 +82,39 @@ static void explain_launcher(void)
                       launcher.size);
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    struct command_options *options = context;
     struct plan plan = {0};
     parity_test test;
-    parity_error error;
-    bool ok = add_operands(&line->operands, &options->candidates, &error) &&
-              run_options_check(&options->run, &error) &&
-              given_evidence_check(&options->run.evidence, &error) &&
-              plan_candidates(&plan, options, &test, &error);
-    int status = ok ? plan_execute(NAME, &plan, &options->run)
-                    : reporting_give_up(&options->run.reporting, NAME, &error);
-    if (ok && status == EXIT_NO_VERDICT)
+    bool ok = add_operands(&line->operands, &options.candidates, error) &&
+              run_options_check(&options.run, error) &&
+              given_evidence_check(&options.run.evidence, error) &&
+              plan_candidates(&plan, &test, error);
+    if (ok && (*status = plan_execute(NAME, &plan, &options.run)) == EXIT_NO_VERDICT)
         explain_launcher();
     plan_free(&plan);
-    return status;
+    return ok;
 }
 
-int command_run(int argc, char **argv)
-{
-    struct command_options options = {.run = run_options_default()};
-    const struct flag_group groups[] = {{command_flags, &options},
-                                        {judging_flags, &options.run.judging},
-                                        {calibration_flags, &options.run.evidence.files},
-                                        {evidence_command_flags, &options.run.evidence},
-                                        {opening_flags, &options.run.judging.inputs},
-                                        {align_flags, &options.run.judging.inputs},
-                                        {reporting_flags, &options.run.reporting},
-                                        {run_flags, &options.run},
-                                        {0}};
-    struct command_line line = {
-        .program = "numparity run",
-        .usage = "--baseline COMMAND --candidate COMMAND... [FLAGS]",
-        .about = "Runs shell commands, and judges what each candidate writes to {out} against\n"
-                 "what the baseline wrote. {out} may become a file or a folder.",
-        .example = "numparity run --baseline 'python train.py {out}' \\\n"
-                   "    --candidate 'torchrun --nproc-per-node 2 train.py {out}' --junit ddp.xml",
-        .groups = groups,
-        .most_operands = SIZE_MAX,
-    };
-    return command_dispatch(&line, argc, argv, &options.run.reporting, run, &options);
-}
+static const struct flag_group groups[] = {{command_flags, &options},
+                                           {judging_flags, &options.run.judging},
+                                           {calibration_flags, &options.run.evidence.files},
+                                           {evidence_command_flags, &options.run.evidence},
+                                           {opening_flags, &options.run.judging.inputs},
+                                           {align_flags, &options.run.judging.inputs},
+                                           {reporting_flags, &options.run.reporting},
+                                           {run_flags, &options.run},
+                                           {0}};
+
+struct command_line command_run = {
+    .program = "numparity run",
+    .usage = "--baseline COMMAND --candidate COMMAND... [FLAGS]",
+    .about = "Runs shell commands, and judges what each candidate writes to {out} against\n"
+             "what the baseline wrote. {out} may become a file or a folder.",
+    .example = "numparity run --baseline 'python train.py {out}' \\\n"
+               "    --candidate 'torchrun --nproc-per-node 2 train.py {out}' --junit ddp.xml",
+    .groups = groups,
+    .most_operands = SIZE_MAX,
+    .reporting = &options.run.reporting,
+    .run = run,
+};

@@ -13,10 +13,10 @@
 
 enum { MOST_LISTED = 12 };
 
-struct tune_options {
+static struct tune_options {
     struct tune_request request;
     bool write;
-};
+} options;
 
 #define AT(field) offsetof(struct tune_options, field)
 
@@ -86,8 +86,8 @@ static void put_diff(struct page *page, const char *diff)
     }
 }
 
-static int print_tuning(const struct tune_options *options, const struct stored_results *stored,
-                        const struct tuning *tuning)
+static bool print_tuning(const struct stored_results *stored, const struct tuning *tuning,
+                         parity_error *error)
 {
     struct page page = {.colour = terminal_for(stdout).colour};
     put_lines(&page, STYLE_BOLD, "New overrides:", &tuning->overrides, SIZE_MAX, 0);
@@ -100,11 +100,11 @@ static int print_tuning(const struct tune_options *options, const struct stored_
         page_line(&page, STYLE_YELLOW, "Left out: %zu tests without a verdict.",
                   stored->without_verdict);
     if (!tuning->diff.length)
-        page_line(&page, STYLE_PLAIN, "No change to %s.", options->request.path);
+        page_line(&page, STYLE_PLAIN, "No change to %s.", options.request.path);
     else
-        page_line(&page, STYLE_PLAIN, options->write ? "Wrote %s." : "--write applies this to %s.",
-                  options->request.path);
-    return command_print(&page, tuning->refusals.count ? EXIT_MISMATCH : EXIT_PARITY);
+        page_line(&page, STYLE_PLAIN, options.write ? "Wrote %s." : "--write applies this to %s.",
+                  options.request.path);
+    return reporting_print(&page, error);
 }
 
 static bool write_text(FILE *stream, const void *context, parity_error *error)
@@ -137,54 +137,49 @@ static bool lock_policy(const char *path, int *lock, parity_error *error)
     }
 }
 
-static int run(const struct command_line *line, void *context)
+static bool run(const struct command_line *line, int *status, parity_error *error)
 {
-    const struct tune_options *options = context;
-    struct tune_request request = options->request;
+    struct tune_request request = options.request;
     struct stored_results stored = {0};
     struct tuning tuning = {0};
     struct text text = {0};
-    parity_error error;
     int lock = -1;
-    bool ok = request.path || fail(&error, PARITY_BAD_ARGUMENT,
+    bool ok = request.path || fail(error, PARITY_BAD_ARGUMENT,
                                    "tune needs --policy FILE; a new one holds 'version: 1'");
     for (size_t i = 0; ok && i < line->operands.count; i++)
-        ok = read_results(&stored, line->operands.items[i], &error);
-    ok = ok && (!options->write || lock_policy(request.path, &lock, &error)) &&
-         file_read(request.path, DOCUMENT_MOST_BYTES, &text, &error);
+        ok = read_results(&stored, line->operands.items[i], error);
+    ok = ok && (!options.write || lock_policy(request.path, &lock, error)) &&
+         file_read(request.path, DOCUMENT_MOST_BYTES, &text, error);
     request.tests = stored.tests.items;
     request.test_count = stored.tests.count;
     request.text = &text;
-    ok = ok && tune(&request, &tuning, &error) &&
-         (!options->write || !tuning.diff.length ||
-          file_replace(request.path, write_text, &tuning.text, &error));
+    ok = ok && tune(&request, &tuning, error) &&
+         (!options.write || !tuning.diff.length ||
+          file_replace(request.path, write_text, &tuning.text, error));
     if (lock >= 0)
         (void)close(lock);
-    int status =
-        ok ? print_tuning(options, &stored, &tuning) : reporting_give_up(NULL, NULL, &error);
+    ok = ok && print_tuning(&stored, &tuning, error);
+    *status = tuning.refusals.count ? EXIT_MISMATCH : EXIT_PARITY;
     for (size_t i = 0; i < stored.files.count; i++)
         results_free(&stored.files.items[i]);
     free(stored.files.items);
     free(stored.tests.items);
     tuning_free(&tuning);
     text_free(&text);
-    return status;
+    return ok;
 }
 
-int command_tune(int argc, char **argv)
-{
-    struct tune_options options = {0};
-    const struct flag_group groups[] = {{tune_flags, &options}, {0}};
-    struct command_line line = {
-        .program = "numparity tune",
-        .usage = "RESULTS.json... --policy FILE --reason TEXT [FLAGS]",
-        .about = "Proposes the narrowest overrides that cover the failures in the results.\n"
-                 "It exits 1 if it refuses to cover one.",
-        .example = "numparity tune a100.json h100.json --policy policy.yaml \\\n"
-                   "    --reason 'H100 sums in another order'",
-        .groups = groups,
-        .fewest_operands = 1,
-        .most_operands = SIZE_MAX,
-    };
-    return command_dispatch(&line, argc, argv, NULL, run, &options);
-}
+static const struct flag_group groups[] = {{tune_flags, &options}, {0}};
+
+struct command_line command_tune = {
+    .program = "numparity tune",
+    .usage = "RESULTS.json... --policy FILE --reason TEXT [FLAGS]",
+    .about = "Proposes the narrowest overrides that cover the failures in the results.\n"
+             "It exits 1 if it refuses to cover one.",
+    .example = "numparity tune a100.json h100.json --policy policy.yaml \\\n"
+               "    --reason 'H100 sums in another order'",
+    .groups = groups,
+    .fewest_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

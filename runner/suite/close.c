@@ -56,12 +56,12 @@ static struct run *wrap(const struct buffers *buffers, int side, int *gpu, parit
 
 static bool compare(const struct buffers *buffers, struct test_result *result, parity_error *error)
 {
-    const struct judging_options *flags = close_channel_options(error);
+    struct judging_options flags;
     const char *policy = buffers->options.policy;
     struct judging judging = {0};
     struct run *baseline = NULL, *candidate = NULL;
     int gpu = DEVICE_HOST;
-    bool ok = flags && judging_load(flags, &judging, error) &&
+    bool ok = close_channel_options(&flags, error) && judging_load(&flags, &judging, error) &&
               (!policy || policy_add_test(judging.policy, policy, buffers->origin, error)) &&
               (baseline = wrap(buffers, 0, NULL, error)) &&
               (candidate = wrap(buffers, 1, &gpu, error)) &&
@@ -73,7 +73,7 @@ static bool compare(const struct buffers *buffers, struct test_result *result, p
                                                    .candidate = candidate,
                                                    .evidence = &(struct evidence){.count = 0},
                                                    .judging = &judging,
-                                                   .strict = flags->strict,
+                                                   .strict = flags.strict,
                                                    .of_one_program = true},
                           result, error);
     }

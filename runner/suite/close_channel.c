@@ -48,23 +48,19 @@ static void read_flags(void)
         (void)flags_parse(&line, (int)words.we_wordc, words.we_wordv, &worker_failure);
 }
 
-const struct judging_options *close_channel_options(parity_error *error)
+bool close_channel_options(struct judging_options *options, parity_error *error)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    static _Thread_local struct judging_options options;
     pthread_once(&once, read_flags);
-    if (worker_failure.status != PARITY_OK) {
-        *error = worker_failure;
-        return NULL;
-    }
     /* Reports name the policy as it was typed, unless the test has changed its folder. */
-    options = worker_options;
+    *options = worker_options;
     const char *absolute = getenv(POLICY);
     char now[PATH_MAX];
-    if (options.policy_path && absolute && *absolute &&
-        (!realpath(options.policy_path, now) || strcmp(now, absolute) != 0))
-        options.policy_path = absolute;
-    return &options;
+    if (options->policy_path && absolute && *absolute &&
+        (!realpath(options->policy_path, now) || strcmp(now, absolute) != 0))
+        options->policy_path = absolute;
+    return worker_failure.status == PARITY_OK ||
+           fail(error, worker_failure.status, "%s", worker_failure.message);
 }
 
 bool close_channel_send(struct test_result *comparison, parity_error *error)

@@ -12,8 +12,8 @@ bool close_channel_open(const struct job *job, parity_error *error);
  * any assertion of the test passed. */
 void close_channel_collect(const struct job *job, bool asserted, struct test_result *result);
 
-/* In the worker: the suite's judging flags. Empty under any other main(). NULL on failure. */
-const struct judging_options *close_channel_options(parity_error *error);
+/* In the worker: the suite's judging flags. Empty under any other main(). */
+bool close_channel_options(struct judging_options *options, parity_error *error);
 
 /* In the worker. Only the first thousand results of each status are kept. */
 bool close_channel_send(struct test_result *comparison, parity_error *error);

@@ -13,12 +13,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct suite_options {
+static struct suite_options {
     struct run_options run;
     struct selection selection;
     struct outside outside;
     bool list, version;
-};
+} options;
 
 static const struct flag suite_flags[] = {
     {"list", NULL, FLAG_SWITCH, offsetof(struct suite_options, list),
@@ -52,7 +52,7 @@ static bool add_repeat_commands(struct plan *plan, const char *program, parity_e
     return !plan->arena.failed || fail_no_memory(error);
 }
 
-static int list_cases(const struct plan *plan, bool with_tags)
+static void list_cases(const struct plan *plan, bool with_tags)
 {
     for (size_t i = 0; i < plan->cases.count; i++) {
         const struct planned_case *planned = &plan->cases.items[i];
@@ -61,42 +61,37 @@ static int list_cases(const struct plan *plan, bool with_tags)
         else
             puts(planned->id);
     }
-    return EXIT_PARITY;
 }
 
-static int run_suite(const struct command_line *line, void *context)
+static bool run_suite(const struct command_line *line, int *status, parity_error *error)
 {
-    struct suite_options *options = context;
-    if (options->version)
-        return print_version();
-    const char *name = basename(line->program);
+    if (options.version) {
+        print_version();
+        return true;
+    }
     struct criterion_test_set *ordinary = criterion_initialize();
     (void)signal(SIGTERM, SIG_DFL); /* Criterion's handler exits with 1, which means a mismatch */
     struct plan plan = {0};
-    parity_error error;
-    bool ok = run_options_check(&options->run, &error) && plan_suite(&plan, ordinary, &error) &&
-              selection_apply(&options->selection, &plan, &error) &&
-              add_repeat_commands(&plan, line->program, &error);
-    int status;
-    if (!ok && outside_is_follower(&options->outside))
-        status = EXIT_PARITY; /* rank 0 finds the same, and reports it */
-    else if (!ok)
-        status = reporting_give_up(&options->run.reporting, name, &error);
-    else if (options->list)
-        status = list_cases(&plan, options->run.reporting.verbose);
-    else
-        status = outside_execute(name, &plan, &options->run, &options->outside);
+    bool ok = run_options_check(&options.run, error) && plan_suite(&plan, ordinary, error) &&
+              selection_apply(&options.selection, &plan, error) &&
+              add_repeat_commands(&plan, line->program, error);
+    if (ok && options.list)
+        list_cases(&plan, options.run.reporting.verbose);
+    else if (ok)
+        ok = outside_execute(basename(line->program), &plan, &options.run, &options.outside, status,
+                             error);
     plan_free(&plan);
     criterion_finalize(ordinary);
-    return status;
+    return ok;
 }
 
 /* Help and mistakes are left to rank 0: a launcher might kill it if this rank failed first. */
-static int follow_command_line(struct command_line *line, int argc, char **argv,
-                               struct suite_options *options)
+static int follow_command_line(struct command_line *line, int argc, char **argv)
 {
-    bool runs = flags_parse(line, argc, argv, NULL) && !line->wants_help;
-    int status = runs ? run_suite(line, options) : EXIT_PARITY;
+    int status = EXIT_PARITY;
+    parity_error mistake;
+    if (flags_parse(line, argc, argv, NULL) && !line->wants_help)
+        (void)run_suite(line, &status, &mistake);
     flags_free(line);
     return status;
 }
@@ -105,7 +100,7 @@ static int run_command_line(int argc, char **argv)
 {
     reporting_guard_streams();
     window_allow_mapping();
-    struct suite_options options = {.run = run_options_default()};
+    options = (struct suite_options){.run = {RUN_DEFAULTS}};
     outside_detect(&options.outside, argc, argv);
     const struct flag_group groups[] = {{suite_flags, &options},
                                         {selection_flags, &options.selection},
@@ -126,11 +121,12 @@ static int run_command_line(int argc, char **argv)
                  "Exit status: 0 parity holds, 1 it does not, 2 no verdict.",
         .example = example,
         .groups = groups,
+        .reporting = &options.run.reporting,
+        .run = run_suite,
     };
     if (outside_is_follower(&options.outside))
-        return follow_command_line(&line, argc, argv, &options);
-    return reporting_flush(
-        command_dispatch(&line, argc, argv, &options.run.reporting, run_suite, &options));
+        return follow_command_line(&line, argc, argv);
+    return reporting_flush(command_dispatch(&line, argc, argv));
 }
 
 /* What running a suite changes, and a main() of the user's own gets back. */

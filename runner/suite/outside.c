@@ -59,7 +59,7 @@ static bool open_world(const char *name, const struct plan *plan, const struct r
     }
     if (!joined)
         reporting_give_up(listed ? NULL : &options->reporting, name, &error);
-    live_results_close(&live);
+    results_free(&live.results);
     return joined;
 }
 
@@ -84,7 +84,7 @@ static int lead(const char *name, const struct plan *plan, struct run_options op
     return status;
 }
 
-static int run_alone(const char *name, const struct plan *plan, const struct run_options *options,
+static int run_alone(const char *name, const struct plan *plan, struct run_options *options,
                      const struct outside *outside)
 {
     const struct launcher *launcher = &outside->world.launcher;
@@ -96,18 +96,20 @@ static int run_alone(const char *name, const struct plan *plan, const struct run
     return plan_execute(name, plan, options);
 }
 
-int outside_execute(const char *name, const struct plan *plan, const struct run_options *options,
-                    struct outside *outside)
+bool outside_execute(const char *name, const struct plan *plan, struct run_options *options,
+                     struct outside *outside, int *status, parity_error *error)
 {
-    bool follows = outside_is_follower(outside);
-    if (outside->detected && outside->world.join_timeout <= 0)
-        outside->detected = fail(&outside->error, PARITY_BAD_ARGUMENT,
-                                 "--join-timeout must be a positive number of seconds");
     if (!outside->detected)
-        return follows ? EXIT_PARITY
-                       : reporting_give_up(&options->reporting, name, &outside->error);
-    if (!outside->world.launcher.name)
-        return run_alone(name, plan, options, outside);
+        return fail(error, outside->error.status, "%s", outside->error.message);
+    if (outside->world.join_timeout <= 0)
+        return fail(error, PARITY_BAD_ARGUMENT,
+                    "--join-timeout must be a positive number of seconds");
     outside->world.run_dir = run_options_parent_folder(options);
-    return follows ? follow(&outside->world) : lead(name, plan, *options, outside);
+    if (!outside->world.launcher.name)
+        *status = run_alone(name, plan, options, outside);
+    else if (outside_is_follower(outside))
+        *status = follow(&outside->world);
+    else
+        *status = lead(name, plan, *options, outside);
+    return true;
 }

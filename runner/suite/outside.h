@@ -22,8 +22,8 @@ void outside_detect(struct outside *outside, int argc, char **argv);
 /* Whether this is a rank other than 0, which must write no report. */
 bool outside_is_follower(const struct outside *outside);
 
-/* As plan_execute, in the launcher's world if there is one. */
-int outside_execute(const char *name, const struct plan *plan, const struct run_options *options,
-                    struct outside *outside);
+/* As plan_execute, in the launcher's world if there is one. Fails on a bad launcher or flag. */
+bool outside_execute(const char *name, const struct plan *plan, struct run_options *options,
+                     struct outside *outside, int *status, parity_error *error);
 
 #endif
