@@ -9,65 +9,32 @@
 /* Longer lines would be cut, and lose their count of the rest. */
 enum { MOST_NAMES = 10, MOST_CAUSES = 20 };
 
+/* The kinds before CAVEAT_WARNING are about tensors. */
+static bool applies(enum caveat_kind kind, const struct tensor_result *tensor)
+{
+    if (tensor->status != VERDICT_PASS)
+        return kind == CAVEAT_SKIPPED && tensor->status == VERDICT_SKIP;
+    return (kind == CAVEAT_WEAK_PASS && tensor->weak) ||
+           (kind == CAVEAT_LOOSENED && tensor->loosened) ||
+           (kind == CAVEAT_EMPTY && !shape_elements(&tensor->shape));
+}
+
 /* Appends what a kind of caveat says about the tensor, after its name. */
-typedef void explanation(struct page *page, const struct tensor_result *tensor);
-
-struct tensor_caveat {
-    enum caveat_kind kind;
-    bool (*applies)(const struct tensor_result *tensor);
-    explanation *explain;
-};
-
-static bool is_weak(const struct tensor_result *tensor)
+static void explain(struct page *page, enum caveat_kind kind, const struct tensor_result *tensor)
 {
-    return tensor->status == VERDICT_PASS && tensor->weak;
+    if (kind == CAVEAT_WEAK_PASS) {
+        page_put(page, STYLE_PLAIN, " %s; --strict fails that", tensor_weakness(tensor));
+    } else if (kind == CAVEAT_LOOSENED) {
+        page_put(page, STYLE_PLAIN, " would fail %s, but for ",
+                 or_else(tensor->rule ? tensor->rule->replaces : NULL, "the policy"));
+        phrase_rule(page, tensor->rule);
+    } else if (kind == CAVEAT_SKIPPED) {
+        page_put(page, STYLE_PLAIN, ": ");
+        phrase_tensor_cause(page, tensor);
+    } else {
+        page_put(page, STYLE_PLAIN, ": no elements to compare");
+    }
 }
-
-static void explain_weak(struct page *page, const struct tensor_result *tensor)
-{
-    page_put(page, STYLE_PLAIN, " %s; --strict fails that", tensor_weakness(tensor));
-}
-
-static bool is_loosened(const struct tensor_result *tensor)
-{
-    return tensor->status == VERDICT_PASS && tensor->loosened;
-}
-
-static void explain_loosened(struct page *page, const struct tensor_result *tensor)
-{
-    page_put(page, STYLE_PLAIN, " would fail %s, but for ",
-             or_else(tensor->rule ? tensor->rule->replaces : NULL, "the policy"));
-    phrase_rule(page, tensor->rule);
-}
-
-static bool is_skipped(const struct tensor_result *tensor)
-{
-    return tensor->status == VERDICT_SKIP;
-}
-
-static void explain_skipped(struct page *page, const struct tensor_result *tensor)
-{
-    page_put(page, STYLE_PLAIN, ": ");
-    phrase_tensor_cause(page, tensor);
-}
-
-static bool is_empty(const struct tensor_result *tensor)
-{
-    return tensor->status == VERDICT_PASS && !shape_elements(&tensor->shape);
-}
-
-static void explain_empty(struct page *page, const struct tensor_result *tensor)
-{
-    (void)tensor;
-    page_put(page, STYLE_PLAIN, ": no elements to compare");
-}
-
-static const struct tensor_caveat tensor_caveats[] = {
-    {CAVEAT_WEAK_PASS, is_weak, explain_weak},
-    {CAVEAT_LOOSENED, is_loosened, explain_loosened},
-    {CAVEAT_SKIPPED, is_skipped, explain_skipped},
-    {CAVEAT_EMPTY, is_empty, explain_empty},
-};
 
 const char *caveat_label(enum caveat_kind kind)
 {
@@ -94,7 +61,7 @@ static void add_rest(struct caveats *caveats, enum caveat_kind kind, size_t coun
 
 /* One line for the tensors of each cause. */
 static void add_tensors(struct caveats *caveats, const struct test_result *test,
-                        const struct tensor_caveat *caveat, size_t most)
+                        enum caveat_kind kind, size_t most)
 {
     struct {
         struct page cause;
@@ -103,10 +70,10 @@ static void add_tensors(struct caveats *caveats, const struct test_result *test,
     size_t count = 0, rest = 0;
     for (size_t i = 0; i < test->tensors.count; i++) {
         const struct tensor_result *tensor = &test->tensors.items[i];
-        if (!caveat->applies(tensor))
+        if (!applies(kind, tensor))
             continue;
         struct page cause = {0};
-        caveat->explain(&cause, tensor);
+        explain(&cause, kind, tensor);
         size_t at = 0;
         while (at < count &&
                strcmp(text_string(&groups[at].cause.text), text_string(&cause.text)) != 0)
@@ -122,13 +89,13 @@ static void add_tensors(struct caveats *caveats, const struct test_result *test,
         rest += at == count;
     }
     for (size_t at = 0; at < count; at++) {
-        add(caveats, caveat->kind,
+        add(caveats, kind,
             arena_format(&caveats->arena, "%s%s", listing_finish(&groups[at].names),
                          text_string(&groups[at].cause.text)));
         text_free(&groups[at].names.text);
         text_free(&groups[at].cause.text);
     }
-    add_rest(caveats, caveat->kind, rest);
+    add_rest(caveats, kind, rest);
 }
 
 static void add_lines(struct caveats *caveats, enum caveat_kind kind, const struct strings *lines,
@@ -164,8 +131,8 @@ static void add_attempts(struct caveats *caveats, const struct test_result *test
 struct caveats caveats_of(const struct test_result *test, size_t most)
 {
     struct caveats caveats = {0};
-    for (size_t i = 0; i < COUNT_OF(tensor_caveats); i++)
-        add_tensors(&caveats, test, &tensor_caveats[i], most);
+    for (enum caveat_kind kind = 0; kind < CAVEAT_WARNING; kind++)
+        add_tensors(&caveats, test, kind, most);
     add_unchecked(&caveats, test, most);
     add_lines(&caveats, CAVEAT_WARNING, &test->warnings, most);
     add_lines(&caveats, CAVEAT_NOTE, &test->notes, most);
@@ -176,8 +143,8 @@ struct caveats caveats_of(const struct test_result *test, size_t most)
 bool test_has_caveats(const struct test_result *test)
 {
     for (size_t i = 0; i < test->tensors.count; i++)
-        for (size_t kind = 0; kind < COUNT_OF(tensor_caveats); kind++)
-            if (tensor_caveats[kind].applies(&test->tensors.items[i]))
+        for (enum caveat_kind kind = 0; kind < CAVEAT_WARNING; kind++)
+            if (applies(kind, &test->tensors.items[i]))
                 return true;
     return test->warnings.count || test->unchecked || test->notes.count || test->attempts.count;
 }

@@ -1,8 +1,8 @@
 /* A summary for a pull request. Every text from the results stands in a code span or block, where
  * no renderer sees markup, links, mentions or references to issues. */
 #include "reports/caveats.h"
+#include "reports/reports.h"
 #include "reports/screen.h"
-#include "reports/writers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -14,13 +14,6 @@ struct tally tally_tests(const struct results *results)
     return tally;
 }
 
-static void subset_add(struct subset *subset, const struct tensor_result *tensor)
-{
-    if (subset->count < COUNT_OF(subset->first))
-        subset->first[subset->count] = tensor;
-    subset->count++;
-}
-
 double tensor_headroom(const struct tensor_result *tensor)
 {
     if (tensor->status != VERDICT_PASS)
@@ -146,7 +139,9 @@ struct failures failures_of(const struct test_result *test)
         if (!tensor_is_bad(tensor))
             continue;
         struct failure_group *group = group_for(&failures, tensor);
-        subset_add(&group->members, tensor);
+        if (group->count < COUNT_OF(group->first))
+            group->first[group->count] = tensor;
+        group->count++;
         if (leads(test, tensor, group->leader))
             group->leader = tensor;
         failures.tensors++;

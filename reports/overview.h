@@ -10,12 +10,6 @@ struct tally {
 
 struct tally tally_tests(const struct results *results);
 
-/* The tensors that have something in common. */
-struct subset {
-    size_t count;
-    const struct tensor_result *first[3];
-};
-
 struct test_overview {
     struct tally tensors;
     size_t weak, loosened;
@@ -45,7 +39,8 @@ bool test_is_bad(const struct test_result *test);
 
 /* Tensors that failed, or have no verdict, for one cause. */
 struct failure_group {
-    struct subset members;
+    size_t count;
+    const struct tensor_result *first[3];
     const struct tensor_result *leader; /* the first to diverge, or the largest difference */
 };
 

@@ -1,7 +1,6 @@
 #include "reports/reports.h"
 
 #include "framework/results/json.h"
-#include "reports/writers.h"
 
 #include <unistd.h>
 

@@ -10,6 +10,8 @@
 
 enum report_kind { REPORT_JUNIT, REPORT_JSON, REPORT_HTML, REPORT_MARKDOWN, REPORT_KINDS };
 
+file_writer junit_write, html_write, markdown_write;
+
 extern const struct report_format {
     const char *flag;
     file_writer *write; /* whose context is the results */

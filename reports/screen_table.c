@@ -92,7 +92,7 @@ static void evidence(struct page *page, const struct tensor_result *tensor)
 
 static bool is_listed_whole(const struct failure_group *group, size_t rank)
 {
-    return group->members.count <= (rank ? 2 : COUNT_OF(group->members.first));
+    return group->count <= (rank ? 2 : COUNT_OF(group->first));
 }
 
 static void print_rest(struct page *page, size_t count, const char *what,
@@ -117,12 +117,12 @@ static void print_group(const struct table *table, const struct failure_group *g
     if (rank == 0)
         evidence(table->page, leader);
     if (!is_listed_whole(group, rank)) {
-        print_rest(table->page, group->members.count - 1, "like it", options);
+        print_rest(table->page, group->count - 1, "like it", options);
         return;
     }
-    for (size_t i = 0; i < group->members.count; i++)
-        if (group->members.first[i] != leader)
-            row(table, group->members.first[i]);
+    for (size_t i = 0; i < group->count; i++)
+        if (group->first[i] != leader)
+            row(table, group->first[i]);
 }
 
 static void print_failures(struct table *table, const struct screen_options *options)
@@ -134,13 +134,13 @@ static void print_failures(struct table *table, const struct screen_options *opt
     for (size_t g = 0; g < shown; g++) {
         const struct failure_group *group = &failures.groups[g];
         make_room(table, group->leader);
-        for (size_t i = 0; is_listed_whole(group, g) && i < group->members.count; i++)
-            make_room(table, group->members.first[i]);
+        for (size_t i = 0; is_listed_whole(group, g) && i < group->count; i++)
+            make_room(table, group->first[i]);
     }
     header(table, leader_title(table->test));
     for (size_t g = 0; g < shown; g++) {
         print_group(table, &failures.groups[g], g, options);
-        failures.tensors -= failures.groups[g].members.count;
+        failures.tensors -= failures.groups[g].count;
     }
     if (failures.tensors)
         print_rest(table->page, failures.tensors, "with other causes", options);

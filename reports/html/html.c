@@ -2,8 +2,8 @@
 #include "framework/base/json_values.h"
 #include "reports/caveats.h"
 #include "reports/html/data.h"
+#include "reports/reports.h"
 #include "reports/screen.h"
-#include "reports/writers.h"
 
 extern const unsigned char html_style[], html_script[];
 

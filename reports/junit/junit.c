@@ -2,8 +2,8 @@
  * So a case has at most one, and the body holds everything. */
 #include "reports/caveats.h"
 #include "reports/junit/properties.h"
+#include "reports/reports.h"
 #include "reports/screen.h"
-#include "reports/writers.h"
 
 #include <inttypes.h>
 #include <math.h>

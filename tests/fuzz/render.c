@@ -1,6 +1,5 @@
 #include "framework/base/utf8.h"
 #include "reports/reports.h"
-#include "reports/writers.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <libxml/parser.h>
