@@ -143,7 +143,7 @@ static bool start_ranks(const char *program, int ranks)
     struct arena arena = {0};
     parity_error error;
     const struct mpi_plugin *plugin = mpi_plugin(&error);
-    struct hub *hub = plugin ? hub_create(layout_of(ranks, "local", &arena), &error) : NULL;
+    struct hub *hub = plugin ? hub_open(NULL, ranks, &error) : NULL;
     require(hub != NULL, &error);
     (void)fflush(stdout);
     pid_t child = fork();
@@ -153,7 +153,7 @@ static bool start_ranks(const char *program, int ranks)
         setenv("OMPI_MCA_mpi_yield_when_idle", crowded ? "1" : "0", 0);
         mpi_prepare_environment(NULL);
         execlp(plugin->mpiexec, plugin->mpiexec, "-n", arena_format(&arena, "%d", ranks), program,
-               hub_address(hub), NULL);
+               hub->shared.address, NULL);
         _exit(127);
     }
     int status = 1;
