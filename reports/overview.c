@@ -1,7 +1,7 @@
 #include "reports/overview.h"
 
+#include "framework/base/text.h"
 #include "framework/tensor/dtype.h"
-#include "reports/page.h"
 
 #include <math.h>
 #include <string.h>

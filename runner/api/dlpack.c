@@ -112,13 +112,15 @@ static bool check_device(const struct dlpack_tensor *tensor, parity_error *error
                 "the tensor is said to be on a GPU, but CUDA does not know its memory");
 }
 
-static bool read_tensor(parity_view *view, const struct dlpack_tensor *tensor, uint64_t flags,
-                        parity_error *error)
+static parity_status convert(parity_view *view, const struct dlpack_tensor *tensor, uint64_t flags,
+                             parity_error *error)
 {
+    parity_error own;
+    error = error ? error : &own;
     if (!view || view->size_ < offsetof(parity_view, stream) + sizeof view->stream)
-        return fail(error, PARITY_BAD_ARGUMENT, "start the view as PARITY_VIEW()");
+        return refuse(error, PARITY_BAD_ARGUMENT, "start the view as PARITY_VIEW()");
     if (!tensor)
-        return fail(error, PARITY_BAD_ARGUMENT, "the DLPack tensor is NULL");
+        return refuse(error, PARITY_BAD_ARGUMENT, "the DLPack tensor is NULL");
     parity_view made = {.size_ = view->size_};
     bool ok = read_dtype(tensor, flags, &made, error) && read_layout(tensor, &made, error) &&
               (tensor->lanes == 1 || split_pairs(&made, error)) && check_device(tensor, error);
@@ -126,15 +128,7 @@ static bool read_tensor(parity_view *view, const struct dlpack_tensor *tensor, u
         made = (parity_view){.size_ = made.size_};
     /* The caller's struct may be from before later fields were added. */
     memcpy(view, &made, made.size_ < sizeof made ? made.size_ : sizeof made);
-    return ok;
-}
-
-static parity_status convert(parity_view *view, const struct dlpack_tensor *tensor, uint64_t flags,
-                             parity_error *error)
-{
-    parity_error own;
-    error = error ? error : &own;
-    return read_tensor(view, tensor, flags, error) ? PARITY_OK : error->status;
+    return ok ? PARITY_OK : error->status;
 }
 
 parity_status parity_view_from_dlpack(parity_view *view, const void *tensor, parity_error *error)

@@ -56,7 +56,7 @@ const char *golden_choose(const struct job *job, const struct run *candidate,
     test_result_set_error(
         result, ERROR_INPUT,
         "there is no stored baseline at %s; record one with: %s --update-golden", path,
-        repeat_command(job->planned->repeat_start, job->options, job->seed, &result->arena));
+        run_options_repeat(job->planned->repeat_start, job->options, job->seed, &result->arena));
     return NULL;
 }
 
@@ -67,12 +67,12 @@ bool golden_check_seed(const struct job *job, const struct run *stored, struct t
         lines_add(&result->notes, &result->arena,
                   "a stored baseline is of one seed, so only seed %" PRIu64 " ran", job->seed);
     return !stored->has_seed || stored->seed == job->seed ||
-           fail(
-               error, PARITY_BAD_ARGUMENT,
-               "%s was recorded with --seed %" PRIu64 "; give that seed, or record it again with: "
-               "%s --update-golden",
-               stored->source, stored->seed,
-               repeat_command(job->planned->repeat_start, job->options, job->seed, &result->arena));
+           fail(error, PARITY_BAD_ARGUMENT,
+                "%s was recorded with --seed %" PRIu64 "; give that seed, or record it again with: "
+                "%s --update-golden",
+                stored->source, stored->seed,
+                run_options_repeat(job->planned->repeat_start, job->options, job->seed,
+                                   &result->arena));
 }
 
 static bool store(const struct job *job, const struct run *fresh,

@@ -15,7 +15,7 @@ static void describe(const struct live_results *live, size_t index, size_t run,
     result->name = planned->id;
     result->suite = planned->suite;
     result->test = planned->test;
-    result->repeat = repeat_command(planned->repeat_start, live->options, seed, &result->arena);
+    result->repeat = run_options_repeat(planned->repeat_start, live->options, seed, &result->arena);
     result->file = planned->file;
     result->line = planned->line;
     if (!planned->group)

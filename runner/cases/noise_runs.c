@@ -185,10 +185,8 @@ bool noise_runs_make(const struct job *job, const struct launch *baseline,
     struct run *recorded = NULL;
     parity_error error;
     if (!find_need(job, &is_needed, &error) ||
-        (is_needed && !(recorded = open_baseline(job, &error)))) {
-        test_result_set_error(result, ERROR_INPUT, "%s", error.message);
-        return false;
-    }
+        (is_needed && !(recorded = open_baseline(job, &error))))
+        return fail_test(result, ERROR_INPUT, "%s", error.message);
     bool ok = !is_needed || make_runs(job, baseline, recorded, result);
     run_free(recorded);
     return ok;

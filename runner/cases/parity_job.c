@@ -20,8 +20,7 @@ static bool add_test_policy(const struct job *job, struct test_result *result)
         (!test->invariant || policy_add_test(policy, INVARIANT_RULE, group->origin, &error)) &&
         (!test->policy || policy_add_test(policy, test->policy, group->origin, &error)))
         return true;
-    test_result_set_error(result, ERROR_INPUT, "%s", error.message);
-    return false;
+    return fail_test(result, ERROR_INPUT, "%s", error.message);
 }
 
 static struct launch launch_of(const struct job *job)

@@ -87,8 +87,8 @@ bool run_options_require(const struct run_options *options, const struct test_re
     return false;
 }
 
-const char *repeat_command(const char *start, const struct run_options *options, uint64_t seed,
-                           struct arena *arena)
+const char *run_options_repeat(const char *start, const struct run_options *options, uint64_t seed,
+                               struct arena *arena)
 {
     struct text command = {0};
     text_format(&command, "%s --seed %" PRIu64, start, seed);

@@ -44,7 +44,7 @@ static inline uint64_t run_options_seed(const struct run_options *options, size_
 }
 
 /* `start`, and then the flags that it needs to give the same verdict again. In the arena. */
-const char *repeat_command(const char *start, const struct run_options *options, uint64_t seed,
-                           struct arena *arena);
+const char *run_options_repeat(const char *start, const struct run_options *options, uint64_t seed,
+                               struct arena *arena);
 
 #endif

@@ -73,10 +73,8 @@ static bool start_job(struct scheduler *scheduler, struct task *task, struct tes
     live_results_mark_running(scheduler->tasks.live, task->case_index);
     live_results_tick(scheduler->tasks.live);
     parity_error error;
-    if (!job_start(&slot->job, &error)) {
-        test_result_set_error(failure, ERROR_SYSTEM, "%s", error.message);
-        return false;
-    }
+    if (!job_start(&slot->job, &error))
+        return fail_test(failure, ERROR_SYSTEM, "%s", error.message);
     task->stage = TASK_RUNNING;
     slot->task = task;
     slot->memory = 0;

@@ -1,6 +1,5 @@
 #include "runner/cases/tasks.h"
 
-#include "framework/base/files.h"
 #include "framework/formats/recording/steps.h"
 #include "runner/cases/noise_runs.h"
 #include "runner/cases/parity_job.h"

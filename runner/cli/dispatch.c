@@ -1,7 +1,5 @@
 #include "runner/cli/dispatch.h"
 
-#include "runner/cli/report_paths.h"
-
 #include <string.h>
 
 int command_dispatch(struct command_line *line, int argc, char **argv)

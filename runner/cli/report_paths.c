@@ -1,6 +1,5 @@
-#include "runner/cli/report_paths.h"
-
 #include "framework/base/files.h"
+#include "runner/cli/reporting.h"
 
 #include <glob.h>
 #include <libgen.h>

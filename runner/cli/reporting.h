@@ -13,6 +13,12 @@ struct reporting_options {
 
 extern const struct flag reporting_flags[];
 
+/* Fails if a report would replace another of this run, a file that may be an input, or anything
+ * but an empty file or a report of its kind. Clears each such path, so that the rest can carry the
+ * error. */
+bool report_paths_drop_clashes(struct report_paths *paths, const struct command_line *line,
+                               parity_error *error);
+
 /* Call it first. A standard stream that is closed stays unusable, but its number is taken, so that
  * no file opened later receives what is printed. A write beyond `ulimit -f` fails, and does not
  * kill. */
