@@ -67,17 +67,6 @@ static const struct stored_type rule = RECORD(struct applied_rule, rule_fields);
 static const struct stored_type rule_pointer = HOLDER(STORED_POINTER, rule);
 
 #define AT(field) offsetof(struct extreme, field)
-static const struct stored_field place_fields[] = {
-    {"index", AT(index), &count, STORE_ALWAYS},
-    {"coordinates", AT(index), &coordinates, STORE_ALWAYS},
-    {"baseline", AT(baseline), &number, STORE_ALWAYS},
-    {"candidate", AT(candidate), &number, STORE_ALWAYS},
-    {0},
-};
-#undef AT
-static const struct stored_type place = RECORD(struct extreme, place_fields);
-
-#define AT(field) offsetof(struct extreme, field)
 static const struct stored_field element_fields[] = {
     {"difference", AT(value), &number, STORE_ALWAYS},
     {"index", AT(index), &count, STORE_ALWAYS},
@@ -88,6 +77,8 @@ static const struct stored_field element_fields[] = {
 };
 #undef AT
 static const struct stored_type element = RECORD(struct extreme, element_fields);
+/* The same without its difference, which has a key of its own in the metrics. */
+static const struct stored_type place = RECORD(struct extreme, element_fields + 1);
 static const struct stored_type element_list = HOLDER(STORED_LIST, element);
 
 #define AT(field) offsetof(struct non_finite_counts, field)

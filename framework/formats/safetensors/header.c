@@ -9,31 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const dtype_names[DTYPE_COUNT] = {
-    [PARITY_NO_DTYPE] = "",
-    [PARITY_F64] = "F64",
-    [PARITY_F32] = "F32",
-    [PARITY_F16] = "F16",
-    [PARITY_BF16] = "BF16",
-    [PARITY_F8_E4M3] = "F8_E4M3",
-    [PARITY_I8] = "I8",
-    [PARITY_F8_E5M2] = "F8_E5M2",
-    [PARITY_I16] = "I16",
-    [PARITY_I32] = "I32",
-    [PARITY_I64] = "I64",
-    [PARITY_U8] = "U8",
-    [PARITY_U16] = "U16",
-    [PARITY_U32] = "U32",
-    [PARITY_U64] = "U64",
-    [PARITY_BOOL] = "BOOL",
-    [PARITY_C64] = "C64",
-    [PARITY_C128] = "C128",
-    [PARITY_F8_E4M3FNUZ] = "F8_E4M3FNUZ",
-    [PARITY_F8_E5M2FNUZ] = "F8_E5M2FNUZ",
-    [PARITY_F8_E8M0] = "F8_E8M0",
-    [PARITY_F4_E2M1] = "F4_IN_U8",
-    [PARITY_C32] = "C32",
+struct dtype_name {
+    char text[16];
 };
+
+/* Our own, in capitals. The format's F4 has two elements to a byte. */
+static struct dtype_name name_of(parity_dtype dtype)
+{
+    struct dtype_name name = {""};
+    const char *ours = dtype == PARITY_F4_E2M1 ? "f4_in_u8" : parity_dtype_name(dtype);
+    for (size_t i = 0; ours[i]; i++)
+        name.text[i] = (char)(ours[i] >= 'a' ? ours[i] - 'a' + 'A' : ours[i]);
+    return name;
+}
 
 /* The format does not say in which order their bits lie. */
 static const char *const six_bit_dtypes[] = {"F6_E2M3", "F6_E3M2"};
@@ -41,7 +29,7 @@ static const char *const six_bit_dtypes[] = {"F6_E2M3", "F6_E3M2"};
 json_t *safetensors_describe(parity_dtype dtype, const uint64_t *dims, int ndim, uint64_t start,
                              uint64_t end)
 {
-    return json_pack("{s:s, s:o, s:[II]}", "dtype", dtype_names[dtype], "shape",
+    return json_pack("{s:s, s:o, s:[II]}", "dtype", name_of(dtype).text, "shape",
                      json_of_counts(dims, ndim), "data_offsets", (json_int_t)start,
                      (json_int_t)end);
 }
@@ -58,7 +46,7 @@ static bool read_dtype(const char *name, struct safetensors_entry *entry, struct
 {
     for (int i = PARITY_F64; i < DTYPE_COUNT; i++) {
         entry->dtype = (parity_dtype)i;
-        if (strcmp(name, dtype_names[i]) == 0)
+        if (strcmp(name, name_of(entry->dtype).text) == 0)
             return true;
     }
     entry->is_packed = strcmp(name, "F4") == 0;
