@@ -88,6 +88,14 @@ bool alignment_add_flags(struct alignment *alignment, const struct strings value
     return true;
 }
 
+const struct align_step *alignment_first_include(const struct alignment *alignment)
+{
+    for (size_t i = 0; i < alignment->steps.count; i++)
+        if (alignment->steps.items[i].kind == ALIGN_INCLUDE)
+            return &alignment->steps.items[i];
+    return NULL;
+}
+
 void alignment_free(struct alignment *alignment)
 {
     free(alignment->steps.items);

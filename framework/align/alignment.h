@@ -59,6 +59,9 @@ bool alignment_add(struct alignment *alignment, enum align_kind kind, const char
 bool alignment_add_flags(struct alignment *alignment, const struct strings values[ALIGN_KINDS],
                          parity_error *error);
 
+/* NULL if there is none. */
+const struct align_step *alignment_first_include(const struct alignment *alignment);
+
 /* Leaves it empty, and ready for other steps. */
 void alignment_free(struct alignment *alignment);
 

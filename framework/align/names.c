@@ -25,14 +25,6 @@ static bool rename_tensors(struct align_context *context, struct run *run)
            (!run->arena.failed || fail_no_memory(context->error));
 }
 
-static bool has_includes(const struct alignment *alignment)
-{
-    for (size_t i = 0; i < alignment->steps.count; i++)
-        if (alignment->steps.items[i].kind == ALIGN_INCLUDE)
-            return true;
-    return false;
-}
-
 /* Every step that matches counts as used, also where another would have been enough. */
 static bool matches(struct align_context *context, enum align_kind kind, const char *name)
 {
@@ -48,7 +40,7 @@ static bool matches(struct align_context *context, enum align_kind kind, const c
 static bool select_tensors(struct align_context *context, struct run *run)
 {
     struct listing left_out = {.most = ALIGN_MOST_LISTED_UNCHECKED};
-    bool takes_all = !has_includes(context->alignment);
+    bool takes_all = !alignment_first_include(context->alignment);
     size_t kept = 0;
     for (size_t i = 0; i < run->tensors.count; i++) {
         struct tensor *tensor = &run->tensors.items[i];

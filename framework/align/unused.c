@@ -38,27 +38,12 @@ void context_report_use(const struct align_context *context)
     }
 }
 
-static bool has_matched(const struct test_result *test, const char *id)
-{
-    for (size_t i = 0; i < test->matched_rules.count; i++)
-        if (strings_equal(test->matched_rules.items[i], id))
-            return true;
-    return false;
-}
-
-static bool any_has_matched(const struct results *results, const char *id)
-{
-    for (size_t i = 0; i < results->tests.count; i++)
-        if (has_matched(results->tests.items[i], id))
-            return true;
-    return false;
-}
-
 static void fail_aligned_cases(struct results *results, const char *id)
 {
     for (size_t i = 0; i < results->tests.count; i++) {
         struct test_result *test = results->tests.items[i];
-        if (test->status != VERDICT_PASS || test->expected_failure || !has_matched(test, ALIGNED))
+        if (test->status != VERDICT_PASS || test->expected_failure ||
+            !strings_contain(&test->matched_rules, ALIGNED))
             continue;
         test->status = VERDICT_FAIL;
         test->message =
@@ -68,12 +53,12 @@ static void fail_aligned_cases(struct results *results, const char *id)
 
 void align_warn_unused(const struct alignment *alignment, bool strict, struct results *results)
 {
-    if (!any_has_matched(results, ALIGNED))
+    if (!results_have_matched(results, ALIGNED))
         return;
     for (size_t i = 0; i < alignment->steps.count; i++) {
         const struct align_step *step = &alignment->steps.items[i];
         const char *id = step->of_test ? NULL : step_id(step, &results->arena);
-        if (!id || any_has_matched(results, id))
+        if (!id || results_have_matched(results, id))
             continue;
         /* One job of several cannot know what the others' cases hold. */
         bool fails = strict && step->kind == ALIGN_INCLUDE && results->part.count <= 1;

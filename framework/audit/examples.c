@@ -137,7 +137,7 @@ void examples_add_tensors(struct strings *names, const struct policy *policy, st
 {
     add_name(names, "any_other_name", true, arena);
     for (size_t i = 0; i < policy->entries.count; i++) {
-        const struct texts *patterns = &policy->entries.items[i].tensors;
+        const struct strings *patterns = &policy->entries.items[i].tensors;
         for (size_t j = 0; j < patterns->count; j++) {
             add_name(names, patterns->items[j], true, arena);
             if (strpbrk(patterns->items[j], "[\\")) /* a name matches itself */

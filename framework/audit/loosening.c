@@ -94,21 +94,14 @@ static size_t find_cover(const struct alignment *alignment, const struct align_s
     return start;
 }
 
-static const struct align_step *first_include(const struct alignment *alignment)
-{
-    for (size_t i = 0; i < alignment->steps.count; i++)
-        if (alignment->steps.items[i].kind == ALIGN_INCLUDE)
-            return &alignment->steps.items[i];
-    return NULL;
-}
-
 /* Unlike any other step, one more `include` checks more. Having none is including everything. */
 static void compare_includes(const struct alignment *older, const struct alignment *newer,
                              struct strings *lines, struct arena *arena)
 {
-    const struct align_step *include = first_include(newer);
+    const struct align_step *include = alignment_first_include(newer);
     const struct align_step everything = {.kind = ALIGN_INCLUDE, .pattern = "*"};
-    if (include && !first_include(older) && find_cover(newer, &everything, 0) == newer->steps.count)
+    if (include && !alignment_first_include(older) &&
+        find_cover(newer, &everything, 0) == newer->steps.count)
         lines_add(lines, arena, "%s: include '%s' is new: %s", include->source, include->text,
                   align_kinds[ALIGN_INCLUDE].risk);
     for (size_t i = 0; include && i < older->steps.count; i++) {

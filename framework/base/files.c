@@ -85,7 +85,7 @@ static int descriptor_named(const char *path)
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
     uint64_t number;
     for (size_t i = 0; i < COUNT_OF(folders); i++)
-        if (strncmp(path, folders[i], strlen(folders[i])) == 0 &&
+        if (string_starts_with(path, folders[i]) &&
             number_parse_count(path + strlen(folders[i]), &number) && number <= INT_MAX)
             return (int)number;
     if (strcmp(path, "/dev/stdout") == 0)

@@ -3,6 +3,7 @@
 #define FRAMEWORK_BASE_TEXT_H
 
 #include "framework/base/arena.h"
+#include "framework/base/array.h"
 
 #include <stdarg.h>
 
@@ -40,6 +41,10 @@ void text_free(struct text *text);
 
 /* Either may be NULL, which equals only itself. */
 bool strings_equal(const char *a, const char *b);
+
+bool string_starts_with(const char *string, const char *start);
+bool string_ends_with(const char *string, const char *end);
+bool strings_contain(const struct strings *strings, const char *string);
 
 /* For qsort and bsearch, over strings or structs that begin with one. */
 int compare_strings(const void *a, const void *b);

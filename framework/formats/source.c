@@ -169,20 +169,9 @@ bool source_head_contains(const struct source *source, const char *text)
     return source->file && memmem(source->head, SOURCE_HEAD_BYTES, text, strlen(text));
 }
 
-bool source_has_suffix(const struct source *source, const char *suffix)
-{
-    size_t length = strlen(source->path), tail = strlen(suffix);
-    return length >= tail && strcmp(source->path + length - tail, suffix) == 0;
-}
-
 const char **source_find(const struct source *source, const char *name)
 {
     return ARRAY_FIND(&source->names, &name, compare_names);
-}
-
-bool source_holds(const struct source *source, const char *name)
-{
-    return source_find(source, name) != NULL;
 }
 
 void source_free(struct source *source)

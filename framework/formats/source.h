@@ -42,13 +42,9 @@ bool source_starts_with(const struct source *source, const char *magic, size_t s
 bool source_is_text(const struct source *source);
 
 bool source_head_contains(const struct source *source, const char *text);
-bool source_has_suffix(const struct source *source, const char *suffix);
 
 /* Where that name stands among a folder's; NULL if the folder does not hold it. */
 const char **source_find(const struct source *source, const char *name);
-
-/* Whether the folder holds that name. */
-bool source_holds(const struct source *source, const char *name);
 
 void source_free(struct source *source);
 

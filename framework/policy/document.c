@@ -1,6 +1,7 @@
 #include "framework/policy/document.h"
 
 #include "framework/base/array.h"
+#include "framework/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -185,7 +186,7 @@ static bool fill(struct builder *builder, struct node *node, int depth)
         return fill_alias(builder, node);
     const char *tag;
     const char *anchor = arena_string(builder->arena, properties(&builder->event, &tag));
-    if (tag && strncmp(tag, "tag:yaml.org,", strlen("tag:yaml.org,")) != 0)
+    if (tag && !string_starts_with(tag, "tag:yaml.org,"))
         return fail_at(node, builder->error, "YAML takes %s for a tag; write \"%s\"", tag, tag);
     node->shared = anchor != NULL;
     size_t before = builder->weight;

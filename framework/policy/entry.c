@@ -109,7 +109,7 @@ static bool read_rule(const struct node *node, const struct node **fields, struc
 }
 
 static bool read_patterns(const struct node *node, const char *what, struct arena *arena,
-                          struct texts *written, struct pattern_set *set, parity_error *error)
+                          struct strings *written, struct pattern_set *set, parity_error *error)
 {
     return node_texts(node, what, arena, written, error) &&
            (pattern_set_build(set, written->items, written->count, arena) || fail_no_memory(error));

@@ -23,13 +23,13 @@ enum stage {
 /* Holds if any of the choices does. */
 struct condition {
     const struct hardware_key *key;
-    struct texts choices;
+    struct strings choices;
 };
 
 struct entry {
     enum stage stage;
-    const char *source;          /* unique within the policy: "policy.yaml:5", "--rule#2" */
-    struct texts tensors, tests; /* patterns; none means all */
+    const char *source;            /* unique within the policy: "policy.yaml:5", "--rule#2" */
+    struct strings tensors, tests; /* patterns; none means all */
     struct pattern_set tensor_set, test_set; /* the same, for matching */
     struct rule rule;
     const char *reason, *expires;

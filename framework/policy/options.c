@@ -75,7 +75,7 @@ static bool replicas_loosens(const struct rule *older, const struct rule *newer)
 static bool read_mask(const struct node *node, struct arena *arena, struct rule *rule,
                       parity_error *error)
 {
-    struct texts values;
+    struct strings values;
     if (!node_texts(node, "mask", arena, &values, error))
         return false;
     for (size_t i = 0; i < values.count; i++)

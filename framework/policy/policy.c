@@ -85,7 +85,7 @@ static bool add_tolerances(struct policy *policy, const struct policy_flags *fla
 
 static bool is_blanket_rule_flag(const struct entry *entry)
 {
-    return strncmp(entry->source, "--rule", strlen("--rule")) == 0 && !entry->tensors.count &&
+    return string_starts_with(entry->source, "--rule") && !entry->tensors.count &&
            !entry->tests.count && !entry->when;
 }
 

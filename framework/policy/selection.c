@@ -12,10 +12,7 @@
 
 bool entry_names_tensor(const struct entry *entry, const char *tensor)
 {
-    for (size_t i = 0; i < entry->tensors.count; i++)
-        if (strcmp(entry->tensors.items[i], tensor) == 0)
-            return true;
-    return false;
+    return strings_contain(&entry->tensors, tensor);
 }
 
 bool policy_insists_on(const struct policy *policy, const char *name)
@@ -34,10 +31,7 @@ bool entry_matches_tensor(const struct entry *entry, const char *tensor)
 
 bool entry_matches_all_tensors(const struct entry *entry)
 {
-    for (size_t i = 0; i < entry->tensors.count; i++)
-        if (strcmp(entry->tensors.items[i], "*") == 0)
-            return true;
-    return entry->tensors.count == 0;
+    return !entry->tensors.count || entry_names_tensor(entry, "*");
 }
 
 /* A pattern may stop at any slash of the id, so that "suite/test" covers all its layouts. */
@@ -203,17 +197,6 @@ void selection_free(struct selection *selection)
     free(selection->states);
 }
 
-static bool was_matched(const struct entry *entry, const struct results *results)
-{
-    for (size_t i = 0; i < results->tests.count; i++) {
-        const struct strings *matched = &results->tests.items[i]->matched_rules;
-        for (size_t j = 0; j < matched->count; j++)
-            if (matched->items[j] && strcmp(matched->items[j], entry->source) == 0)
-                return true;
-    }
-    return false;
-}
-
 bool policy_warn_unused(const struct policy *policy, struct results *results, parity_error *error)
 {
     const struct test_result *example = NULL;
@@ -223,7 +206,8 @@ bool policy_warn_unused(const struct policy *policy, struct results *results, pa
     for (size_t i = 1; example && i < policy->entries.count; i++) {
         const struct entry *entry = &policy->entries.items[i];
         bool is_shared = policy->shares_file && entry->stage != STAGE_FLAG;
-        if (!belongs_to_a_test(entry) && !is_shared && !was_matched(entry, results))
+        if (!belongs_to_a_test(entry) && !is_shared &&
+            !results_have_matched(results, entry->source))
             warn_unused(entry, example, &results->warnings, &results->arena);
     }
     align_warn_unused(&policy->alignment, policy->strict, results);

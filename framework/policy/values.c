@@ -107,8 +107,8 @@ static bool read_pattern(const struct node *node, const char *what, const char *
     return node_text(node, what, text, error);
 }
 
-bool node_texts(const struct node *node, const char *what, struct arena *arena, struct texts *texts,
-                parity_error *error)
+bool node_texts(const struct node *node, const char *what, struct arena *arena,
+                struct strings *texts, parity_error *error)
 {
     bool is_list = node->kind == NODE_LIST;
     texts->count = !is_list;

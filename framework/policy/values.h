@@ -2,6 +2,7 @@
 #ifndef FRAMEWORK_POLICY_VALUES_H
 #define FRAMEWORK_POLICY_VALUES_H
 
+#include "framework/base/array.h"
 #include "framework/policy/document.h"
 
 /* Sets values[i] to the map's value for names[i], in any letter case, or to NULL. Refuses any
@@ -19,13 +20,9 @@ bool node_check_key(const struct node *key, parity_error *error);
 /* Never empty or blank. */
 bool node_text(const struct node *node, const char *what, const char **text, parity_error *error);
 
-/* One text, or a list of at least one. */
-struct texts {
-    const char **items;
-    size_t count;
-};
-bool node_texts(const struct node *node, const char *what, struct arena *arena, struct texts *texts,
-                parity_error *error);
+/* One text, or a list of at least one. The items lie in the arena. */
+bool node_texts(const struct node *node, const char *what, struct arena *arena,
+                struct strings *texts, parity_error *error);
 
 /* Finite and not negative. A ratio may be a percentage; a count is whole, and at most 2^53. */
 bool node_number(const struct node *node, const char *what, double *value, parity_error *error);

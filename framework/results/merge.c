@@ -4,22 +4,16 @@
 
 #include <string.h>
 
-static bool is_about_one_of(const char *warning, const struct strings *sources)
-{
-    for (size_t i = 0; i < sources->count; i++) {
-        size_t length = strlen(sources->items[i]);
-        if (strncmp(warning, sources->items[i], length) == 0 && warning[length] == ':')
-            return true;
-    }
-    return false;
-}
-
 /* A part warns of a rule that matched none of its own tensors, which another part may answer. */
 static bool is_answered(const char *warning, const struct results *merged)
 {
-    for (size_t i = 0; i < merged->tests.count; i++)
-        if (is_about_one_of(warning, &merged->tests.items[i]->matched_rules))
-            return true;
+    for (size_t i = 0; i < merged->tests.count; i++) {
+        const struct strings *sources = &merged->tests.items[i]->matched_rules;
+        for (size_t j = 0; j < sources->count; j++)
+            if (string_starts_with(warning, sources->items[j]) &&
+                warning[strlen(sources->items[j])] == ':')
+                return true;
+    }
     return false;
 }
 

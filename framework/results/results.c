@@ -39,14 +39,6 @@ void test_result_set_error(struct test_result *test, enum error_kind kind, const
     test->message = text_move_to_arena(&message, &test->arena);
 }
 
-static bool lines_contain(const struct strings *lines, const char *line)
-{
-    for (size_t i = 0; i < lines->count; i++)
-        if (strcmp(lines->items[i], line) == 0)
-            return true;
-    return false;
-}
-
 bool test_has_failing_tensor(const struct test_result *test)
 {
     for (size_t i = 0; i < test->tensors.count; i++)
@@ -59,7 +51,7 @@ void lines_add(struct strings *lines, struct arena *arena, const char *format, .
 {
     struct text text = {0};
     TEXT_FORMAT_ARGUMENTS(&text, format);
-    if (lines_contain(lines, text_string(&text))) {
+    if (strings_contain(lines, text_string(&text))) {
         text_free(&text);
         return;
     }
@@ -106,6 +98,14 @@ bool results_add(struct results *results, struct test_result *test, parity_error
         return true;
     test_result_free(test);
     return fail_no_memory(error);
+}
+
+bool results_have_matched(const struct results *results, const char *source)
+{
+    for (size_t i = 0; i < results->tests.count; i++)
+        if (strings_contain(&results->tests.items[i]->matched_rules, source))
+            return true;
+    return false;
 }
 
 enum exit_status results_exit_status(const struct results *results)

@@ -209,6 +209,9 @@ const struct figure *figures_find(const struct figures *figures, const char *key
 /* Takes over the test, even if this fails. */
 bool results_add(struct results *results, struct test_result *test, parity_error *error);
 
+/* Whether it is among the matched_rules of some test. */
+bool results_have_matched(const struct results *results, const char *source);
+
 enum exit_status { EXIT_PARITY = 0, EXIT_MISMATCH = 1, EXIT_NO_VERDICT = 2 };
 
 /* No verdict wins over a mismatch, and is also the answer when nothing passed or failed. */

@@ -123,9 +123,9 @@ static size_t merge(const struct tuner *tuner, struct member *members, struct me
 }
 
 /* Every combination is there, so each item stands once beside the first need's other items. */
-static struct texts list_of(const struct proposal *proposal, enum list list, struct arena *arena)
+static struct strings list_of(const struct proposal *proposal, enum list list, struct arena *arena)
 {
-    struct texts items = {arena_alloc(arena, proposal->need_count, sizeof(char *)), 0};
+    struct strings items = {.items = arena_alloc(arena, proposal->need_count, sizeof(char *))};
     for (size_t i = 0; items.items && i < proposal->need_count; i++) {
         const struct needed_limit *need = &proposal->needs[i];
         bool is_new = item_of(need, list);
@@ -141,7 +141,7 @@ static struct texts list_of(const struct proposal *proposal, enum list list, str
 /* A scope holds several choices as it holds the values of several ranks. */
 static void list_choices(struct proposal *proposal, enum list list, struct arena *arena)
 {
-    struct texts choices = list_of(proposal, list, arena);
+    struct strings choices = list_of(proposal, list, arena);
     struct text joined = {0};
     for (size_t i = 0; i < choices.count; i++)
         text_format(&joined, "%s%s", i ? HARDWARE_SEPARATOR : "", choices.items[i]);

@@ -38,7 +38,7 @@ struct needed_limit {
 
 struct proposal {
     struct scope scope;
-    struct texts tests, names;
+    struct strings tests, names;
     const struct needed_limit *needs; /* the first is the highest, and gives the rule */
     size_t need_count;
 };

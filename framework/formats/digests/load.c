@@ -49,22 +49,15 @@ static bool read_index(struct digests_reading *reading, char **index, size_t *le
             digests_refuse_damage("its index has the wrong checksum", error));
 }
 
-static bool holds_line(const struct strings *lines, const char *line)
-{
-    enum { MOST_SEARCHED = 64 }; /* the files of one run repeat the same few */
-    for (size_t i = 0; i < lines->count && i < MOST_SEARCHED; i++)
-        if (strcmp(lines->items[i], line) == 0)
-            return true;
-    return false;
-}
-
 static bool read_remarks(struct run *run, struct strings *lines, const json_t *list,
                          parity_error *error)
 {
+    enum { MOST_SEARCHED = 64 }; /* the files of one run repeat the same few */
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(list); i++) {
         const char *line = json_string_value(json_array_get(list, i));
-        if (line && !holds_line(lines, line))
+        struct strings first = {lines->items, .count = least_of(lines->count, MOST_SEARCHED)};
+        if (line && !strings_contain(&first, line))
             ok = run_remark(run, lines, NULL, error, "%s", line);
     }
     return ok;

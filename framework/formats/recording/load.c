@@ -43,7 +43,7 @@ static bool load_steps(struct run *run, const struct recording *recording, parit
 
 static bool recognises(const struct source *source)
 {
-    return !source->file && source_holds(source, RECORDING_MANIFEST);
+    return !source->file && source_find(source, RECORDING_MANIFEST);
 }
 
 static bool load(struct run *run, const struct source *source, parity_error *error)

@@ -13,7 +13,7 @@
 static bool holds_others(const struct source *folder)
 {
     for (size_t i = 0; i < folder->names.count; i++)
-        if (strncmp(folder->names.items[i], RECORDING_MANIFEST, strlen(RECORDING_MANIFEST)) != 0)
+        if (!string_starts_with(folder->names.items[i], RECORDING_MANIFEST))
             return true;
     return false;
 }

@@ -19,7 +19,7 @@ static bool recognises(const struct source *source)
 {
     const char *head = (const char *)source->head;
     /* The name tells an index that is damaged, or whose map starts late. */
-    return source->file && (source_has_suffix(source, ".index.json") ||
+    return source->file && (string_ends_with(source->path, ".index.json") ||
                             (head[strspn(head, " \t\r\n")] == '{' && strlen(head) >= 8 &&
                              source_head_contains(source, "\"weight_map\"")));
 }
@@ -83,7 +83,7 @@ static bool load_folder(struct run *run, struct folder *folder, parity_error *er
 {
     static const char USUAL[] = "model.safetensors.index.json";
     const struct strings *indexes = &folder->chosen;
-    bool has_usual = source_holds(folder->source, USUAL);
+    bool has_usual = source_find(folder->source, USUAL);
     if (indexes->count > 1 && !has_usual)
         return fail(error, PARITY_BAD_FILE, "it holds both %s and %s; name the one to read",
                     indexes->items[0], indexes->items[1]);

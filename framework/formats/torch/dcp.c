@@ -160,7 +160,7 @@ static bool load_folder(struct run *run, struct folder *folder, parity_error *er
                                     .files = json_object(),
                                     .flattened = json_object()};
     bool ok = (checkpoint.files && checkpoint.flattened) || fail_no_memory(error);
-    if (source_holds(folder->source, ".metadata"))
+    if (source_find(folder->source, ".metadata"))
         ok = ok && read_if_metadata(&checkpoint, ".metadata", error);
     else
         for (size_t i = 0; ok && i < folder->chosen.count; i++)
@@ -184,7 +184,7 @@ static bool load_folder(struct run *run, struct folder *folder, parity_error *er
 /* A .distcp file starts like a torch.save file, and only its name tells that it is many. */
 static bool recognises(const struct source *source)
 {
-    return is_metadata(source) || (source->file && source_has_suffix(source, ".distcp"));
+    return is_metadata(source) || (source->file && string_ends_with(source->path, ".distcp"));
 }
 
 static bool load(struct run *run, const struct source *source, parity_error *error)

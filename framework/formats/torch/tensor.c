@@ -37,16 +37,11 @@ static const struct {
     {"_rebuild", "it is pickled in a form that numparity does not read; save its .cpu()"},
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* "FloatStorage" for torch.FloatStorage and torch.cuda.FloatStorage; "" outside of torch. */
 static const char *torch_name(const struct pickle *global)
 {
     const char *text = pickle_text(global);
-    return starts_with(text, "torch.") ? strrchr(text, '.') + 1 : "";
+    return string_starts_with(text, "torch.") ? strrchr(text, '.') + 1 : "";
 }
 
 bool torch_is_storage(const struct pickle *value)
@@ -187,7 +182,7 @@ static bool describe_call(struct torch_file *file, const char *callee,
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(unsupported_kinds); i++)
-        if (starts_with(callee, unsupported_kinds[i].callee))
+        if (string_starts_with(callee, unsupported_kinds[i].callee))
             return give_up(tensor, unsupported_kinds[i].why);
     return true;
 }
@@ -201,13 +196,13 @@ bool torch_tensor_describe(struct torch_file *file, const struct pickle *value,
     const char *callee = torch_name(pickle_part(value, PICKLE_CALLEE));
     const struct pickle *arguments = pickle_part(value, PICKLE_ARGUMENTS);
     for (int i = 0; i < MOST_WRAPPINGS; i++) {
-        if (starts_with(callee, "_rebuild_parameter") || strcmp(callee, "Parameter") == 0) {
+        if (string_starts_with(callee, "_rebuild_parameter") || strcmp(callee, "Parameter") == 0) {
             if (strcmp(callee, "_rebuild_parameter_with_state") == 0)
                 tensor->attributes = pickle_item(arguments, 3);
             value = pickle_item(arguments, 0);
             callee = torch_name(pickle_part(value, PICKLE_CALLEE));
             arguments = pickle_part(value, PICKLE_ARGUMENTS);
-        } else if (starts_with(callee, "_rebuild_from_type")) {
+        } else if (string_starts_with(callee, "_rebuild_from_type")) {
             /* (callee, type, arguments, state) */
             tensor->attributes = pickle_item(arguments, 3);
             callee = torch_name(pickle_item(arguments, 0));

@@ -246,12 +246,6 @@ static bool read_files(struct zero *zero, struct folder *folder, enum role role)
     return ok;
 }
 
-static bool ends_with(const char *name, const char *suffix)
-{
-    return strlen(name) >= strlen(suffix) &&
-           strcmp(name + strlen(name) - strlen(suffix), suffix) == 0;
-}
-
 /* Stages 1 and 2 have one model file, and stage 3 has one for each rank. */
 static bool load_by_parameter(struct run *run, struct folder *folder, const size_t counts[ROLES],
                               parity_error *error)
@@ -282,8 +276,8 @@ bool deepspeed_load_folder(struct run *run, struct folder *folder, parity_error 
         enum role role = role_of(folder->chosen.items[i], &(long){0});
         counts[role]++;
         is_model_parallel |=
-            role == OTHER_FILE && (ends_with(folder->chosen.items[i], "_model_states.pt") ||
-                                   ends_with(folder->chosen.items[i], "_optim_states.pt"));
+            role == OTHER_FILE && (string_ends_with(folder->chosen.items[i], "_model_states.pt") ||
+                                   string_ends_with(folder->chosen.items[i], "_optim_states.pt"));
     }
     if (!counts[OPTIMIZER_SHARE] || !(counts[WHOLE_MODEL] + counts[CUT_MODEL]))
         return folder_load_parts(run, folder, error);

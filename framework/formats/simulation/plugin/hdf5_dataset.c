@@ -6,16 +6,12 @@
 /* A file of a few bytes can state any size. */
 static const double MOST_UNWRITTEN_BYTES = 0x1p34, MOST_INFLATION = 0x1p20;
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* NetCDF-4 keeps a dimension without coordinates as a dataset that says so. */
 static bool is_bare_dimension(hid_t dataset, struct arena *arena)
 {
     const char **names = hdf5_read_strings(dataset, "NAME", arena, &(size_t){0});
-    return names && starts_with(names[0], "This is a netCDF dimension but not a netCDF variable");
+    return names &&
+           string_starts_with(names[0], "This is a netCDF dimension but not a netCDF variable");
 }
 
 /* It marks a variable that is named like a dimension and does not hold its coordinates. */
@@ -23,7 +19,7 @@ static const char *name_of(const char *path, struct arena *arena)
 {
     static const char MARK[] = "_nc4_non_coord_";
     const char *slash = strrchr(path, '/'), *last = slash ? slash + 1 : path;
-    return starts_with(last, MARK)
+    return string_starts_with(last, MARK)
                ? arena_format(arena, "%.*s%s", (int)(last - path), path, last + strlen(MARK))
                : path;
 }
