@@ -103,36 +103,21 @@ static bool apply_fault(const struct planted *planted, struct reader *reader, ui
     return true;
 }
 
-static bool copy_out(const struct planted *planted, struct reader *reader, uint64_t offset,
-                     size_t size, char *into, parity_error *error)
-{
-    size_t width = parity_dtype_size(planted->original->dtype);
-    char elements[CHUNK * LARGEST_ELEMENT];
-    while (size) {
-        struct piece piece = piece_at(planted, offset / width);
-        size_t skipped = offset % width, count = (skipped + size + width - 1) / width;
-        count = count < CHUNK ? count : CHUNK;
-        count = count < piece.count ? count : piece.count;
-        const void *view = reader_view(reader, offset / width, count, error);
-        if (!view)
-            return false;
-        memcpy(elements, view, count * width);
-        if (piece.faulty && !apply_fault(planted, reader, piece.source, elements, count, error))
-            return false;
-        size_t bytes = count * width - skipped < size ? count * width - skipped : size;
-        into = mempcpy(into, elements + skipped, bytes);
-        offset += bytes;
-        size -= bytes;
-    }
-    return true;
-}
-
 static bool read_planted(struct storage *storage, uint64_t offset, size_t size, void *into,
                          parity_error *error)
 {
     const struct planted *planted = (const struct planted *)storage;
+    size_t width = parity_dtype_size(planted->original->dtype);
     struct reader *reader = reader_open(planted->original, 0, error);
-    bool ok = reader && copy_out(planted, reader, offset, size, into, error);
+    bool ok = reader != NULL;
+    for (size_t done = 0, count; ok && done < size / width; done += count) {
+        struct piece piece = piece_at(planted, offset / width + done);
+        count = least_of(piece.count, least_of(size / width - done, CHUNK));
+        const void *view = reader_view(reader, offset / width + done, count, error);
+        char *elements = view ? memcpy((char *)into + done * width, view, count * width) : NULL;
+        ok = view &&
+             (!piece.faulty || apply_fault(planted, reader, piece.source, elements, count, error));
+    }
     return reader_close(reader, ok ? error : NULL) && ok;
 }
 

@@ -3,8 +3,6 @@
 #include "framework/tensor/convert.h"
 #include "framework/tensor/reader.h"
 
-#include <string.h>
-
 enum { CHUNK = 512, MOST_PARTS = 2 };
 
 struct computed_storage {
@@ -22,26 +20,20 @@ static bool load(struct reader *reader, const struct tensor *tensor, uint64_t fi
     return stored;
 }
 
-/* The range may begin and end within an element. */
 static bool compute(const struct computation *computation, struct reader *const readers[2],
-                    uint64_t offset, uint64_t end, char *into, parity_error *error)
+                    uint64_t offset, size_t size, char *into, parity_error *error)
 {
     const struct dtype_info *info = dtype_info(computation->source->dtype);
-    size_t parts = info->size / dtype_info(info->component)->size;
+    size_t parts = info->kind == DTYPE_COMPLEX ? 2 : 1;
     double values[CHUNK * MOST_PARTS], others[CHUNK * MOST_PARTS];
-    char rounded[sizeof values];
-    while (offset < end) {
-        uint64_t first = offset / info->size;
-        size_t count = least_of((end - 1) / info->size + 1 - first, CHUNK);
-        size_t skipped = offset % info->size;
+    for (size_t done = 0; done < size; done += CHUNK * info->size) {
+        uint64_t first = (offset + done) / info->size;
+        size_t count = least_of((size - done) / info->size, CHUNK);
         if (!load(readers[0], computation->source, first, count, values, error) ||
             (readers[1] && !load(readers[1], computation->other, first, count, others, error)))
             return false;
         computation->apply(computation, first, count, values, readers[1] ? others : NULL);
-        elements_store(rounded, info->component, values, count * parts);
-        size_t size = least_of(end - offset, count * info->size - skipped);
-        into = mempcpy(into, rounded + skipped, size);
-        offset += size;
+        elements_store(into + done, info->component, values, count * parts);
     }
     return true;
 }
@@ -54,7 +46,7 @@ static bool read_computed(struct storage *storage, uint64_t offset, size_t size,
     struct reader *readers[2] = {0};
     bool ok = (readers[0] = reader_open(computation->source, computed->replica, error)) &&
               (!computation->other || (readers[1] = reader_open(computation->other, 0, error))) &&
-              compute(computation, readers, offset, offset + size, into, error);
+              compute(computation, readers, offset, size, into, error);
     ok = reader_close(readers[0], ok ? error : NULL) && ok;
     return reader_close(readers[1], ok ? error : NULL) && ok;
 }

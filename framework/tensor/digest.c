@@ -93,14 +93,6 @@ void digest_seal(struct digest *digest)
     digest->checksum = checksum_of(digest, digest->buckets);
 }
 
-static uint64_t values_in_shard(const struct tensor *tensor, const struct shard *shard)
-{
-    uint64_t values = dtype_info(tensor->dtype)->kind == DTYPE_COMPLEX ? 2 : 1;
-    for (int d = 0; d < tensor->shape.ndim; d++)
-        values *= shard_count(tensor, shard, d);
-    return values;
-}
-
 static bool is_sound(const struct digest *digest, uint32_t buckets, uint64_t values)
 {
     return digest->buckets == buckets && digest->checksum == checksum_of(digest, buckets) &&
@@ -113,8 +105,9 @@ bool digest_read_shard(const struct tensor *tensor, const struct shard *shard,
                        struct digest *digest, parity_error *error)
 {
     uint32_t buckets = tensor->digest->buckets;
+    uint64_t parts = dtype_info(tensor->dtype)->kind == DTYPE_COMPLEX ? 2 : 1;
     bool ok = storage_read(shard->storage, shard->position, digest_size(buckets), digest, error) &&
-              (is_sound(digest, buckets, values_in_shard(tensor, shard)) ||
+              (is_sound(digest, buckets, parts * shard_elements(tensor, shard)) ||
                fail(error, PARITY_BAD_FILE,
                     "the digest of '%s' is damaged; copy the file again, or write it anew",
                     tensor->name));

@@ -98,6 +98,7 @@ static inline struct shape_text tensor_index_text(const struct tensor *tensor, u
 enum { RUN_MOST_TENSORS = 1 << 22 };
 
 struct run {
+    struct storage closer; /* so that another run can own it, as a part */
     struct arena arena;
     const char *source; /* for messages: a path, or "the baseline" */
     const char *format;
@@ -138,6 +139,8 @@ static inline uint64_t shard_count(const struct tensor *tensor, const struct sha
 {
     return shard->count ? shard->count[dim] : tensor->shape.dims[dim];
 }
+
+uint64_t shard_elements(const struct tensor *tensor, const struct shard *shard);
 
 /* The shard's own strides, or those of its box if it is dense. */
 void shard_strides(const struct tensor *tensor, const struct shard *shard,

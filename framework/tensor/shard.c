@@ -4,6 +4,14 @@
 
 #include <inttypes.h>
 
+uint64_t shard_elements(const struct tensor *tensor, const struct shard *shard)
+{
+    uint64_t elements = 1;
+    for (int d = 0; d < tensor->shape.ndim; d++)
+        elements *= shard_count(tensor, shard, d);
+    return elements;
+}
+
 void shard_strides(const struct tensor *tensor, const struct shard *shard,
                    uint64_t stride[PARITY_MAX_DIMS])
 {

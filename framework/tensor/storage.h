@@ -17,7 +17,8 @@ struct storage {
 
 struct window;
 
-/* All but `close` are called from several threads at once, with ranges that lie within `size`. */
+/* All but `close` are called from several threads at once, with ranges that lie within `size`.
+ * A storage that only a tensor's shards refer to is read in whole elements. */
 struct storage_ops {
     bool (*read)(struct storage *storage, uint64_t offset, size_t size, void *into,
                  parity_error *error);

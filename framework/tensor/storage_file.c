@@ -19,11 +19,8 @@ static atomic_uint kept_files;
 
 struct file {
     struct storage storage;
-    char *path; /* absolute, since the program may change its folder */
-    int kept;   /* a descriptor, or -1 */
-    dev_t device;
-    ino_t inode;
-    bool has_writer;
+    struct file_identity identity; /* its path is absolute, since the program may change folder */
+    int kept;                      /* a descriptor, or -1 */
     struct timespec modified;
 };
 
@@ -40,21 +37,21 @@ static bool shrank(const struct file *file, parity_error *error)
 {
     return fail(error, PARITY_BAD_FILE,
                 "%s shrank from %s bytes while it was being read; wait until its writer is done",
-                file->path, number_grouped(file->storage.size).text);
+                file->identity.path, number_grouped(file->storage.size).text);
 }
 
 static bool is_unchanged(const struct file *file, int descriptor, parity_error *error)
 {
     struct stat now;
     if (fstat(descriptor, &now) != 0)
-        return fail_errno(error, PARITY_BAD_FILE, "cannot read %s", file->path);
+        return fail_errno(error, PARITY_BAD_FILE, "cannot read %s", file->identity.path);
     if ((uint64_t)now.st_size < file->storage.size)
         return shrank(file, error);
-    if (now.st_ino != file->inode || now.st_mtim.tv_sec != file->modified.tv_sec ||
+    if (now.st_ino != file->identity.inode || now.st_mtim.tv_sec != file->modified.tv_sec ||
         now.st_mtim.tv_nsec != file->modified.tv_nsec)
         return fail(error, PARITY_BAD_FILE,
                     "%s changed while it was being read; wait until its writer is done",
-                    file->path);
+                    file->identity.path);
     return true;
 }
 
@@ -62,7 +59,7 @@ static int acquire(const struct file *file, parity_error *error)
 {
     if (file->kept >= 0)
         return file->kept;
-    int descriptor = open_file(file->path, error);
+    int descriptor = open_file(file->identity.path, error);
     if (descriptor < 0 || is_unchanged(file, descriptor, error))
         return descriptor;
     close(descriptor);
@@ -88,7 +85,7 @@ static bool read_file(struct storage *storage, uint64_t offset, size_t size, voi
         else if (got == 0)
             ok = shrank(file, error);
         else if (errno != EINTR)
-            ok = fail_errno(error, PARITY_BAD_FILE, "cannot read %s", file->path);
+            ok = fail_errno(error, PARITY_BAD_FILE, "cannot read %s", file->identity.path);
     }
     release(file, descriptor);
     return ok;
@@ -119,7 +116,7 @@ static void close_file(struct storage *storage)
         close(file->kept);
         kept_files--;
     }
-    free(file->path);
+    free((char *)file->identity.path);
     free(file);
 }
 
@@ -156,14 +153,12 @@ static bool describe(struct file *file, const char *path, int descriptor, parity
     if (!S_ISREG(status.st_mode))
         return fail(error, PARITY_BAD_FILE,
                     "%s is not a regular file; save the data to a file and name that", path);
-    *file = (struct file){.storage = {.ops = &ops, .size = (uint64_t)status.st_size},
-                          .path = realpath(path, NULL),
-                          .kept = -1,
-                          .device = status.st_dev,
-                          .inode = status.st_ino,
-                          .has_writer = has_writer(descriptor),
-                          .modified = status.st_mtim};
-    return file->path || fail_errno(error, PARITY_BAD_FILE, "cannot open %s", path);
+    *file = (struct file){
+        .storage = {.ops = &ops, .size = (uint64_t)status.st_size},
+        .identity = {status.st_dev, status.st_ino, realpath(path, NULL), has_writer(descriptor)},
+        .kept = -1,
+        .modified = status.st_mtim};
+    return file->identity.path || fail_errno(error, PARITY_BAD_FILE, "cannot open %s", path);
 }
 
 struct storage *storage_from_file(const char *path, parity_error *error)
@@ -187,6 +182,5 @@ struct storage *storage_from_file(const char *path, parity_error *error)
 
 struct file_identity storage_file_identity(const struct storage *storage)
 {
-    const struct file *file = (const struct file *)storage;
-    return (struct file_identity){file->device, file->inode, file->path, file->has_writer};
+    return ((const struct file *)storage)->identity;
 }

@@ -4,17 +4,9 @@
 
 #include <stdlib.h>
 
-static bool is_empty(const struct tensor *tensor, const struct shard *shard)
-{
-    for (int d = 0; d < tensor->shape.ndim; d++)
-        if (!shard_count(tensor, shard, d))
-            return true;
-    return false;
-}
-
 static int compare_boxes(const struct tensor *tensor, const struct shard *a, const struct shard *b)
 {
-    int sign = is_empty(tensor, a) - is_empty(tensor, b);
+    int sign = !shard_elements(tensor, a) - !shard_elements(tensor, b);
     for (int d = 0; !sign && d < tensor->shape.ndim; d++)
         sign = order_of(shard_offset(a, d), shard_offset(b, d));
     for (int d = 0; !sign && d < tensor->shape.ndim; d++)
@@ -53,7 +45,7 @@ bool tensor_tile(struct tensor *tensor, struct arena *arena)
     size_t filled = tensor->shards.count, count = 0;
     if (filled > 1)
         qsort_r(tensor->shards.items, filled, sizeof(struct shard), compare_shards, tensor);
-    while (filled && is_empty(tensor, &tensor->shards.items[filled - 1]))
+    while (filled && !shard_elements(tensor, &tensor->shards.items[filled - 1]))
         filled--;
     struct tile *tiles = arena_alloc(arena, filled, sizeof *tiles);
     if (!tiles)

@@ -3,21 +3,6 @@
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/remarks.h"
 
-static bool take_part(struct run *run, struct run *part, const char *name, parity_error *error)
-{
-    if (!parts_keep(run, part, error))
-        return false;
-    for (size_t i = 0; i < part->tensors.count; i++) {
-        struct tensor *tensor = &part->tensors.items[i];
-        tensor->name = part->unnamed && tensor_is_array(tensor)
-                           ? name
-                           : arena_format(&part->arena, "%s/%s", name, tensor->name);
-        if (!tensor->name)
-            return fail_no_memory(error);
-    }
-    return parts_take(run, part, name, -1, error);
-}
-
 /* What cannot be read stays as a name, which --exclude can leave out. */
 static bool add_entry(struct run *run, const struct source *folder, const char *name,
                       struct listing *texts, parity_error *error)
@@ -32,7 +17,7 @@ static bool add_entry(struct run *run, const struct source *folder, const char *
     else if (opened && source_is_text(&entry) && !format_recognise(&entry, NULL))
         listing_add(texts, "%s", name);
     else if (opened && (part = format_load(&entry, &why)))
-        ok = take_part(run, part, name, error);
+        ok = parts_take_named(run, part, name, '/', error);
     else
         ok = add_unsupported(run, name, why.message, error);
     source_free(&entry);

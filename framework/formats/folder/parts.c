@@ -3,27 +3,17 @@
 #include "framework/formats/format.h"
 #include "framework/formats/torch/dtensor.h"
 
-/* The part stays alive as one of the run's storages, since its own may refer to it. */
-struct kept_part {
-    struct storage storage;
-    struct run *part;
-};
-
 static void close_part(struct storage *storage)
 {
-    run_free(((struct kept_part *)storage)->part);
+    run_free((struct run *)storage);
 }
 
+/* The part stays alive as one of the run's storages, since its own may refer to it. */
 bool parts_keep(struct run *run, struct run *part, parity_error *error)
 {
     static const struct storage_ops ops = {.close = close_part};
-    struct kept_part empty = {{.ops = &ops}, NULL};
-    struct kept_part *kept = run_keep_storage(run, &empty, sizeof empty, error);
-    if (kept)
-        kept->part = part;
-    else
-        run_free(part);
-    return kept != NULL;
+    part->closer.ops = &ops;
+    return run_adopt_storage(run, &part->closer, error);
 }
 
 bool parts_take_remarks(struct run *run, const struct run *part, const char *label,
@@ -48,6 +38,22 @@ bool parts_take(struct run *run, struct run *part, const char *label, int rank, 
     run->unnamed = part->unnamed && run->tensors.count == part->tensors.count;
     run_drop_tensors(part);
     return ok;
+}
+
+bool parts_take_named(struct run *run, struct run *part, const char *name, char separator,
+                      parity_error *error)
+{
+    if (!parts_keep(run, part, error))
+        return false;
+    for (size_t i = 0; i < part->tensors.count; i++) {
+        struct tensor *tensor = &part->tensors.items[i];
+        tensor->name = part->unnamed && tensor_is_array(tensor)
+                           ? name
+                           : arena_format(&part->arena, "%s%c%s", name, separator, tensor->name);
+        if (!tensor->name)
+            return fail_no_memory(error);
+    }
+    return parts_take(run, part, name, -1, error);
 }
 
 bool parts_add(struct run *run, struct source *source, const char *label, int rank,

@@ -14,6 +14,10 @@ bool parts_keep(struct run *run, struct run *part, parity_error *error);
 bool parts_take(struct run *run, struct run *part, const char *label, int rank,
                 parity_error *error);
 
+/* Both halves, for a file that is no rank's part. Its name goes before those of its tensors. */
+bool parts_take_named(struct run *run, struct run *part, const char *name, char separator,
+                      parity_error *error);
+
 /* What a pass has to say of the part, and its files, which may change meanwhile. */
 bool parts_take_remarks(struct run *run, const struct run *part, const char *label,
                         parity_error *error);

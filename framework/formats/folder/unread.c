@@ -77,14 +77,7 @@ static bool declare(struct run *run, const char *name, parity_error *error)
 static bool take_values(struct run *run, struct source *file, const char *name, parity_error *error)
 {
     struct run *part = format_load(file, error);
-    if (!part || !parts_keep(run, part, error))
-        return fail_within(error, "%s: ", name);
-    for (size_t i = 0; i < part->tensors.count; i++) {
-        struct tensor *value = &part->tensors.items[i];
-        if (!(value->name = arena_format(&part->arena, "%s.%s", name, value->name)))
-            return fail_no_memory(error);
-    }
-    return parts_take(run, part, name, 0, error);
+    return part ? parts_take_named(run, part, name, '.', error) : fail_within(error, "%s: ", name);
 }
 
 /* PyTorch's consolidation leaves the ranks' files in this subfolder. */

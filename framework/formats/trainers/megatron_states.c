@@ -52,9 +52,8 @@ static bool read_weight(const struct weight *weight, uint64_t first, size_t coun
 static bool list_weights(struct search *search, const struct tensor *tensor)
 {
     for (size_t i = 0; i < tensor->tile_count; i++) {
-        struct weight weight = {tensor, tile_shard(tensor, &tensor->tiles[i], 0), .count = 1};
-        for (int d = 0; d < tensor->shape.ndim; d++)
-            weight.count *= shard_count(tensor, weight.chunk, d);
+        const struct shard *chunk = tile_shard(tensor, &tensor->tiles[i], 0);
+        struct weight weight = {tensor, chunk, .count = shard_elements(tensor, chunk)};
         double stored;
         if (!read_weight(&weight, 0, 1, &stored))
             continue;
@@ -209,12 +208,9 @@ static bool search_run(struct search *search, const struct storage *padding)
 static uint64_t elements_held(const struct tensor *tensor, const struct storage *padding)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < tensor->shards.count; i++) {
-        uint64_t count = tensor->shards.items[i].storage != padding;
-        for (int d = 0; d < tensor->shape.ndim; d++)
-            count *= shard_count(tensor, &tensor->shards.items[i], d);
-        sum += count;
-    }
+    for (size_t i = 0; i < tensor->shards.count; i++)
+        if (tensor->shards.items[i].storage != padding)
+            sum += shard_elements(tensor, &tensor->shards.items[i]);
     return sum;
 }
 
