@@ -68,7 +68,7 @@ struct pickle **machine_top(struct pickle_machine *machine, size_t count)
     return NULL;
 }
 
-bool machine_unmark(struct pickle_machine *machine, size_t *count)
+bool machine_unmark(struct pickle_machine *machine, uint64_t *count)
 {
     for (size_t i = machine->stack.count; i-- > 0;) {
         struct pickle **slot = &machine->stack.items[i];
@@ -116,13 +116,13 @@ static bool move_into(struct pickle_machine *machine, struct pickle *container, 
     return true;
 }
 
-bool machine_collect(struct pickle_machine *machine, enum pickle_kind kind, size_t count)
+bool machine_collect(struct pickle_machine *machine, uint64_t count)
 {
-    struct pickle *container = create(machine, (struct pickle){.kind = (unsigned char)kind});
+    struct pickle *container = create(machine, (struct pickle){.kind = machine->kind});
     return container && move_into(machine, container, count) && machine_push(machine, container);
 }
 
-bool machine_extend(struct pickle_machine *machine, enum pickle_kind kind, size_t count)
+bool machine_extend(struct pickle_machine *machine, uint64_t count)
 {
     struct pickle **top = machine_top(machine, count + 1);
     if (!top)
@@ -130,13 +130,13 @@ bool machine_extend(struct pickle_machine *machine, enum pickle_kind kind, size_
     struct pickle *target = *top;
     if (target->kind == PICKLE_OBJECT) {
         struct pickle **entries = &target->items[PICKLE_ENTRIES];
-        if (!*entries &&
-            !(*entries = create(machine, (struct pickle){.kind = (unsigned char)kind})))
+        if (!*entries && !(*entries = create(machine, (struct pickle){.kind = machine->kind})))
             return false;
         target = *entries;
     }
-    return target->kind == kind ? move_into(machine, target, count)
-                                : machine_refuse(machine, "items are added to no container");
+    return target->kind == machine->kind
+               ? move_into(machine, target, count)
+               : machine_refuse(machine, "items are added to no container");
 }
 
 bool machine_remember(struct pickle_machine *machine, uint64_t key)

@@ -11,6 +11,7 @@ struct pickle_machine {
     ARRAY_OF(struct pickle *) stack; /* NULL is a mark */
     ARRAY_OF(struct pickle **) memo; /* in pages, so that it lies in the heap too */
     uint64_t memo_count;
+    unsigned char kind; /* of the container that the opcode in hand makes or fills */
 };
 
 /* Returns false. */
@@ -28,13 +29,13 @@ bool machine_make(struct pickle_machine *machine, struct pickle value);
 struct pickle **machine_top(struct pickle_machine *machine, size_t count);
 
 /* Removes the last mark, and counts the values above it. */
-bool machine_unmark(struct pickle_machine *machine, size_t *count);
+bool machine_unmark(struct pickle_machine *machine, uint64_t *count);
 
 /* Replaces the topmost values with a container that holds them. */
-bool machine_collect(struct pickle_machine *machine, enum pickle_kind kind, size_t count);
+bool machine_collect(struct pickle_machine *machine, uint64_t count);
 
 /* Moves the topmost values into the list, dictionary or object beneath them. */
-bool machine_extend(struct pickle_machine *machine, enum pickle_kind kind, size_t count);
+bool machine_extend(struct pickle_machine *machine, uint64_t count);
 
 bool machine_remember(struct pickle_machine *machine, uint64_t key);
 bool machine_recall(struct pickle_machine *machine, uint64_t key);

@@ -23,11 +23,6 @@ static bool push_mark(struct pickle_machine *machine, uint64_t unused)
     return machine_push(machine, NULL);
 }
 
-static bool push_empty(struct pickle_machine *machine, uint64_t kind)
-{
-    return machine_make(machine, (struct pickle){.kind = (unsigned char)kind});
-}
-
 static bool push_bool(struct pickle_machine *machine, uint64_t value)
 {
     return machine_make(machine, (struct pickle){.kind = PICKLE_BOOL, .integer = value != 0});
@@ -143,44 +138,13 @@ static bool stack_global(struct pickle_machine *machine, uint64_t count)
 
 static bool pop(struct pickle_machine *machine, uint64_t count)
 {
-    return take(machine, count) != NULL;
-}
-
-static bool pop_mark(struct pickle_machine *machine, uint64_t unused)
-{
-    (void)unused;
-    size_t count;
-    return machine_unmark(machine, &count) && (!count || pop(machine, count));
+    return !count || take(machine, count);
 }
 
 static bool duplicate(struct pickle_machine *machine, uint64_t count)
 {
     struct pickle **top = machine_top(machine, count);
     return top && machine_push(machine, *top);
-}
-
-static bool make_tuple(struct pickle_machine *machine, uint64_t count)
-{
-    return machine_collect(machine, PICKLE_TUPLE, count);
-}
-
-static bool collect_marked(struct pickle_machine *machine, uint64_t kind)
-{
-    size_t count;
-    return machine_unmark(machine, &count) &&
-           machine_collect(machine, (enum pickle_kind)kind, count);
-}
-
-static bool add_one(struct pickle_machine *machine, uint64_t kind)
-{
-    return machine_extend(machine, (enum pickle_kind)kind, kind == PICKLE_DICT ? 2 : 1);
-}
-
-static bool add_marked(struct pickle_machine *machine, uint64_t kind)
-{
-    size_t count;
-    return machine_unmark(machine, &count) &&
-           machine_extend(machine, (enum pickle_kind)kind, count);
 }
 
 /* From a callee, its arguments and perhaps its keywords, which stand in for the state. */
@@ -238,64 +202,68 @@ static bool memoize(struct pickle_machine *machine, uint64_t unused)
     return machine_remember(machine, machine->memo_count);
 }
 
+/* In place of a constant: the number of values above the last mark, which is removed. */
+enum { MARKED = UINT8_MAX };
+
 static const struct opcode {
     operation *run;
     unsigned char operand_bytes; /* little-endian */
     unsigned char constant;
+    unsigned char kind; /* of the container that it makes or fills */
 } opcodes[256] = {
-    [0x80] = {ignore, 1, 0},                   /* PROTO */
-    [0x95] = {ignore, 8, 0},                   /* FRAME */
-    ['('] = {push_mark, 0, 0},                 /* MARK */
-    ['0'] = {pop, 0, 1},                       /* POP */
-    ['1'] = {pop_mark, 0, 0},                  /* POP_MARK */
-    ['2'] = {duplicate, 0, 1},                 /* DUP */
-    ['N'] = {push_empty, 0, PICKLE_NONE},      /* NONE */
-    [0x88] = {push_bool, 0, 1},                /* NEWTRUE */
-    [0x89] = {push_bool, 0, 0},                /* NEWFALSE */
-    ['I'] = {push_decimal, 0, 0},              /* INT */
-    ['K'] = {push_integer, 1, 0},              /* BININT1 */
-    ['M'] = {push_integer, 2, 0},              /* BININT2 */
-    ['J'] = {push_int32, 4, 0},                /* BININT */
-    [0x8a] = {push_long, 1, 0},                /* LONG1 */
-    [0x8b] = {push_long, 4, 0},                /* LONG4 */
-    ['G'] = {push_float, 8, 0},                /* BINFLOAT */
-    ['U'] = {push_text, 1, 0},                 /* SHORT_BINSTRING */
-    ['T'] = {push_text, 4, 0},                 /* BINSTRING */
-    [0x8c] = {push_text, 1, 0},                /* SHORT_BINUNICODE */
-    ['X'] = {push_text, 4, 0},                 /* BINUNICODE */
-    [0x8d] = {push_text, 8, 0},                /* BINUNICODE8 */
-    ['C'] = {push_blob, 1, 0},                 /* SHORT_BINBYTES */
-    ['B'] = {push_blob, 4, 0},                 /* BINBYTES */
-    [0x8e] = {push_blob, 8, 0},                /* BINBYTES8 */
-    [0x96] = {push_blob, 8, 0},                /* BYTEARRAY8 */
-    [')'] = {push_empty, 0, PICKLE_TUPLE},     /* EMPTY_TUPLE */
-    [']'] = {push_empty, 0, PICKLE_LIST},      /* EMPTY_LIST */
-    ['}'] = {push_empty, 0, PICKLE_DICT},      /* EMPTY_DICT */
-    [0x8f] = {push_empty, 0, PICKLE_LIST},     /* EMPTY_SET */
-    [0x85] = {make_tuple, 0, 1},               /* TUPLE1 */
-    [0x86] = {make_tuple, 0, 2},               /* TUPLE2 */
-    [0x87] = {make_tuple, 0, 3},               /* TUPLE3 */
-    ['t'] = {collect_marked, 0, PICKLE_TUPLE}, /* TUPLE */
-    ['l'] = {collect_marked, 0, PICKLE_LIST},  /* LIST */
-    ['d'] = {collect_marked, 0, PICKLE_DICT},  /* DICT */
-    [0x91] = {collect_marked, 0, PICKLE_LIST}, /* FROZENSET */
-    ['a'] = {add_one, 0, PICKLE_LIST},         /* APPEND */
-    ['s'] = {add_one, 0, PICKLE_DICT},         /* SETITEM */
-    ['e'] = {add_marked, 0, PICKLE_LIST},      /* APPENDS */
-    ['u'] = {add_marked, 0, PICKLE_DICT},      /* SETITEMS */
-    [0x90] = {add_marked, 0, PICKLE_LIST},     /* ADDITEMS */
-    ['c'] = {read_global, 0, 0},               /* GLOBAL */
-    [0x93] = {stack_global, 0, 2},             /* STACK_GLOBAL */
-    ['R'] = {make_object, 0, 2},               /* REDUCE */
-    [0x81] = {make_new_object, 0, 2},          /* NEWOBJ */
-    [0x92] = {make_object, 0, 3},              /* NEWOBJ_EX */
-    ['b'] = {set_state, 0, 2},                 /* BUILD */
-    ['Q'] = {make_persistent, 0, 1},           /* BINPERSID */
-    ['q'] = {machine_remember, 1, 0},          /* BINPUT */
-    ['r'] = {machine_remember, 4, 0},          /* LONG_BINPUT */
-    [0x94] = {memoize, 0, 0},                  /* MEMOIZE */
-    ['h'] = {machine_recall, 1, 0},            /* BINGET */
-    ['j'] = {machine_recall, 4, 0},            /* LONG_BINGET */
+    [0x80] = {ignore, 1, 0, 0},                         /* PROTO */
+    [0x95] = {ignore, 8, 0, 0},                         /* FRAME */
+    ['('] = {push_mark, 0, 0, 0},                       /* MARK */
+    ['0'] = {pop, 0, 1, 0},                             /* POP */
+    ['1'] = {pop, 0, MARKED, 0},                        /* POP_MARK */
+    ['2'] = {duplicate, 0, 1, 0},                       /* DUP */
+    ['N'] = {machine_collect, 0, 0, PICKLE_NONE},       /* NONE */
+    [0x88] = {push_bool, 0, 1, 0},                      /* NEWTRUE */
+    [0x89] = {push_bool, 0, 0, 0},                      /* NEWFALSE */
+    ['I'] = {push_decimal, 0, 0, 0},                    /* INT */
+    ['K'] = {push_integer, 1, 0, 0},                    /* BININT1 */
+    ['M'] = {push_integer, 2, 0, 0},                    /* BININT2 */
+    ['J'] = {push_int32, 4, 0, 0},                      /* BININT */
+    [0x8a] = {push_long, 1, 0, 0},                      /* LONG1 */
+    [0x8b] = {push_long, 4, 0, 0},                      /* LONG4 */
+    ['G'] = {push_float, 8, 0, 0},                      /* BINFLOAT */
+    ['U'] = {push_text, 1, 0, 0},                       /* SHORT_BINSTRING */
+    ['T'] = {push_text, 4, 0, 0},                       /* BINSTRING */
+    [0x8c] = {push_text, 1, 0, 0},                      /* SHORT_BINUNICODE */
+    ['X'] = {push_text, 4, 0, 0},                       /* BINUNICODE */
+    [0x8d] = {push_text, 8, 0, 0},                      /* BINUNICODE8 */
+    ['C'] = {push_blob, 1, 0, 0},                       /* SHORT_BINBYTES */
+    ['B'] = {push_blob, 4, 0, 0},                       /* BINBYTES */
+    [0x8e] = {push_blob, 8, 0, 0},                      /* BINBYTES8 */
+    [0x96] = {push_blob, 8, 0, 0},                      /* BYTEARRAY8 */
+    [')'] = {machine_collect, 0, 0, PICKLE_TUPLE},      /* EMPTY_TUPLE */
+    [']'] = {machine_collect, 0, 0, PICKLE_LIST},       /* EMPTY_LIST */
+    ['}'] = {machine_collect, 0, 0, PICKLE_DICT},       /* EMPTY_DICT */
+    [0x8f] = {machine_collect, 0, 0, PICKLE_LIST},      /* EMPTY_SET */
+    [0x85] = {machine_collect, 0, 1, PICKLE_TUPLE},     /* TUPLE1 */
+    [0x86] = {machine_collect, 0, 2, PICKLE_TUPLE},     /* TUPLE2 */
+    [0x87] = {machine_collect, 0, 3, PICKLE_TUPLE},     /* TUPLE3 */
+    ['t'] = {machine_collect, 0, MARKED, PICKLE_TUPLE}, /* TUPLE */
+    ['l'] = {machine_collect, 0, MARKED, PICKLE_LIST},  /* LIST */
+    ['d'] = {machine_collect, 0, MARKED, PICKLE_DICT},  /* DICT */
+    [0x91] = {machine_collect, 0, MARKED, PICKLE_LIST}, /* FROZENSET */
+    ['a'] = {machine_extend, 0, 1, PICKLE_LIST},        /* APPEND */
+    ['s'] = {machine_extend, 0, 2, PICKLE_DICT},        /* SETITEM */
+    ['e'] = {machine_extend, 0, MARKED, PICKLE_LIST},   /* APPENDS */
+    ['u'] = {machine_extend, 0, MARKED, PICKLE_DICT},   /* SETITEMS */
+    [0x90] = {machine_extend, 0, MARKED, PICKLE_LIST},  /* ADDITEMS */
+    ['c'] = {read_global, 0, 0, 0},                     /* GLOBAL */
+    [0x93] = {stack_global, 0, 2, 0},                   /* STACK_GLOBAL */
+    ['R'] = {make_object, 0, 2, 0},                     /* REDUCE */
+    [0x81] = {make_new_object, 0, 2, 0},                /* NEWOBJ */
+    [0x92] = {make_object, 0, 3, 0},                    /* NEWOBJ_EX */
+    ['b'] = {set_state, 0, 2, 0},                       /* BUILD */
+    ['Q'] = {make_persistent, 0, 1, 0},                 /* BINPERSID */
+    ['q'] = {machine_remember, 1, 0, 0},                /* BINPUT */
+    ['r'] = {machine_remember, 4, 0, 0},                /* LONG_BINPUT */
+    [0x94] = {memoize, 0, 0, 0},                        /* MEMOIZE */
+    ['h'] = {machine_recall, 1, 0, 0},                  /* BINGET */
+    ['j'] = {machine_recall, 4, 0, 0},                  /* LONG_BINGET */
 };
 
 static bool run_until_stop(struct pickle_machine *machine)
@@ -308,7 +276,9 @@ static bool run_until_stop(struct pickle_machine *machine)
         if (!opcode->run)
             return machine_refuse(machine, "an opcode is not of protocols 2 to 5");
         uint64_t operand = opcode->constant;
-        if (!extent_read(machine->cursor, &operand, opcode->operand_bytes, machine->error) ||
+        machine->kind = opcode->kind;
+        if ((operand == MARKED && !machine_unmark(machine, &operand)) ||
+            !extent_read(machine->cursor, &operand, opcode->operand_bytes, machine->error) ||
             !opcode->run(machine, operand))
             return false;
     }
