@@ -63,6 +63,17 @@ bool hardware_set(struct hardware *hardware, const char *key, const char *value,
     return true;
 }
 
+bool hardware_format(struct hardware *hardware, const char *key, parity_error *error,
+                     const char *format, ...)
+{
+    struct text value = {0};
+    TEXT_FORMAT_ARGUMENTS(&value, format);
+    bool ok = value.failed ? fail_no_memory(error)
+                           : !value.length || hardware_set(hardware, key, value.bytes, error);
+    text_free(&value);
+    return ok;
+}
+
 bool hardware_update(struct hardware *hardware, const struct hardware *from, parity_error *error)
 {
     for (size_t i = 0; i < from->count; i++)
@@ -126,13 +137,8 @@ static bool merge_fact(struct hardware *hardware, const char *key, const char *v
     const char *known = hardware_get(hardware, key);
     known = known ? known : HARDWARE_UNKNOWN;
     value = value ? value : HARDWARE_UNKNOWN;
-    if (list_contains(known, value))
-        return true;
-    struct text list = {0};
-    text_format(&list, "%s" HARDWARE_SEPARATOR "%s", known, value);
-    bool ok = list.failed ? fail_no_memory(error) : hardware_set(hardware, key, list.bytes, error);
-    text_free(&list);
-    return ok;
+    return list_contains(known, value) ||
+           hardware_format(hardware, key, error, "%s" HARDWARE_SEPARATOR "%s", known, value);
 }
 
 bool hardware_describes_layout(const char *name)

@@ -33,6 +33,10 @@ bool hardware_equal(const struct hardware *a, const struct hardware *b);
 bool hardware_set(struct hardware *hardware, const char *key, const char *value,
                   parity_error *error);
 
+/* The same for a formatted value. An empty one sets nothing. */
+bool hardware_format(struct hardware *hardware, const char *key, parity_error *error,
+                     const char *format, ...) PRINTF_LIKE(4, 5);
+
 /* Sets every fact of `from`. */
 bool hardware_update(struct hardware *hardware, const struct hardware *from, parity_error *error);
 

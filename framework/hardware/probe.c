@@ -45,66 +45,36 @@ static void describe_cpu(struct text *text)
 }
 #endif
 
-static void describe_arch(struct text *text)
-{
-    struct utsname system;
-    if (uname(&system) == 0)
-        text_append(text, system.machine);
-}
-
 /* Stored baselines and overrides are named by this, so it tells only AVX2 from none. AVX-512 can
  * change no result, and `arch` already says whether there is NEON. */
-static void describe_isa(struct text *text)
+static enum isa reported_isa(void)
 {
 #ifdef PARITY_HAVE_AVX2
-    text_append(text, isa_name(isa_level() >= ISA_AVX2 ? ISA_AVX2 : ISA_SCALAR));
+    return isa_level() >= ISA_AVX2 ? ISA_AVX2 : ISA_SCALAR;
 #else
-    text_append(text, isa_name(ISA_SCALAR));
+    return ISA_SCALAR;
 #endif
 }
 
-static void describe_compiler(struct text *text)
-{
 #ifdef __clang__
-    text_format(text, "clang %d.%d.%d", __clang_major__, __clang_minor__, __clang_patchlevel__);
+#define COMPILER "clang", __clang_major__, __clang_minor__, __clang_patchlevel__
 #else
-    text_format(text, "gcc %d.%d.%d", __GNUC__, __GNUC_MINOR__, __GNUC_PATCHLEVEL__);
+#define COMPILER "gcc", __GNUC__, __GNUC_MINOR__, __GNUC_PATCHLEVEL__
 #endif
-}
-
-static bool probe_without_blas(struct hardware *hardware, parity_error *error)
-{
-    static const struct {
-        const char *key;
-        void (*describe)(struct text *text);
-    } probes[] = {
-        {"arch", describe_arch},
-        {"cpu", describe_cpu},
-        {"isa", describe_isa},
-        {"compiler", describe_compiler},
-    };
-    bool ok = true;
-    for (size_t i = 0; ok && i < COUNT_OF(probes); i++) {
-        struct text value = {0};
-        probes[i].describe(&value);
-        if (value.failed)
-            ok = fail_no_memory(error);
-        else if (value.length)
-            ok = hardware_set(hardware, probes[i].key, value.bytes, error);
-        text_free(&value);
-    }
-    return ok;
-}
 
 bool hardware_probe(struct hardware *hardware, parity_error *error)
 {
+    struct utsname system;
     struct openblas_facts blas;
-    if (!probe_without_blas(hardware, error))
-        return false;
-    if (!openblas_describe(&blas))
-        return true;
-    char threads[16];
-    (void)snprintf(threads, sizeof threads, "%d", blas.threads);
-    return hardware_set(hardware, "blas", blas.name, error) &&
-           hardware_set(hardware, "threads", threads, error);
+    struct text cpu = {0};
+    describe_cpu(&cpu);
+    bool ok = (!cpu.failed || fail_no_memory(error)) &&
+              (uname(&system) != 0 || hardware_set(hardware, "arch", system.machine, error)) &&
+              hardware_format(hardware, "cpu", error, "%s", text_string(&cpu)) &&
+              hardware_set(hardware, "isa", isa_name(reported_isa()), error) &&
+              hardware_format(hardware, "compiler", error, "%s %d.%d.%d", COMPILER);
+    text_free(&cpu);
+    return ok && (!openblas_describe(&blas) ||
+                  (hardware_set(hardware, "blas", blas.name, error) &&
+                   hardware_format(hardware, "threads", error, "%d", blas.threads)));
 }

@@ -1,6 +1,5 @@
 #include "framework/hardware/suite_facts.h"
 
-#include "framework/base/text.h"
 #include "framework/hardware/openblas.h"
 
 #include <dlfcn.h>
@@ -26,14 +25,9 @@ static struct openblas_facts provider_of(const char *function)
 static bool add_blas(struct hardware *hardware, parity_error *error)
 {
     struct openblas_facts fortran = provider_of("dgemm_"), c = provider_of("cblas_dgemm");
-    struct text name = {0};
-    text_append(&name, fortran.name);
-    if (*c.name && strcmp(c.name, fortran.name) != 0)
-        text_format(&name, "%s%s", name.length ? " and " : "", c.name);
-    bool ok = name.failed ? fail_no_memory(error)
-                          : !name.length || hardware_set(hardware, "suite_blas", name.bytes, error);
-    text_free(&name);
-    return ok;
+    const char *other = strcmp(c.name, fortran.name) != 0 ? c.name : "";
+    return hardware_format(hardware, "suite_blas", error, "%s%s%s", fortran.name,
+                           *fortran.name && *other ? " and " : "", other);
 }
 
 bool suite_facts_add(struct hardware *hardware, const struct suite_build *build,
