@@ -47,8 +47,11 @@ bool align_runs(const struct alignment *alignment, const struct compared_runs *r
                                     calloc(alignment->steps.count + 1, sizeof(bool)), test, error};
     size_t had = runs->baseline->tensors.count;
     bool ok = (context.used || fail_no_memory(error)) && align_names(&context) &&
-              check_left(runs, had, error) && align_joins(&context) && align_shapes(&context);
+              check_left(runs, had, error);
     struct run *run;
+    for (size_t i = 0; ok && (run = context_run(&context, i)); i++)
+        ok = align_joins(&context, run);
+    ok = ok && align_shapes(&context);
     for (size_t i = 0; ok && (run = context_run(&context, i)); i++)
         ok = check_supported(run, error) && note_replicas(&context, run);
     if (ok && test)

@@ -41,7 +41,7 @@ bool context_note(const struct align_context *context, struct run *run, const ch
 void context_report_use(const struct align_context *context);
 
 bool align_names(struct align_context *context);
-bool align_joins(struct align_context *context);
+bool align_joins(struct align_context *context, struct run *run);
 bool align_trim(struct align_context *context);
 bool align_shapes(struct align_context *context);
 

@@ -2,7 +2,7 @@
 #include "framework/align/context.h"
 #include "framework/align/rearrange.h"
 
-static bool join_parts(struct align_context *context, struct run *run)
+bool align_joins(struct align_context *context, struct run *run)
 {
     struct listing joined = {.most = ALIGN_MOST_LISTED};
     bool ok = true;
@@ -22,15 +22,6 @@ static bool join_parts(struct align_context *context, struct run *run)
                         tensor->shards.count, dim);
     }
     return context_note(context, run, "joined", &joined) && ok;
-}
-
-bool align_joins(struct align_context *context)
-{
-    struct run *run;
-    for (size_t i = 0; (run = context_run(context, i)); i++)
-        if (!join_parts(context, run))
-            return false;
-    return true;
 }
 
 static bool reorder_dimensions(struct align_context *context, enum align_kind kind,

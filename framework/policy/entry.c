@@ -49,16 +49,12 @@ static bool read_argument(const struct node *node, const struct parameter *param
                           struct argument *argument, parity_error *error)
 {
     argument->given = true;
-    switch (parameter->type) {
-    case PARAMETER_RATIO:
-        return node_ratio(node, parameter->name, &argument->number, error);
-    case PARAMETER_COUNT:
-        return node_count(node, parameter->name, &argument->number, error);
-    case PARAMETER_DTYPE:
+    if (parameter->type == PARAMETER_DTYPE)
         return read_dtype(node, parameter->name, &argument->dtype, error);
-    default:
-        return node_number(node, parameter->name, &argument->number, error);
-    }
+    if (parameter->type == PARAMETER_COUNT)
+        return node_count(node, parameter->name, &argument->number, error);
+    return node_number(node, parameter->name, parameter->type == PARAMETER_RATIO, &argument->number,
+                       error);
 }
 
 /* Options among the arguments are moved to the entry's `fields`. */
@@ -120,7 +116,7 @@ static bool read_options(const struct node *const *fields, struct arena *arena, 
 {
     for (size_t i = 0; i < RULE_OPTION_COUNT; i++)
         if (fields[FIRST_OPTION + i] &&
-            !rule_options[i].read(fields[FIRST_OPTION + i], arena, &entry->rule, error))
+            !rule_options[i].read(fields[FIRST_OPTION + i], &entry->rule, error))
             return false;
     const char *evidence; /* for the file's readers alone */
     return (!fields[EVIDENCE] || node_text(fields[EVIDENCE], "evidence", &evidence, error)) &&

@@ -23,8 +23,7 @@ enum { EACH_RULE_OPTION(OPTION_INDEX) RULE_OPTION_COUNT };
 
 struct rule_option {
     const char *name, *passes;
-    bool (*read)(const struct node *node, struct arena *arena, struct rule *rule,
-                 parity_error *error);
+    bool (*read)(const struct node *node, struct rule *rule, parity_error *error);
     bool (*loosens)(const struct rule *older, const struct rule *newer);
 };
 

@@ -68,8 +68,8 @@ static bool read_flag(const char *flag, const char *text, const struct parameter
     const struct node node = {
         .kind = NODE_SCALAR, .text = text, .origin = &(struct origin){flag, 0}};
     argument->given = text != NULL;
-    return !text || (parameter->type == PARAMETER_RATIO ? node_ratio : node_number)(
-                        &node, parameter->name, &argument->number, error);
+    return !text || node_number(&node, parameter->name, parameter->type == PARAMETER_RATIO,
+                                &argument->number, error);
 }
 
 static bool add_tolerances(struct policy *policy, const struct policy_flags *flags,

@@ -144,8 +144,8 @@ static bool parse_number(const char *text, bool may_be_percentage, double *value
     return true;
 }
 
-static bool read_number(const struct node *node, const char *what, bool may_be_percentage,
-                        double *value, parity_error *error)
+bool node_number(const struct node *node, const char *what, bool may_be_percentage, double *value,
+                 parity_error *error)
 {
     const char *text;
     if (!node_text(node, what, &text, error))
@@ -162,19 +162,9 @@ static bool read_number(const struct node *node, const char *what, bool may_be_p
                    text);
 }
 
-bool node_number(const struct node *node, const char *what, double *value, parity_error *error)
-{
-    return read_number(node, what, false, value, error);
-}
-
-bool node_ratio(const struct node *node, const char *what, double *value, parity_error *error)
-{
-    return read_number(node, what, true, value, error);
-}
-
 bool node_count(const struct node *node, const char *what, double *value, parity_error *error)
 {
-    if (!read_number(node, what, false, value, error))
+    if (!node_number(node, what, false, value, error))
         return false;
     if (*value != floor(*value) || *value > 0x1p53)
         return fail_at(node, error, "%s must be a whole number up to 2^53, not %s", what,

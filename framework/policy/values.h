@@ -24,9 +24,9 @@ bool node_text(const struct node *node, const char *what, const char **text, par
 bool node_texts(const struct node *node, const char *what, struct arena *arena,
                 struct strings *texts, parity_error *error);
 
-/* Finite and not negative. A ratio may be a percentage; a count is whole, and at most 2^53. */
-bool node_number(const struct node *node, const char *what, double *value, parity_error *error);
-bool node_ratio(const struct node *node, const char *what, double *value, parity_error *error);
+/* Finite and not negative. A count is whole, and at most 2^53. */
+bool node_number(const struct node *node, const char *what, bool may_be_percentage, double *value,
+                 parity_error *error);
 bool node_count(const struct node *node, const char *what, double *value, parity_error *error);
 
 bool node_flag(const struct node *node, const char *what, bool *value, parity_error *error);

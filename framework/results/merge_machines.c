@@ -21,22 +21,15 @@ static bool gather_facts(const struct results *job, struct hardware *facts, pari
     return true;
 }
 
-typedef const char *test_key(const struct test_result *test, struct arena *arena);
-
-static const char *name_alone(const struct test_result *test, struct arena *arena)
+static const char *key_of(const struct test_result *test, bool by_name_alone, struct arena *arena)
 {
-    (void)arena;
-    return test->name;
-}
-
-static const char *name_machine_and_seed(const struct test_result *test, struct arena *arena)
-{
-    return arena_format(arena, "%s\n%s\n%" PRIu64, test->name, test->machine ? test->machine : "",
-                        test->seed);
+    return by_name_alone ? test->name
+                         : arena_format(arena, "%s\n%s\n%" PRIu64, test->name,
+                                        test->machine ? test->machine : "", test->seed);
 }
 
 /* Sets `repeated` to the name of a test whose key an earlier job has too, if there is one. */
-static bool find_repeat(const struct results *jobs, size_t count, test_key *key,
+static bool find_repeat(const struct results *jobs, size_t count, bool by_name_alone,
                         const char **repeated)
 {
     json_t *seen = json_object();
@@ -45,10 +38,11 @@ static bool find_repeat(const struct results *jobs, size_t count, test_key *key,
     for (const struct results *job = jobs; job < jobs + count && !*repeated; job++) {
         struct test_result *const *tests = job->tests.items;
         for (size_t t = 0; t < job->tests.count && !*repeated; t++)
-            if (json_object_get(seen, key(tests[t], &arena)))
+            if (json_object_get(seen, key_of(tests[t], by_name_alone, &arena)))
                 *repeated = tests[t]->name;
         for (size_t t = 0; t < job->tests.count; t++)
-            ok &= json_object_set_new_nocheck(seen, key(tests[t], &arena), json_true()) == 0;
+            ok &= json_object_set_new_nocheck(seen, key_of(tests[t], by_name_alone, &arena),
+                                              json_true()) == 0;
     }
     arena_free(&arena);
     json_decref(seen);
@@ -58,7 +52,7 @@ static bool find_repeat(const struct results *jobs, size_t count, test_key *key,
 static bool warn_of_equal_machines(struct results *jobs, size_t count)
 {
     const char *repeated = NULL;
-    bool ok = find_repeat(jobs, count, name_machine_and_seed, &repeated);
+    bool ok = find_repeat(jobs, count, false, &repeated);
     if (repeated)
         lines_add(&jobs->warnings, &jobs->arena,
                   "several jobs ran %s, and no fact tells them apart; if they ran on different "
@@ -106,7 +100,7 @@ bool results_name_machines(struct results *jobs, size_t count, parity_error *err
 {
     const char *repeated = NULL;
     struct hardware *all = calloc(count, sizeof *all);
-    bool ok = all && find_repeat(jobs, count, name_alone, &repeated);
+    bool ok = all && find_repeat(jobs, count, true, &repeated);
     for (size_t i = 0; ok && repeated && i < count; i++)
         ok = gather_facts(&jobs[i], &all[i], error);
     for (size_t i = 0; ok && repeated && i < count; i++)

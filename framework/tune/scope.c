@@ -18,19 +18,15 @@ static bool ask(struct scope *scope, const struct hardware_key *key, const struc
     return true;
 }
 
-static bool ask_for(struct scope *scope, const char *name, const struct test_result *test)
-{
-    const struct hardware_key *key = hardware_key_find(name, NULL);
-    return key && ask(scope, key, test);
-}
-
-static bool ask_as(struct scope *scope, size_t *role, const char *name,
-                   const struct test_result *test)
+/* `role` may be NULL. Otherwise it is set to the key, if that is asked for. */
+static bool ask_for(struct scope *scope, size_t *role, const char *name,
+                    const struct test_result *test)
 {
     const struct hardware_key *key = hardware_key_find(name, NULL);
     if (!key || !ask(scope, key, test))
         return false;
-    *role = (size_t)(key - hardware_keys);
+    if (role)
+        *role = (size_t)(key - hardware_keys);
     return true;
 }
 
@@ -39,10 +35,10 @@ static bool name_machine(struct scope *scope, const struct test_result *test)
 {
     size_t *device = &scope->device_key;
     *device = scope->cpu_key = HARDWARE_KEY_COUNT;
-    if (ask_as(scope, device, "accelerator", test) || ask_as(scope, device, "gpu", test))
+    if (ask_for(scope, device, "accelerator", test) || ask_for(scope, device, "gpu", test))
         return true;
-    bool any = ask_as(scope, &scope->cpu_key, "cpu", test);
-    any |= ask_as(scope, device, "suite_blas", test) || ask_as(scope, device, "blas", test);
+    bool any = ask_for(scope, &scope->cpu_key, "cpu", test);
+    any |= ask_for(scope, device, "suite_blas", test) || ask_for(scope, device, "blas", test);
     if (any)
         return true;
     for (const struct hardware_key *key = hardware_keys; key->name; key++)
@@ -108,9 +104,9 @@ bool scope_of(const struct tune_request *request, const struct test_result *test
         return false;
     for (size_t i = 0; i < COUNT_OF(loosening_flags); i++)
         if (hardware_is_on(&test->hardware, loosening_flags[i]))
-            ask_for(scope, loosening_flags[i], test);
+            ask_for(scope, NULL, loosening_flags[i], test);
     if (test->compares_files)
-        ask_for(scope, "ranks", test); /* a case's id says that already */
+        ask_for(scope, NULL, "ranks", test); /* a case's id says that already */
     for (size_t i = 0; i < request->test_count; i++)
         if (request->tests[i]->status == VERDICT_PASS && is_within(scope, request->tests[i]))
             tell_apart(scope, test, request->tests[i]);
