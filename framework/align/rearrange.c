@@ -140,42 +140,40 @@ bool shape_trimmed(const struct shape *own, const struct shape *other, struct sh
     return true;
 }
 
-bool tensor_trim(struct arena *arena, struct tensor *tensor, const struct shape *shape)
+/* Keeps the box that has that corner and shape. */
+static bool keep_box(struct arena *arena, struct tensor *tensor, const struct shape *corner,
+                     const struct shape *shape)
 {
     for (size_t i = 0; i < tensor->shards.count; i++) {
+        struct shard *shard = &tensor->shards.items[i];
         struct placement own;
-        if (!spell_out(arena, tensor, &tensor->shards.items[i], &own))
+        if (!spell_out(arena, tensor, shard, &own))
             return false;
         for (int d = 0; d < shape->ndim; d++) {
-            if (own.offset[d] > shape->dims[d])
-                own.offset[d] = shape->dims[d];
-            if (own.count[d] > shape->dims[d] - own.offset[d])
-                own.count[d] = shape->dims[d] - own.offset[d];
+            uint64_t before = corner->dims[d] - least_of(own.offset[d], corner->dims[d]);
+            uint64_t dropped = least_of(before, own.count[d]);
+            shard->position += dropped * own.stride[d] * dtype_info(tensor->dtype)->size;
+            own.offset[d] = least_of(own.offset[d] + before - corner->dims[d], shape->dims[d]);
+            own.count[d] = least_of(own.count[d] - dropped, shape->dims[d] - own.offset[d]);
         }
     }
     tensor->shape = *shape;
     return settle(arena, tensor);
 }
 
+bool tensor_trim(struct arena *arena, struct tensor *tensor, const struct shape *shape)
+{
+    return keep_box(arena, tensor, &(struct shape){0}, shape);
+}
+
 bool tensor_slice(struct arena *arena, struct tensor *tensor, int dim, uint64_t first, uint64_t end)
 {
-    size_t count = tensor->shards.count;
-    if (!(tensor->shards.items =
-              arena_copy(arena, tensor->shards.items, count, sizeof(struct shard))))
-        return false;
-    for (struct shard *shard = tensor->shards.items; count--; shard++) {
-        struct placement own;
-        if (!spell_out(arena, tensor, shard, &own))
-            return false;
-        uint64_t before = own.offset[dim] < first ? first - own.offset[dim] : 0;
-        uint64_t dropped = before < own.count[dim] ? before : own.count[dim];
-        shard->position += dropped * own.stride[dim] * dtype_info(tensor->dtype)->size;
-        own.count[dim] -= dropped;
-        own.offset[dim] = own.offset[dim] + before - first;
-    }
-    struct shape kept = tensor->shape;
+    struct shape corner = {0}, kept = tensor->shape;
+    corner.dims[dim] = first;
     kept.dims[dim] = end - first;
-    return tensor_trim(arena, tensor, &kept);
+    tensor->shards.items =
+        arena_copy(arena, tensor->shards.items, tensor->shards.count, sizeof(struct shard));
+    return tensor->shards.items && keep_box(arena, tensor, &corner, &kept);
 }
 
 /* One replica of a tensor as dense bytes: boxes do not survive a change of shape. */

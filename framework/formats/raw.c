@@ -41,7 +41,7 @@ static bool has_header(const struct source *source)
     struct safetensors_header header = {0};
     bool found =
         npy_format.recognises(source) || torch_format.recognises(source) ||
-        (safetensors_recognises(source) && safetensors_header_read(source->file, &header, NULL));
+        (safetensors_recognises(source) && safetensors_header_read(source->file, 0, &header, NULL));
     safetensors_header_free(&header);
     return found;
 }

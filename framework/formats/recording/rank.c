@@ -116,7 +116,7 @@ bool recording_read_rank(const struct recording *recording, int rank, struct run
               (own.file = storage_from_file(path, error)) &&
               run_adopt_storage(run, own.file, error) &&
               (ARRAY_APPEND(&run->files, own.file) || fail_no_memory(error)) &&
-              safetensors_header_read(own.file, &own.header, error) && read_about(&own, error);
+              safetensors_header_read(own.file, 0, &own.header, error) && read_about(&own, error);
     safetensors_sort_by_name(&own.header);
     ok = ok && read_parts(&own, parts, error) &&
          hardware_merge_json(&run->hardware, json_object_get(own.about, "hardware"), error);

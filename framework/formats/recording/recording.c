@@ -15,10 +15,7 @@ struct family {
     int rank;       /* the last to do so */
 };
 
-struct families {
-    struct family *items;
-    size_t count, capacity;
-};
+typedef ARRAY_OF(struct family) family_list;
 
 static int compare_parts(const void *left, const void *right)
 {
@@ -38,8 +35,7 @@ static int compare_families(const void *left, const void *right)
                               : strcmp(a->parts->part.name, b->parts->part.name);
 }
 
-static bool find_families(struct stored_parts *parts, struct families *families,
-                          parity_error *error)
+static bool find_families(struct stored_parts *parts, family_list *families, parity_error *error)
 {
     ARRAY_SORT(parts, compare_parts);
     struct family *family = NULL;
@@ -179,7 +175,7 @@ bool recording_read_files(const struct recording *recording, const char *prefix,
                           parity_error *error)
 {
     struct stored_parts parts = {0};
-    struct families families = {0};
+    family_list families = {0};
     bool ok = true;
     for (int rank = 0; ok && rank < recording->ranks; rank++)
         ok = recording_read_rank(recording, rank, run, &parts, error);

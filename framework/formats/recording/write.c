@@ -66,27 +66,21 @@ static bool start_file(struct recorder *recorder, parity_error *error)
     return recorder->file >= 0 || cannot_write(recorder, error);
 }
 
-static bool start(struct recorder *recorder, const struct recording *recording, int rank,
-                  parity_error *error)
-{
-    recorder->about =
-        json_pack("{s:i, s:i, s:s, s:o}", "version", RECORDING_VERSION, "rank", rank, "layout",
-                  recording->layout, "seed", json_sprintf("%" PRIu64, recording->seed));
-    recorder->rank = rank;
-    recorder->header_room = HEADER_ROOM;
-    return recording_path(recorder->folder, error, "%s", recording->folder) &&
-           recording_path(recorder->path, error, "%s/open-rank-%d.safetensors", recording->folder,
-                          rank) &&
-           start_file(recorder, error);
-}
-
 struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error)
 {
     struct recorder *recorder = or_no_memory(calloc(1, sizeof *recorder), error);
     if (!recorder)
         return NULL;
     recorder->file = -1;
-    if (start(recorder, recording, rank, error))
+    recorder->rank = rank;
+    recorder->header_room = HEADER_ROOM;
+    recorder->about =
+        json_pack("{s:i, s:i, s:s, s:o}", "version", RECORDING_VERSION, "rank", rank, "layout",
+                  recording->layout, "seed", json_sprintf("%" PRIu64, recording->seed));
+    if (recording_path(recorder->folder, error, "%s", recording->folder) &&
+        recording_path(recorder->path, error, "%s/open-rank-%d.safetensors", recording->folder,
+                       rank) &&
+        start_file(recorder, error))
         return recorder;
     recorder_free(recorder);
     return NULL;
@@ -224,9 +218,8 @@ bool recorder_add(struct recorder *recorder, const struct part *part, const void
         json_of_counts(part->offset, ndim), "count", json_of_counts(part->count, ndim), "clock",
         (json_int_t)part->clock, "next_replica", part->next_replica, "averaged",
         part->is_averaged ? json_true() : NULL, "one_based", part->one_based ? json_true() : NULL);
-    if (json_array_append_new(recorder->parts, described) != 0)
-        return fail_no_memory(error);
-    if (!summation_write(&part->summation, described))
+    if (json_array_append_new(recorder->parts, described) != 0 ||
+        !summation_write(&part->summation, described))
         return fail_no_memory(error);
     return add_elements(recorder, part, data, copy, described, error) &&
            (!part->by_samples || add_samples(recorder, part, described, error));
@@ -267,8 +260,7 @@ static bool write_header(struct recorder *recorder, const char *json, parity_err
     char *bytes = malloc(room);
     if (!bytes)
         return fail_no_memory(error);
-    for (size_t i = 0; i < LENGTH_BYTES; i++)
-        bytes[i] = (char)((room - LENGTH_BYTES) >> (8 * i));
+    memcpy(bytes, &(uint64_t){room - LENGTH_BYTES}, LENGTH_BYTES);
     memset(mempcpy(bytes + LENGTH_BYTES, json, length), ' ', room - LENGTH_BYTES - length);
     bool ok = (room == recorder->header_room || move_data(recorder, room, error)) &&
               write_at(recorder, 0, bytes, room, error);

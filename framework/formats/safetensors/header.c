@@ -171,8 +171,8 @@ static bool place_entries(struct safetensors_header *header, uint64_t start, uin
     return end <= file_size || refuse_truncated(file_size, end, error);
 }
 
-bool safetensors_header_read_at(struct storage *file, uint64_t start,
-                                struct safetensors_header *header, parity_error *error)
+bool safetensors_header_read(struct storage *file, uint64_t start,
+                             struct safetensors_header *header, parity_error *error)
 {
     *header = (struct safetensors_header){0};
     uint64_t size;

@@ -32,14 +32,8 @@ bool safetensors_recognises(const struct source *source);
 
 /* Checks that every entry has the size of its shape, lies within the file and overlaps no other.
  * Free the header whether or not this succeeds. The error names no path. */
-bool safetensors_header_read_at(struct storage *file, uint64_t start,
-                                struct safetensors_header *header, parity_error *error);
-
-static inline bool safetensors_header_read(struct storage *file, struct safetensors_header *header,
-                                           parity_error *error)
-{
-    return safetensors_header_read_at(file, 0, header, error);
-}
+bool safetensors_header_read(struct storage *file, uint64_t start,
+                             struct safetensors_header *header, parity_error *error);
 
 /* Where the entry's elements lie, as a whole tensor of no known rank. */
 bool safetensors_shard(struct run *run, struct storage *file, const struct safetensors_entry *entry,

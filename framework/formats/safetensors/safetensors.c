@@ -27,7 +27,7 @@ static bool add_setting(struct run *run, struct safetensors_note note, parity_er
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
     struct safetensors_header header;
-    bool ok = safetensors_header_read(source->file, &header, error);
+    bool ok = safetensors_header_read(source->file, 0, &header, error);
     for (size_t i = 0; ok && i < header.entries.count; i++)
         ok = safetensors_add(run, source->file, &header.entries.items[i], error);
     for (size_t i = 0; ok && i < header.metadata.count; i++)
@@ -83,7 +83,7 @@ static bool place_entry(struct json_cursor *cursor, const char *name, void *cont
 static bool place_file(struct placing *placing, parity_error *error)
 {
     struct safetensors_header *header = &placing->header;
-    bool ok = safetensors_header_read(placing->file, header, error);
+    bool ok = safetensors_header_read(placing->file, 0, header, error);
     const char *offsets = safetensors_metadata(header, "DCP_SHARDING_INFO");
     safetensors_sort_by_name(header);
     placing->placed = 0;

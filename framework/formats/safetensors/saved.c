@@ -105,7 +105,7 @@ static bool recognises(const struct source *source)
 static bool load(struct run *run, const struct source *source, parity_error *error)
 {
     struct loading loading = {.run = run, .file = source->file};
-    bool ok = safetensors_header_read(source->file, &loading.header, error);
+    bool ok = safetensors_header_read(source->file, 0, &loading.header, error);
     const char *origin = safetensors_metadata(&loading.header, SAVED_ORIGIN_KEY);
     const char *order = safetensors_metadata(&loading.header, SAVED_ORDER_KEY);
     ok = ok && (!origin || read_origin(run, origin, error));

@@ -96,7 +96,7 @@ static bool read_header(struct checkpoint *checkpoint, struct extent extent, par
     json_decref(checkpoint->saved_offsets);
     checkpoint->saved_offsets = NULL;
     checkpoint->headed_file = extent.storage;
-    if (!safetensors_header_read_at(extent.storage, extent.position, &checkpoint->header, error))
+    if (!safetensors_header_read(extent.storage, extent.position, &checkpoint->header, error))
         return false;
     const char *offsets = safetensors_metadata(&checkpoint->header, "DCP_SHARDING_INFO");
     checkpoint->saved_offsets = offsets ? json_loads(offsets, 0, NULL) : NULL;

@@ -52,7 +52,7 @@ static bool has_digits(unsigned kind)
     return kind == KIND_POSITIVE || kind == KIND_NEGATIVE;
 }
 
-size_t accumulator_write(const parity_accumulator *total, unsigned char *bytes)
+size_t parity_accumulator_serialize(const parity_accumulator *total, void *bytes)
 {
     struct magnitude magnitude;
     accumulator_magnitude(total, &magnitude);
@@ -63,7 +63,7 @@ size_t accumulator_write(const parity_accumulator *total, unsigned char *bytes)
         header.count = (uint8_t)(magnitude.end - magnitude.first);
     }
     memcpy(bytes, &header, sizeof header);
-    memcpy(bytes + sizeof header, magnitude.digits + header.first,
+    memcpy((char *)bytes + sizeof header, magnitude.digits + header.first,
            (size_t)header.count * DIGIT_BYTES);
     return sizeof header + (size_t)header.count * DIGIT_BYTES;
 }

@@ -8,8 +8,6 @@
 #include "framework/base/error.h"
 #include "framework/reduce/accumulator/accumulator.h"
 
-size_t accumulator_write(const parity_accumulator *total, unsigned char *bytes);
-
 /* Leaves `total` alone on failure. */
 bool accumulator_read(parity_accumulator *total, const unsigned char *bytes, size_t size,
                       parity_error *error);

@@ -84,11 +84,6 @@ parity_status parity_accumulator_round_sqrt(const parity_accumulator *total, voi
     return write_rounded(__func__, total, (struct finish){out_dtype, FINISH_ROOT, 0}, out, error);
 }
 
-size_t parity_accumulator_serialize(const parity_accumulator *total, void *bytes)
-{
-    return accumulator_write(total, bytes);
-}
-
 parity_status parity_accumulator_deserialize(parity_accumulator *total, const void *bytes,
                                              size_t size, parity_error *error)
 {

@@ -47,7 +47,8 @@ static size_t pack_spills(const parity_partials *sums, struct range range, unsig
         if (!sums->spills[range.first + i])
             continue;
         unsigned char spill[PARITY_ACCUMULATOR_BYTES];
-        struct spill_header header = {i, accumulator_write(sums->spills[range.first + i], spill)};
+        struct spill_header header = {
+            i, parity_accumulator_serialize(sums->spills[range.first + i], spill)};
         if (bytes) {
             memcpy(bytes + size, &header, sizeof header);
             memcpy(bytes + size + sizeof header, spill, header.size);
