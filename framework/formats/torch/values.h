@@ -25,6 +25,12 @@ void numbers_spell(const struct numbers *numbers, struct text *text);
 bool setting_spell(const struct torch_file *file, const struct pickle *value, size_t *effort,
                    struct text *text);
 
+enum { LONGEST_NAME = 4096 };
+
+/* Spells a dictionary's key as a part of a name: a string, a number, a tuple of those, or what is
+ * made from those, as an enum is. */
+bool key_spell(const struct pickle *key, struct text *text);
+
 /* The name must be new, and `bytes` must last as long as the run. */
 bool numbers_add(struct run *run, const char *name, const struct numbers *numbers,
                  parity_error *error);

@@ -3,15 +3,81 @@
 #include "framework/formats/numpy/pickled.h"
 #include "framework/formats/torch/dtensor.h"
 #include "framework/formats/torch/tensor.h"
-#include "framework/formats/torch/walk_state.h"
+#include "framework/formats/torch/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 200, SPARE_STEPS = 1 << 18 };
-enum { NAME_BYTES_A_STEP = 32 };
+enum { NAME_BYTES_A_STEP = 32, NAME_BYTES_A_VALUE = 256 };
 enum mark { UNSEEN, ON_PATH, HOLDS_NOTHING };
+
+struct walk {
+    struct run *run;
+    struct torch_file *file;
+    struct remarks *remarks;
+    parity_error *error;
+    char name[LONGEST_NAME];
+    size_t length;
+    int depth;
+    size_t steps_left; /* shared values could make a small pickle an endless walk */
+    size_t effort;     /* and could repeat a long list or string as often */
+    size_t arrays;     /* found so far */
+    enum walk_context context;
+};
+
+static const char *current_name(const struct walk *walk)
+{
+    return walk->length ? walk->name : UNNAMED;
+}
+
+/* Whether another number or setting is taken under the current name. */
+static bool admits_value(struct walk *walk)
+{
+    struct remarks *remarks = walk->remarks;
+    size_t cost = 1 + walk->length / NAME_BYTES_A_VALUE;
+    remarks->has_more_values |= cost > remarks->values_left;
+    if (remarks->has_more_values)
+        return false;
+    remarks->values_left -= cost;
+    if (!run_find(walk->run, current_name(walk)))
+        return true;
+    listing_add(&remarks->passed_over, "%s (a second value of this name)", current_name(walk));
+    return false;
+}
+
+/* Adds the class of the current object as a setting. */
+static bool add_class(struct walk *walk, const char *name)
+{
+    return !walk->length || run_find(walk->run, walk->name) || !admits_value(walk) ||
+           setting_add(walk->run, walk->name, arena_format(&walk->run->arena, "%.200s", name),
+                       walk->error);
+}
+
+/* Adds a number or a setting under the current name. Sets `is_value` unless the value is a
+ * container, an array or an object. */
+static bool add_value(struct walk *walk, const struct pickle *value, bool *is_value)
+{
+    struct numbers numbers;
+    struct text text = {0};
+    bool is_number = numbers_read(walk->file, value, &walk->effort, &numbers);
+    *is_value = is_number || setting_spell(walk->file, value, &walk->effort, &text);
+    if (!*is_value && (value->kind == PICKLE_BLOB || value->kind == PICKLE_TEXT))
+        listing_add(&walk->remarks->passed_over, "%s (bytes)", current_name(walk));
+    if (!*is_value || !admits_value(walk)) {
+        text_free(&text);
+        return !walk->run->arena.failed || fail_no_memory(walk->error);
+    }
+    if (is_number && walk->context == WALK_RESULTS) {
+        walk->run->unnamed = !walk->length;
+        return numbers_add(walk->run, current_name(walk), &numbers, walk->error);
+    }
+    if (is_number)
+        numbers_spell(&numbers, &text);
+    return setting_add(walk->run, current_name(walk), text_move_to_arena(&text, &walk->run->arena),
+                       walk->error);
+}
 
 static bool visit(struct walk *walk, struct pickle *value);
 
@@ -202,7 +268,7 @@ static bool visit_contents(struct walk *walk, const struct pickle *value)
     return visit_object(walk, value) &&
            (walk->arrays > arrays || pickle_part(value, PICKLE_ENTRIES) ||
             strncmp(pickle_callee(value), "collections.", 12) == 0 ||
-            walk_add_class(walk, pickle_callee(value)));
+            add_class(walk, pickle_callee(value)));
 }
 
 static bool visit(struct walk *walk, struct pickle *value)
@@ -219,7 +285,7 @@ static bool visit(struct walk *walk, struct pickle *value)
         return true;
     size_t found = walk->run->tensors.count + walk->arrays;
     bool is_value = false;
-    if (!walk->remarks->has_more_values && !walk_add_value(walk, value, &is_value))
+    if (!walk->remarks->has_more_values && !add_value(walk, value, &is_value))
         return false;
     if (is_value)
         return true;

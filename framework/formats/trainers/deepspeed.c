@@ -1,7 +1,7 @@
 #include "framework/formats/trainers/deepspeed.h"
 
 #include "framework/formats/folder/parts.h"
-#include "framework/formats/torch/keys.h"
+#include "framework/formats/torch/values.h"
 #include "framework/formats/torch/walk.h"
 #include "framework/formats/trainers/zero.h"
 

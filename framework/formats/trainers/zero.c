@@ -1,6 +1,6 @@
 #include "framework/formats/trainers/zero.h"
 
-#include "framework/formats/torch/keys.h"
+#include "framework/formats/torch/values.h"
 #include "framework/formats/torch/walk.h"
 #include "framework/tensor/dtype.h"
 
