@@ -1,4 +1,4 @@
-#include "framework/align/guess_case.h"
+#include "framework/align/guess.h"
 
 #include <stdlib.h>
 #include <strings.h>

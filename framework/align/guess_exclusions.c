@@ -1,6 +1,5 @@
-#include "framework/align/guess_exclusions.h"
-
-#include "framework/align/name_kinds.h"
+/* Which of the tensors that only one side has could be left out without hiding a difference. */
+#include "framework/align/guess.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,5 @@
-#include "framework/align/guess_names.h"
 
-#include "framework/align/guess_shapes.h"
-#include "framework/align/name_kinds.h"
+#include "framework/align/guess.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* Each guess is carried out on copies of the two descriptions, and then held against the data. */
-#include "framework/align/guess_shapes.h"
+#include "framework/align/guess.h"
 
 #include "framework/align/padding.h"
 #include "framework/align/rearrange.h"
-#include "framework/align/sample.h"
 
 #include <math.h>
 

@@ -1,4 +1,5 @@
-#include "framework/align/name_kinds.h"
+/* What a tensor's name says about it. */
+#include "framework/align/guess.h"
 
 #include "framework/base/text.h"
 

@@ -1,9 +1,6 @@
 /* Turns the guesses into a few flags, each with a pattern that harms no other tensor. */
 #include "framework/align/align.h"
-#include "framework/align/guess_case.h"
-#include "framework/align/guess_exclusions.h"
-#include "framework/align/guess_shapes.h"
-#include "framework/align/name_kinds.h"
+#include "framework/align/guess.h"
 #include "framework/base/pattern.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "framework/align/sample.h"
+/* A quick look at two tensors, to tell elements that belong together from those that do not. */
+#include "framework/align/guess.h"
 
 #include "framework/tensor/convert.h"
 #include "framework/tensor/gather.h"

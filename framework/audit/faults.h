@@ -2,7 +2,9 @@
 #ifndef FRAMEWORK_AUDIT_FAULTS_H
 #define FRAMEWORK_AUDIT_FAULTS_H
 
-#include "framework/audit/targets.h"
+#include "framework/measure/mask.h"
+#include "framework/results/results.h"
+#include "framework/tensor/run.h"
 
 enum fault_extent { WHOLE_TENSOR, LAST_SHARD, FIRST_TWO_SHARDS, MIDDLE_ROW, MIDDLE_ELEMENT };
 enum fault_effect { ZEROED, SCALED, SWAPPED, ROUNDED };
@@ -23,6 +25,17 @@ struct fault_span {
 };
 
 struct fault_span fault_span(const struct fault *fault, const struct shape *shape);
+
+/* A real bug leaves masks and fill values as they are, since they are set after the arithmetic. */
+struct fault_target {
+    struct masks spared;    /* as the tensor stores them */
+    bool spares_any;        /* or holds infinities or NaN, which are spared too */
+    parity_dtype precision; /* of a Python number that is judged in another dtype than its own */
+};
+
+/* One for each tensor, or NULL. `control` is the baseline against itself. The caller frees them. */
+struct fault_target *fault_targets_find(const struct run *baseline,
+                                        const struct test_result *control, parity_error *error);
 
 /* A finished run that is the baseline with the fault in every tensor that can have it, computed
  * as it is read. The baseline and its targets must outlive it. */

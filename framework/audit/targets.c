@@ -1,4 +1,5 @@
-#include "framework/audit/targets.h"
+/* Where in a tensor a fault may be planted. */
+#include "framework/audit/faults.h"
 
 #include "framework/measure/large_values.h"
 #include "framework/measure/statistics.h"

@@ -1,4 +1,5 @@
-#include "framework/policy/align_section.h"
+/* A policy's `align`, which has a key for each flag that lines runs up. */
+#include "framework/policy/entry.h"
 
 #include "framework/policy/values.h"
 

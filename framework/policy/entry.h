@@ -61,6 +61,14 @@ bool grammar_read(struct policy *policy, const struct node *root, enum stage sta
 
 bool grammar_is_document(const struct node *root);
 
+/* Adds what a policy's `align` says. `section` may be NULL. */
+bool align_section_read(const struct node *section, struct alignment *alignment,
+                        parity_error *error);
+
+/* Adds what a policy's `files` says. `section` may be NULL. */
+bool files_section_read(const struct node *section, struct file_descriptions *descriptions,
+                        struct arena *arena, parity_error *error);
+
 /* All but the stage and the source. An entry with `when` is an override in any case. */
 bool entry_read(const struct node *node, bool is_override, struct arena *arena, struct entry *entry,
                 parity_error *error);

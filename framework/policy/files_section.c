@@ -1,4 +1,4 @@
-#include "framework/policy/files_section.h"
+#include "framework/policy/entry.h"
 
 #include "framework/policy/values.h"
 #include "framework/tensor/dtype.h"

@@ -1,7 +1,5 @@
 /* The forms that a policy may take: a rule, an entry, a list of entries, or a document. */
-#include "framework/policy/align_section.h"
 #include "framework/policy/entry.h"
-#include "framework/policy/files_section.h"
 
 #include <string.h>
 

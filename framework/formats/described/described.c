@@ -2,7 +2,7 @@
  * accounted for. A record has its length before and after it. One beyond 2 GiB comes in
  * subrecords, whose first marker is negative if another follows. */
 #include "framework/base/number.h"
-#include "framework/formats/folder/named_files.h"
+#include "framework/formats/folder/folder.h"
 #include "framework/formats/pieces.h"
 #include "framework/tensor/dtype.h"
 

@@ -1,7 +1,6 @@
 /* Digests as one file, or as the files of several ranks or steps, in a folder or by a pattern. */
 #include "framework/formats/digests/file.h"
 #include "framework/formats/folder/folder.h"
-#include "framework/formats/folder/rank_numbers.h"
 
 #include <stdlib.h>
 

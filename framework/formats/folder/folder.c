@@ -1,11 +1,7 @@
 #include "framework/formats/folder/folder.h"
 
 #include "framework/base/text.h"
-#include "framework/formats/folder/named_files.h"
 #include "framework/formats/folder/parts.h"
-#include "framework/formats/folder/rank_numbers.h"
-#include "framework/formats/folder/shard_numbers.h"
-#include "framework/formats/folder/unread.h"
 
 #include <stdlib.h>
 #include <string.h>

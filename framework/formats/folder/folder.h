@@ -29,4 +29,29 @@ bool folder_load_parts(struct run *run, struct folder *folder, parity_error *err
 bool folder_load_around(const struct format *format, struct run *run, const struct source *file,
                         parity_error *error);
 
+/* Takes every name of the folder, whatever was chosen. */
+bool folder_load_named_files(struct run *run, struct folder *folder, parity_error *error);
+
+/* Beside a checkpoint such a file counts as one in no known format, so that a model still compares
+ * when a log is put next to it. One that the policy describes was asked for. */
+static inline bool format_yields_to_checkpoints(const struct format *format)
+{
+    return format && format->load_folder == folder_load_named_files && format != &described_format;
+}
+
+/* Warns of the first file that is missing between others, or before the first of "rank..." files.
+ */
+bool rank_numbers_check(struct run *run, const struct strings *names, parity_error *error);
+
+/* Where a name says "00002-of-00003", checks that numbers 1 and 3 are among the names too. */
+bool shard_numbers_check(const struct strings *names, parity_error *error);
+
+/* The length of "shard-00002-", with which PyTorch's distributed writer names a rank; else 0. */
+size_t shard_rank_prefix(const char *name);
+
+/* Each file or subfolder with tensors becomes one that cannot be read, so that nothing passes
+ * until it is excluded. A file of only numbers and settings is read. Other binary files get a note,
+ * and temporary ones a warning. */
+bool unread_declare(struct run *run, const struct folder *folder, parity_error *error);
+
 #endif

@@ -1,4 +1,6 @@
-#include "framework/formats/folder/named_files.h"
+/* A folder of a simulation's output. Its files are no ranks' parts: each keeps its own tensors,
+ * under names such as "history.nc/temperature". */
+#include "framework/formats/folder/folder.h"
 
 #include "framework/formats/folder/parts.h"
 #include "framework/formats/remarks.h"

@@ -1,4 +1,5 @@
-#include "framework/formats/folder/rank_numbers.h"
+/* Files whose names differ only in a number are taken to be those of consecutive ranks. */
+#include "framework/formats/folder/folder.h"
 
 #include "framework/base/listing.h"
 

@@ -1,4 +1,4 @@
-#include "framework/formats/folder/shard_numbers.h"
+#include "framework/formats/folder/folder.h"
 
 #include <jansson.h>
 #include <limits.h>

@@ -1,8 +1,7 @@
-#include "framework/formats/folder/unread.h"
+/* What a folder holds beside the files that were read. */
 
-#include "framework/formats/folder/named_files.h"
+#include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
-#include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/remarks.h"
 
 #include <string.h>

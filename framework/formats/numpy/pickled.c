@@ -1,7 +1,7 @@
 #include "framework/formats/numpy/pickled.h"
 
 #include "framework/formats/numpy/header.h"
-#include "framework/formats/pickle/latin1.h"
+#include "framework/formats/pickle/pickle.h"
 #include "framework/formats/remarks.h"
 #include "framework/tensor/dtype.h"
 

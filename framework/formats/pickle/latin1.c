@@ -1,4 +1,4 @@
-#include "framework/formats/pickle/latin1.h"
+#include "framework/formats/pickle/pickle.h"
 
 #include <stdlib.h>
 #include <string.h>

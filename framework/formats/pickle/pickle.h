@@ -5,7 +5,7 @@
 
 #include "framework/formats/extent.h"
 #include "framework/formats/pickle/heap.h"
-#include "framework/tensor/shape.h"
+#include "framework/tensor/run.h"
 
 enum pickle_kind {
     PICKLE_NONE,
@@ -84,5 +84,12 @@ bool pickle_count(const struct pickle *value, uint64_t *count);
 
 /* From a sequence of whole numbers, or a torch.Size. */
 bool pickle_shape(const struct pickle *value, struct shape *shape);
+
+/* Before protocol 3 a pickle has no bytes: each is written as a Latin-1 character, in UTF-8.
+ * Replaces an extent of such text with one of the bytes, which lasts as long as the run. */
+bool latin1_decode(struct run *run, struct extent *extent, parity_error *error);
+
+/* Decodes a few bytes at once. False unless the text holds just so many. */
+bool latin1_read(struct extent text, void *into, size_t size);
 
 #endif

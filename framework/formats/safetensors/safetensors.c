@@ -3,7 +3,6 @@
 #include "framework/base/json_values.h"
 #include "framework/formats/folder/folder.h"
 #include "framework/formats/folder/parts.h"
-#include "framework/formats/folder/shard_numbers.h"
 #include "framework/formats/remarks.h"
 #include "framework/formats/safetensors/header.h"
 

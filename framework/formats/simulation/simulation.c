@@ -1,6 +1,6 @@
 /* HDF5 and NetCDF files. */
 #include "framework/base/number.h"
-#include "framework/formats/folder/named_files.h"
+#include "framework/formats/folder/folder.h"
 #include "framework/formats/simulation/variables.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "framework/formats/table/columns.h"
+#include "framework/formats/table/rows.h"
 
 #include "framework/formats/dense.h"
 #include "framework/formats/remarks.h"

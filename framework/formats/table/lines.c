@@ -1,4 +1,5 @@
-#include "framework/formats/table/lines.h"
+/* The lines of a text file, which end as on Unix, on Windows or on an old Mac. */
+#include "framework/formats/table/cells.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -5,6 +5,7 @@
 
 #include "framework/formats/table/outline.h"
 #include "framework/tensor/annotations.h"
+#include "framework/tensor/run.h"
 
 /* Of the numbers in a column, or in several. Starts as {0}. */
 struct printing {
@@ -42,5 +43,8 @@ bool table_rows_add(struct rows *rows, const struct cells *cells, uint64_t line,
 
 /* Refuses commas whose meaning the table has left open. */
 bool table_rows_finish(struct rows *rows, parity_error *error);
+
+/* Adds a tensor for each column, or one for a table of numbers without a header. */
+bool table_columns_add(struct run *run, const struct rows *rows, parity_error *error);
 
 #endif

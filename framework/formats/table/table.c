@@ -1,10 +1,10 @@
 /* A table of numbers as text. Titles, comments and remarks below it become settings, so that those
  * which differ are listed. Real numbers in titles and remarks may be results, and are compared. */
 #include "framework/base/number.h"
-#include "framework/formats/folder/named_files.h"
+#include "framework/formats/folder/folder.h"
 #include "framework/formats/remarks.h"
 #include "framework/formats/spool.h"
-#include "framework/formats/table/columns.h"
+#include "framework/formats/table/rows.h"
 
 #include <ctype.h>
 #include <inttypes.h>

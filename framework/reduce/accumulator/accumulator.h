@@ -2,6 +2,8 @@
 #ifndef FRAMEWORK_REDUCE_ACCUMULATOR_ACCUMULATOR_H
 #define FRAMEWORK_REDUCE_ACCUMULATOR_ACCUMULATOR_H
 
+#include "framework/base/error.h"
+
 #include <numparity/reduce.h>
 
 /* Products lie between 2^-2148 and 2^2048, and 2^62 of them stay below 2^2110. The last limb
@@ -43,5 +45,9 @@ void accumulator_add(parity_accumulator *total, double term);
 void accumulator_add_product(parity_accumulator *total, double x, double y);
 void accumulator_merge(parity_accumulator *total, const parity_accumulator *other);
 void accumulator_magnitude(const parity_accumulator *total, struct magnitude *magnitude);
+
+/* Reads what parity_accumulator_serialize wrote. Leaves `total` alone on failure. */
+bool accumulator_read(parity_accumulator *total, const unsigned char *bytes, size_t size,
+                      parity_error *error);
 
 #endif

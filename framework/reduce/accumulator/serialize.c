@@ -1,4 +1,8 @@
-#include "framework/reduce/accumulator/serialize.h"
+/* An accumulator as bytes, all little-endian:
+ *
+ *   0  "NPA"     3  version     4  kind     5  first digit's place     6  digit count     7  zero
+ *   8  the magnitude's 32-bit digits, lowest first; neither end is a zero digit */
+#include "framework/reduce/accumulator/accumulator.h"
 
 #include "framework/reduce/bits.h"
 

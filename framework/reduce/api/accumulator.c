@@ -1,5 +1,5 @@
+#include "framework/reduce/accumulator/accumulator.h"
 #include "framework/base/float_env.h"
-#include "framework/reduce/accumulator/serialize.h"
 #include "framework/reduce/api/checks.h"
 #include "framework/reduce/sums/vectors.h"
 

@@ -7,7 +7,7 @@
 #include "framework/reduce/partials/packing.h"
 
 #include "framework/base/float_env.h"
-#include "framework/reduce/accumulator/serialize.h"
+#include "framework/reduce/accumulator/accumulator.h"
 #include "framework/reduce/kernels/kernels.h"
 
 #include <inttypes.h>
