@@ -41,7 +41,7 @@ SPECIALISED void store(char *to, parity_dtype dtype, floats x)
     }
 }
 
-SPECIALISED size_t convert_pair(char *to, parity_dtype to_dtype, const char *from,
+SPECIALISED size_t convert_pair(parity_dtype to_dtype, char *to, const char *from,
                                 parity_dtype from_dtype, size_t count)
 {
     size_t to_size = dtype_info(to_dtype)->size, from_size = dtype_info(from_dtype)->size, at = 0;
@@ -54,40 +54,22 @@ SPECIALISED size_t convert_pair(char *to, parity_dtype to_dtype, const char *fro
     return at;
 }
 
-SPECIALISED size_t convert_from(char *to, parity_dtype to_dtype, const char *from,
-                                parity_dtype from_dtype, size_t count)
+SPECIALISED size_t convert_from(parity_dtype from_dtype, char *to, parity_dtype to_dtype,
+                                const char *from, size_t count)
 {
-    switch (to_dtype) {
-    case PARITY_F64:
-        return from_dtype == PARITY_F64 ? 0 : convert_pair(to, PARITY_F64, from, from_dtype, count);
-    case PARITY_F32:
-        return convert_pair(to, PARITY_F32, from, from_dtype, count);
-    case PARITY_F16:
-        return convert_pair(to, PARITY_F16, from, from_dtype, count);
-    case PARITY_BF16:
-        return convert_pair(to, PARITY_BF16, from, from_dtype, count);
-    default:
-        return 0;
-    }
+    return FOR_DTYPE(convert_pair, to_dtype, to, from, from_dtype, count);
 }
 
 size_t SIMD(convert)(void *to, parity_dtype to_dtype, const void *from, parity_dtype from_dtype,
                      size_t count)
 {
-    switch (from_dtype) {
-    case PARITY_F64:
-        return convert_from(to, to_dtype, from, PARITY_F64, count);
-    case PARITY_F32:
-        return convert_from(to, to_dtype, from, PARITY_F32, count);
-    case PARITY_F16:
-        return convert_from(to, to_dtype, from, PARITY_F16, count);
-    case PARITY_BF16:
-        return convert_from(to, to_dtype, from, PARITY_BF16, count);
-    case PARITY_F8_E4M3:
-        return convert_from(to, to_dtype, from, PARITY_F8_E4M3, count);
-    case PARITY_F8_E5M2:
-        return convert_from(to, to_dtype, from, PARITY_F8_E5M2, count);
-    default:
+    if (dtype_info(to_dtype)->size == 1 || (to_dtype == PARITY_F64 && from_dtype == PARITY_F64))
         return 0;
-    }
+    if (from_dtype == PARITY_F8_E4M3)
+        return convert_from(PARITY_F8_E4M3, to, to_dtype, from, count);
+    if (from_dtype == PARITY_F8_E5M2)
+        return convert_from(PARITY_F8_E5M2, to, to_dtype, from, count);
+    if (dtype_info(from_dtype)->kind != DTYPE_FLOAT || dtype_info(from_dtype)->size == 1)
+        return 0;
+    return FOR_DTYPE(convert_from, from_dtype, to, to_dtype, from, count);
 }
