@@ -155,9 +155,10 @@ static bool describe(struct file *file, const char *path, int descriptor, parity
                     "%s is not a regular file; save the data to a file and name that", path);
     *file = (struct file){
         .storage = {.ops = &ops, .size = (uint64_t)status.st_size},
-        .identity = {status.st_dev, status.st_ino, realpath(path, NULL), has_writer(descriptor)},
+        .identity = {status.st_dev, status.st_ino, .has_writer = has_writer(descriptor)},
         .kept = -1,
         .modified = status.st_mtim};
+    file->identity.path = realpath(path, NULL); /* last, so that errno is its own */
     return file->identity.path || fail_errno(error, PARITY_BAD_FILE, "cannot open %s", path);
 }
 

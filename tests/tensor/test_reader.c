@@ -5,7 +5,9 @@
 #include "tests/support/seeded.h"
 
 #include <criterion/criterion.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -256,4 +258,16 @@ Test(reader, reads_more_files_than_may_be_open)
     struct reader *reader = reader_open(tensor, 0, &error);
     cr_assert(view_is_right(reader, 1, 0, FILES) && reader_close(reader, &error));
     run_free(run);
+}
+
+Test(reader, a_deleted_file_that_has_a_writer_is_refused_as_missing)
+{
+    const char *path = scratch_bytes("deleted", "x", 1);
+    int writer = open(path, O_RDWR | O_CLOEXEC);
+    cr_assert(writer >= 0 && unlink(path) == 0);
+    char name[32];
+    (void)snprintf(name, sizeof name, "/proc/self/fd/%d", writer);
+    cr_assert_null(storage_from_file(name, &error));
+    cr_expect(strstr(error.message, "No such file"), "%s", error.message);
+    close(writer);
 }
