@@ -28,8 +28,11 @@ bool evidence_refuse_excuse(const struct evidence *evidence, size_t run, const c
 {
     return fail(error, PARITY_BAD_FILE,
                 "the candidate passes only thanks to %s %s, which is an outlier among "
-                "the other runs: %s; leave it out, or add runs like it if it is correct",
-                evidence_role(evidence, run), evidence->runs[run]->source, finding);
+                "the other runs: %s; leave it out, or add runs like it if it is correct%s",
+                evidence_role(evidence, run), evidence->runs[run]->source, finding,
+                evidence_is_reference(evidence, run)
+                    ? ""
+                    : ". If every noise run is the baseline's own code, say so with --perturbed");
 }
 
 static bool check_fit(const struct tensor *tensor, const struct tensor *baseline,

@@ -11,7 +11,8 @@ struct evidence {
     struct run *runs[EVIDENCE_MOST_RUNS];
     size_t count;
     bool has_reference;   /* the first run is of higher precision; the others are noise runs */
-    bool is_perturbed;    /* by the fixture, which expects the noise runs to show noise */
+    bool is_perturbed;    /* the noise runs run the baseline's code, so they have no other bug */
+    bool is_from_fixture; /* and numparity made them itself */
     parity_dtype compute; /* of the arithmetic, if it was stated */
     struct run *initial;  /* what all the runs started from, if their change is judged; or NULL */
 };

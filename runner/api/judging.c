@@ -66,11 +66,12 @@ bool judging_align_by_flags_alone(struct judging *judging, parity_error *error)
 bool judging_start_evidence(struct evidence_request request, struct policy *policy,
                             struct evidence *evidence, parity_error *error)
 {
-    *evidence = (struct evidence){.compute = request.compute};
+    *evidence = (struct evidence){.compute = request.compute, .is_perturbed = request.is_perturbed};
     if (!request.has_reference && !request.has_noise)
-        return !request.compute ||
+        return (!request.compute && !request.is_perturbed) ||
                fail(error, PARITY_BAD_ARGUMENT,
-                    "--compute does nothing alone; give --reference or --noise too");
+                    "%s does nothing alone; give --reference or --noise too",
+                    request.compute ? "--compute" : "--perturbed");
     if (request.compute && dtype_info(request.compute)->kind != DTYPE_FLOAT)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "--compute takes a real floating-point dtype, such as bf16; not %s",

@@ -31,6 +31,7 @@ bool judging_align_by_flags_alone(struct judging *judging, parity_error *error);
 struct evidence_request {
     bool has_reference, has_noise;
     parity_dtype compute;
+    bool is_perturbed;
 };
 
 /* Empties the evidence for the runs to come, and lets them choose the rule of the policy, if there

@@ -23,7 +23,8 @@ bool given_evidence_shows_noise(const struct given_evidence *given)
 
 bool given_evidence_check(const struct given_evidence *given, parity_error *error)
 {
-    struct evidence_request request = {.has_noise = given_evidence_shows_noise(given)};
+    struct evidence_request request = {.has_noise = given_evidence_shows_noise(given),
+                                       .is_perturbed = given->files.perturbed};
     if (given->files.reference && given->reference_command)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "there is one reference; give --reference or --reference-command");

@@ -218,7 +218,8 @@ bool noise_runs_open(const struct job *job, const struct run *baseline, struct e
     if (given_evidence_shows_noise(given) || given->files.initial)
         return open_given(job, evidence, error);
     *evidence = (struct evidence){.compute = compute_of(job->planned->group->test, baseline),
-                                  .is_perturbed = true};
+                                  .is_perturbed = true,
+                                  .is_from_fixture = true};
     for (size_t run = 0; run <= PERTURBED_RUNS; run++) {
         struct folder folder = folder_of(job->baseline_folder, run);
         if (access(folder.text, F_OK) != 0)
@@ -237,6 +238,8 @@ void noise_runs_append_flags(struct text *command, const struct evidence *eviden
         text_append_shell_word(command,
                                evidence_is_reference(evidence, k) ? " --reference " : " --noise ",
                                evidence->runs[k]->source);
+    if (evidence->count > evidence->has_reference && evidence->is_perturbed)
+        text_append(command, " --perturbed");
     if (evidence->count > 0 && evidence->compute)
         text_format(command, " --compute %s", parity_dtype_name(evidence->compute));
     if (evidence->initial)

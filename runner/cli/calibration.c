@@ -8,6 +8,8 @@ const struct flag calibration_flags[] = {
     {"reference", "RUN", FLAG_TEXT, AT(reference),
      "the baseline in higher precision; chooses `calibrated`", 0},
     {"noise", "RUN", FLAG_LIST, AT(noise), "a perturbed or known-good run; likewise", 0},
+    {"perturbed", NULL, FLAG_SWITCH, AT(perturbed),
+     "every --noise run is the baseline's own code, so trust one that stands out", 0},
     {"compute", "DTYPE", FLAG_TEXT, AT(compute),
      "the dtype of the arithmetic, if results are kept wider", 0},
     {"initial", "RUN", FLAG_TEXT, AT(initial),
@@ -19,7 +21,8 @@ bool calibration_open(const struct calibration_options *options, const struct in
                       struct policy *policy, struct evidence *evidence, parity_error *error)
 {
     struct evidence_request request = {.has_reference = options->reference != NULL,
-                                       .has_noise = options->noise.count > 0};
+                                       .has_noise = options->noise.count > 0,
+                                       .is_perturbed = options->perturbed};
     *evidence = (struct evidence){0};
     if (options->compute && !dtype_parse(options->compute, &request.compute, error))
         return fail_within(error, "--compute: ");

@@ -8,6 +8,7 @@
 struct calibration_options {
     const char *reference, *compute, *initial;
     struct strings noise;
+    bool perturbed;
 };
 
 extern const struct flag calibration_flags[];

@@ -352,6 +352,7 @@ def test_zeros_without_noise_must_stay_zero(compare, write):
     [
         (["--rule", "calibrated: {}"], "no noise to measure"),
         (["--compute", "bf16"], "does nothing alone"),
+        (["--perturbed"], "--perturbed does nothing alone"),
         ([*REFERENCE, "--compute", "i32"], "floating-point"),
         ([*REFERENCE, "--atol", "1"], "would do nothing"),
         ([*REFERENCE, "--shard", "1/2"], "drop --shard"),

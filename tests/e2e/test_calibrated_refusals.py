@@ -17,16 +17,25 @@ from noisy_model import (
 )
 
 
-def test_a_copy_of_the_candidate_is_set_aside(compare, write):
+@pytest.mark.parametrize("flags", [[], ["--perturbed"]])
+def test_a_copy_of_the_candidate_is_set_aside(compare, write, flags):
     faulty = scaled(run("honest"), 1.1)
     write("copy", faulty, "F64")
-    copy = ["--noise", "copy.safetensors"]
+    copy = ["--noise", "copy.safetensors", *flags]
     write("baseline", run("baseline"), "F64")
     for k in range(3):
         write(f"noise{k}", run(f"noise{k}"), "F64")
     outcome = compare(faulty, *copy, *NOISE_RUNS, status=1, dtype="F64")
     assert "copy.safetensors has the candidate's values" in outcome.output
     assert "its own evidence" in compare(faulty, *copy, status=2, dtype="F64").output
+
+
+def test_a_perturbed_run_may_have_the_candidates_loss_by_chance(compare, write):
+    for name, steps in {"baseline": 0, "noise0": 1}.items():
+        write(name, {"loss": [3 + steps * 2**-22]}, shape=())
+    given = {"loss": [3 + 2**-22]}, *NOISE_RUNS[:2]
+    assert "its own evidence" in compare(*given, status=2, shape=()).output
+    assert "set aside" not in compare(*given, "--perturbed", status=0, shape=()).output
 
 
 def with_element(value):
@@ -69,6 +78,15 @@ def test_an_outlier_excuses_nothing_and_costs_a_correct_run_nothing(compare, wri
     message = compare(faulty("candidate"), *EVIDENCE, status=2).results["tests"][0]["message"]
     assert f"{name}.safetensors, which is an outlier" in message
     compare(run("honest"), *EVIDENCE, status=0)
+
+
+def test_a_perturbed_run_that_stands_out_is_trusted(compare, write):
+    """As when a ReLU flips in it and in the candidate, and in no other run."""
+    write("noise1", run("flipped", 10 * NOISE))
+    candidate = run("flipped", 9 * NOISE)
+    assert "--perturbed" in compare(candidate, *EVIDENCE, status=2).output
+    compare(candidate, *EVIDENCE, "--perturbed", "--strict", status=0)
+    compare(run("wrong", 40 * NOISE), *EVIDENCE, "--perturbed", status=1)
 
 
 def test_a_loud_reference_may_explain_a_little_more_than_the_noise_runs(compare, write):

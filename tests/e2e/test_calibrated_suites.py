@@ -40,6 +40,7 @@ def test_a_failure_keeps_its_evidence_for_compare(suite, numparity):
     (test,) = suite.reported("--filter", "bad/*", status=1).tests.values()
     command = kept_command(test)
     assert (command.count("--noise"), command.count("--reference")) == (3, 1)
+    assert "--perturbed" in command
     (again,) = numparity.reported(*command, status=1).tests.values()
     assert again["tensors"][0]["limit"] == test["tensors"][0]["limit"]
 

@@ -70,7 +70,6 @@ def judge(
     candidate: Any,
     *,
     policy_file: StrPath | None = None,
-    perturbed: bool = False,
     **keywords: Any,
 ) -> Result:
     """As compare, but the result may lack a verdict, and `policy` may lie over a file."""
@@ -88,7 +87,7 @@ def judge(
     options.test = None if given.test is None else encode(given.test)
     options.compute = 0 if given.compute is None else dtype_code(given.compute)
     options.ordered = isinstance(baseline, Mapping) if given.ordered is None else given.ordered
-    options.perturbed = perturbed
+    options.perturbed = given.perturbed
 
     take = partial(set_of, policy_file=options.policy_file)
     sides = take(baseline, "baseline"), take(candidate, "candidate")
@@ -109,6 +108,7 @@ def compare(
     rule: Yaml | Sequence[Yaml] | None = None,
     reference: Any = None,
     noise: Any = None,
+    perturbed: bool = False,
     compute: object = None,
     initial: Any = None,
     hardware: Mapping[str, object] | None = None,
@@ -130,6 +130,7 @@ def compare(
         rule: One rule or several, such as "norm: {bound: 1e-5}". These win over the policy.
         reference: The baseline in higher precision. Evidence chooses the rule `calibrated`.
         noise: A list of perturbed or known-good runs.
+        perturbed: Every noise run is the baseline's own code, so one that stands out is trusted.
         compute: The dtype of the arithmetic, if the results are kept wider.
         initial: The run that all the others started from. What changed since then is judged.
         hardware: Facts about what made the candidate, such as {"gpu": "A100"}.

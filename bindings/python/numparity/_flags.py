@@ -15,6 +15,7 @@ _OPTION = re.compile(f"{_PROPOSAL}|{_FLAG}", re.MULTILINE)
 _KEYWORDS = ("rule", "policy", "mask", "reference", "noise", "compute", "initial", "hardware")
 _PHRASES = {
     "strict": "compare(strict=True)",
+    "perturbed": "compare(perturbed=True)",
     "cast": "compare(cast=True)",
     "json": "Result.write(json=...)",
     "verbose": "Result.tensors",

@@ -19,7 +19,6 @@ import numpy as np
 import pytest
 import torch
 from numparity import NoVerdict, Shard, Sharded, _library, assert_close, compare
-from numparity._compare import judge
 
 ROOT = Path(__file__).parents[3]
 X = torch.linspace(1, 2, 48).reshape(6, 8)
@@ -140,9 +139,9 @@ def test_a_perturbed_run_that_stands_out_is_not_refused():
     random = np.random.default_rng(0)
     baseline = random.standard_normal((64, 64)).astype("f4")
     candidate, noise = moved(1e-3), [moved(1e-5), moved(1e-5), moved(1e-3)]
-    with pytest.raises(NoVerdict, match="outlier"):
+    with pytest.raises(NoVerdict, match="outlier.*perturbed=True"):
         compare(baseline, candidate, noise=noise)
-    assert judge(baseline, candidate, noise=noise, perturbed=True).passed
+    assert compare(baseline, candidate, noise=noise, perturbed=True)
 
 
 def test_a_policy_file_describes_raw_files(tmp_path):

@@ -45,7 +45,7 @@ static bool check_run(const struct evidence *evidence, size_t run, struct run_co
                     "tensors, so it shows nothing about rounding; make it from the baseline's "
                     "weights, inputs and seed",
                     role, source, counts.mostly_noise, counts.with_signal);
-    if (!counts.differing && (!evidence->is_perturbed || evidence_is_reference(evidence, run)))
+    if (!counts.differing && (!evidence->is_from_fixture || evidence_is_reference(evidence, run)))
         lines_add(&test->warnings, &test->arena,
                   "%s %s has the baseline's values, so it shows no noise", role, source);
     return true;
@@ -68,7 +68,8 @@ static bool check_runs(const struct evidence *evidence, struct test_result *test
                   "the noise in most tensors is larger than rounding suggests; check that the "
                   "reference and noise runs have the baseline's inputs, and state the compute "
                   "dtype if it is narrower than the tensors'");
-    if (evidence->is_perturbed && evidence->count > evidence->has_reference && !perturbed_differs)
+    if (evidence->is_from_fixture && evidence->count > evidence->has_reference &&
+        !perturbed_differs)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "perturbing the inputs changed nothing; draw them with parity_normal or "
                     "parity_uniform, or pass them to parity_perturb, and check .compute");
@@ -78,8 +79,8 @@ static bool check_runs(const struct evidence *evidence, struct test_result *test
                 "values; perturb their inputs or widen their dtype, or judge by `bitwise`");
 }
 
-/* The fixture's perturbed runs run the baseline's code. A reference rightly stands alone where the
- * baseline is the least accurate run, but not by more than rounding can do. */
+/* A reference rightly stands alone where the baseline is the least accurate run, but not by more
+ * than rounding can do. */
 static bool may_hold_a_bug(const struct evidence *evidence, const struct test_result *test,
                            size_t run)
 {

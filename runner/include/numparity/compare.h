@@ -166,7 +166,7 @@ typedef struct parity_compare_options {
     const parity_set *const *noise; /* perturbed or known-good runs */
     parity_dtype compute;           /* of the arithmetic, if the results are kept wider */
 
-    /* The noise runs are the baseline's own code on perturbed inputs, as a suite's are. None can
+    /* --perturbed: the noise runs are the baseline's own code on perturbed inputs. None can
      * then share a candidate's bug, so one that stands out is not refused. */
     bool perturbed;
 

@@ -27,7 +27,7 @@ def judge(folder: Path, align: list[str], tally: Counter[tuple[str, str]]) -> No
     for name in filter(lambda name: (folder / name).exists(), ["correct", *FAULTS]):
         try:
             result = numparity.compare(
-                baseline, folder / name, noise=noise, compute=compute, align=align
+                baseline, folder / name, noise=noise, perturbed=True, compute=compute, align=align
             )
         except numparity.NoVerdict as error:
             tally[name, "no verdict"] += 1

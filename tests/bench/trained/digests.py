@@ -19,7 +19,7 @@ def compare(command: Path, folder: Path, run: Path, compute: str, report: Path) 
         folder / "baseline.safetensors",
         folder / run.name,
     ]
-    words += [f"--reference={folder}/reference.safetensors", f"--compute={compute}"]
+    words += [f"--reference={folder}/reference.safetensors", f"--compute={compute}", "--perturbed"]
     words += [f"--noise={each}" for each in sorted(folder.glob("perturbed_*"))]
     words += [f"--initial={each}" for each in folder.glob("initial.*")]
     subprocess.run([*words, f"--json={report}"], capture_output=True, check=False)

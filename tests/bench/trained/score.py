@@ -67,6 +67,7 @@ class Score:
     command: str
     evidence: str
     updates: bool
+    unvouched: bool
     counts: dict[str, Counter[str]] = field(default_factory=dict)
     mistakes: list[str] = field(default_factory=list)
 
@@ -77,6 +78,7 @@ class Score:
             words += ["--reference" if name == "reference" else "--noise"]
             words += [f"{folder}/{name}.safetensors"]
         words += ["--initial", f"{folder}/initial.safetensors"] * self.updates
+        words += ["--perturbed"] * (not self.unvouched)
         with tempfile.NamedTemporaryFile(suffix=".json") as report:
             words += ["--compute", compute, "--json", report.name]
             subprocess.run(words, capture_output=True, check=False)
@@ -156,8 +158,10 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
     parser.add_argument("--evidence", choices=EVIDENCE, default="all")
     parser.add_argument("--initial", action="store_true", help="judge updates; for training alone")
+    parser.add_argument("--unvouched", action="store_true", help="leave out --perturbed")
     options = parser.parse_args()
-    score = Score(str(options.build / "bin/numparity"), options.evidence, options.initial)
+    command = str(options.build / "bin/numparity")
+    score = Score(command, options.evidence, options.initial, options.unvouched)
     for folder in options.folders:
         score.add(folder)
     score.show()
