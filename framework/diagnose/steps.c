@@ -16,7 +16,8 @@ static const char GROWTH_HINT[] =
     "Rounding grows like this, and so does a small bug that acts in every step. The `calibrated` "
     "rule tells them apart.";
 static const char EXCESS_HINT[] =
-    "It outgrows the measured noise. Likely: a small bug that acts in every step.";
+    "It outgrows the measured noise. If the next steps fail too, suspect a small bug that acts in "
+    "every step.";
 
 static const char *const onset_names[] = {[ONSET_FIRST_STEP] = "start",
                                           [ONSET_NEW] = "new",

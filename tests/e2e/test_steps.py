@@ -159,11 +159,24 @@ def test_limits_follow_the_noise(compare):
     assert compare(early, noise=growing, status=1)["diagnosis"]["step"] == 5
 
 
-def test_a_small_excess_in_all_tensors_of_one_step_fails(compare):
-    candidate = run(1, lambda step, name: 2.5e-3 if step == 20 else 1e-3)
+@pytest.mark.parametrize("steps", [range(20, 28), range(1, 2), range(4, 7)])
+def test_a_small_excess_in_all_tensors_fails_if_it_lasts(compare, steps):
+    candidate = run(1, lambda step, name: 2e-3 if step in steps else 1e-3)
     test = compare(candidate, noise=lambda step, name: 1e-3, status=1)
-    failures = {(t["name"][:8], t["criterion"]) for t in test["tensors"] if t["status"] == "fail"}
-    assert failures == {("step/20/", "shared_noise")}
+    failed = [t for t in test["tensors"] if t["status"] == "fail"]
+    assert {t["criterion"] for t in failed} == {"shared_noise"}
+    assert {int(t["name"].split("/")[1]) for t in failed} == set(steps)
+    assert test["diagnosis"]["step"] == steps[0]
+    assert "unchecked" not in test
+
+
+@pytest.mark.parametrize("steps", [[20], range(20, 27), range(20, 41, 2), [40]])
+def test_a_brief_excess_in_all_tensors_fails_only_under_strict(compare, steps):
+    """A correct run of Pythia under autocast had four times its usual noise in one step of 200."""
+    candidate = run(1, lambda step, name: 2.5e-3 if step in steps else 1e-3)
+    test = compare(candidate, noise=lambda step, name: 1e-3, status=0)
+    assert f"beyond the noise in step {steps[0]}," in test["unchecked"]
+    compare(candidate, "--strict", *NOISE, status=1)
 
 
 def test_the_steps_share_the_rate_of_false_alarms(compare):

@@ -2,15 +2,18 @@
 
 #include "framework/base/number.h"
 #include "framework/base/text.h"
+#include "framework/rules/calibrated/shared_noise.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-/* So many in a row, or half of a shorter run. */
+/* So many in a row, or half of the steps so far. */
 enum { LASTING_STEPS = 8 };
 
-/* Of steps in which each run excuses the candidate. */
+/* A bug lasts, and chance does not: one rounding can make all the gradients of a step noisy. */
 struct streaks {
-    size_t current[EVIDENCE_MOST_RUNS], longest[EVIDENCE_MOST_RUNS];
+    size_t steps;                           /* so far */
+    size_t lengths[EVIDENCE_MOST_RUNS + 1]; /* for each bit of shared_noise_find */
 };
 
 struct unproven {
@@ -113,48 +116,85 @@ static bool report(const struct unproven *unproven, struct test_result *test, pa
     return true;
 }
 
-/* `excusers` are those of the step's shared criteria. */
-static void count_excuses(struct streaks *streaks, const struct evidence *evidence,
-                          const struct test_result *test, unsigned excusers)
+static unsigned excusers_of_tensors(const struct evidence *evidence, const struct test_result *test)
 {
-    for (size_t k = 0; k < evidence->count; k++) {
-        bool excuses = excusers >> k & 1;
-        for (size_t i = 0; !excuses && i < test->tensors.count; i++) {
-            const struct tensor_noise_summary *memo = test->tensors.items[i].memo;
-            excuses = memo && memo->runs[k].excuse;
-        }
-        streaks->current[k] = excuses ? streaks->current[k] + 1 : 0;
-        if (streaks->current[k] > streaks->longest[k])
-            streaks->longest[k] = streaks->current[k];
+    unsigned excusers = 0;
+    for (size_t i = 0; i < test->tensors.count; i++) {
+        const struct tensor_noise_summary *memo = test->tensors.items[i].memo;
+        for (size_t k = 0; memo && k < evidence->count; k++)
+            excusers |= (unsigned)(memo->runs[k].excuse != NULL) << k;
     }
+    return excusers;
+}
+
+/* Returns those bits of what the next step shows that have lasted. */
+static unsigned keep_lasting(struct streaks *streaks, unsigned found)
+{
+    streaks->steps++;
+    for (size_t k = 0; k < COUNT_OF(streaks->lengths); k++) {
+        size_t length = streaks->lengths[k] = found >> k & 1 ? streaks->lengths[k] + 1 : 0;
+        if (length < LASTING_STEPS && 2 * length < streaks->steps)
+            found &= ~(1U << k);
+    }
+    return found;
+}
+
+/* From the step after `range` up to `last`. */
+static void fail_steps(const struct shared_tally *tally, struct step_range range,
+                       struct step_range last)
+{
+    while (step_range_next(tally->test, &range) && range.first <= last.first) {
+        size_t count = test_narrow(tally->test, range);
+        shared_noise_fail(tally);
+        test_widen(tally->test, range, count);
+    }
+}
+
+static void warn_of_brief_excess(struct test_result *test, uint64_t step)
+{
+    test->unchecked = arena_format(&test->arena,
+                                   "many tensors are beyond the noise in step %" PRIu64
+                                   ", but so briefly that rounding could do that",
+                                   step);
+    lines_add(&test->warnings, &test->arena, "%s; --strict fails that", test->unchecked);
 }
 
 bool by_step_judge(const struct evidence *evidence, struct test_result *test, unsigned *suspects,
                    unsigned *excusers, parity_error *error)
 {
+    struct shared_tally tally = {evidence, test, calloc(test->tensors.count + 1, sizeof(double))};
+    if (!tally.votes)
+        return fail_no_memory(error);
     struct unproven unproven = {.all_from = NO_STEP};
     struct streaks streaks = {0};
-    bool ok = true;
+    struct step_range settled = {0};
+    uint64_t first_excess = NO_STEP;
+    unsigned candidate = 1U << evidence->count, ever_lasting = 0;
     *excusers = 0;
-    for (struct step_range range = {0}; ok && step_range_next(test, &range);) {
+    for (struct step_range range = {0}; step_range_next(test, &range);) {
         double share = range.step == NO_STEP ? -1 : blind_share(evidence, test, range);
         bool is_unproven = share > 0.5;
         if (share >= 0)
             count_step(&unproven, range.step, is_unproven);
-        unsigned own = 0;
         size_t count = test_narrow(test, range);
         if (is_unproven)
             skip_noisy(evidence, test);
-        else
-            ok = shared_noise_judge(evidence, test, &own, error);
-        if (share >= 0)
-            count_excuses(&streaks, evidence, test, own);
+        unsigned shared = shared_noise_find(&tally);
+        unsigned found = shared | excusers_of_tensors(evidence, test);
         test_widen(test, range, count);
-        *excusers |= own;
+        unsigned lasting = share < 0 ? found : keep_lasting(&streaks, found);
+        if (lasting & candidate)
+            fail_steps(&tally, settled, range);
+        if (lasting & candidate || !(found & candidate))
+            settled = range;
+        else if (first_excess == NO_STEP)
+            first_excess = range.step;
+        ever_lasting |= lasting;
+        *excusers |= shared;
     }
-    size_t proven = unproven.noisy_steps - unproven.steps;
-    for (size_t k = 0; k < evidence->count; k++)
-        if (streaks.longest[k] < LASTING_STEPS && streaks.longest[k] < (proven + 1) / 2)
-            *suspects &= ~(1U << k);
-    return ok && report(&unproven, test, error);
+    free(tally.votes);
+    *suspects &= ever_lasting;
+    if (first_excess != NO_STEP && !(ever_lasting & candidate))
+        warn_of_brief_excess(test, first_excess);
+    return report(&unproven, test, error);
 }

@@ -19,9 +19,9 @@ void by_step_widen(const struct trial *trial, struct noise_test *test);
 struct step_range by_step_first_noisy(const struct evidence *evidence,
                                       const struct test_result *test);
 
-/* As shared_noise_judge, for each step. In a step whose noise would let zeros pass, the tensors
- * that have noise are skipped instead. Bit k of `suspects` is cleared unless run k excuses the
- * candidate in several steps in a row: a bug that both have lasts, and chance does not. */
+/* Fails what many tensors share, if it lasts. In a step whose noise would let zeros pass, the
+ * tensors that have noise are skipped instead. Bit k of `suspects` is cleared unless run k
+ * excuses the candidate lastingly, and set in `excusers` if it excuses a shared excess. */
 bool by_step_judge(const struct evidence *evidence, struct test_result *test, unsigned *suspects,
                    unsigned *excusers, parity_error *error);
 

@@ -1,15 +1,11 @@
+#include "framework/rules/calibrated/shared_noise.h"
+
 #include "framework/measure/scan/ranking.h"
 #include "framework/rules/calibrated/whole_run.h"
 #include "framework/rules/rule.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-struct tally {
-    const struct evidence *evidence;
-    struct test_result *test;
-    double *votes; /* room for one for each tensor */
-};
 
 /* One criterion for one run, against the evidence without another. */
 struct question {
@@ -29,7 +25,7 @@ static double noise_without(const struct evidence *evidence,
 
 /* The tensor's share of its limit for noise, or its scale error in steps. NaN is no vote: a tensor
  * with the baseline's values would hide the others. */
-static double vote_of(const struct tally *tally, size_t tensor, struct question question)
+static double vote_of(const struct shared_tally *tally, size_t tensor, struct question question)
 {
     const struct tensor_noise_summary *memo = tally->test->tensors.items[tensor].memo;
     double level = memo ? memo->runs[question.subject].level : 0;
@@ -53,7 +49,7 @@ static size_t deciding_vote(enum criterion criterion, size_t count)
 }
 
 /* 0 for too few votes. */
-static double outcome_of(const struct tally *tally, struct question question)
+static double outcome_of(const struct shared_tally *tally, struct question question)
 {
     size_t count = 0;
     for (size_t i = 0; i < tally->test->tensors.count; i++) {
@@ -66,7 +62,7 @@ static double outcome_of(const struct tally *tally, struct question question)
 }
 
 /* A factor such as 1/3, rounded to the dtype, is an honest bias of up to half a step. */
-static double limit_for(const struct tally *tally, struct question question)
+static double limit_for(const struct shared_tally *tally, struct question question)
 {
     double limit = 1, factor = factors_for(USUAL_FALSE_ALARMS, 1).place;
     if (question.criterion != CRITERION_SHARED_SCALE)
@@ -91,8 +87,8 @@ static bool is_in_doubt(const struct tensor_result *tensor, double outcome, doub
 }
 
 /* Leaves those without a verdict that an error in the estimates could put on either side. */
-static void doubt_estimates(const struct tally *tally, struct question question, double outcome,
-                            double limit)
+static void doubt_estimates(const struct shared_tally *tally, struct question question,
+                            double outcome, double limit)
 {
     for (size_t i = 0; i < tally->test->tensors.count; i++) {
         struct tensor_result *tensor = &tally->test->tensors.items[i];
@@ -107,7 +103,7 @@ static void doubt_estimates(const struct tally *tally, struct question question,
 }
 
 /* Fails the tensors that carry the outcome past its limit, also those that digests left open. */
-static void hold_to_limit(const struct tally *tally, struct question question)
+static void hold_to_limit(const struct shared_tally *tally, struct question question)
 {
     struct test_result *test = tally->test;
     double outcome = outcome_of(tally, question), limit = limit_for(tally, question);
@@ -130,7 +126,17 @@ static void hold_to_limit(const struct tally *tally, struct question question)
     }
 }
 
-static bool is_excused_by(const struct tally *tally, enum criterion criterion, size_t run)
+/* Whether the candidate is beyond its limit, or too near to it for digests to tell. */
+static bool is_exceeded(const struct shared_tally *tally, struct question question)
+{
+    double outcome = outcome_of(tally, question), limit = limit_for(tally, question);
+    for (size_t i = 0; i < tally->test->tensors.count; i++)
+        if (is_in_doubt(&tally->test->tensors.items[i], outcome, limit))
+            return true;
+    return fabs(outcome) > limit;
+}
+
+static bool is_excused_by(const struct shared_tally *tally, enum criterion criterion, size_t run)
 {
     struct question candidate = {criterion, tally->evidence->count, run};
     double outcome = fabs(outcome_of(tally, candidate));
@@ -140,19 +146,23 @@ static bool is_excused_by(const struct tally *tally, enum criterion criterion, s
     return fmin(outcome, own) > limit_for(tally, candidate);
 }
 
-bool shared_noise_judge(const struct evidence *evidence, struct test_result *test,
-                        unsigned *excusers, parity_error *error)
+static const enum criterion CRITERIA[] = {CRITERION_SHARED_SCALE, CRITERION_SHARED_NOISE};
+
+unsigned shared_noise_find(const struct shared_tally *tally)
 {
-    static const enum criterion criteria[] = {CRITERION_SHARED_SCALE, CRITERION_SHARED_NOISE};
-    struct tally tally = {evidence, test, calloc(test->tensors.count + 1, sizeof(double))};
-    if (!tally.votes)
-        return fail_no_memory(error);
-    *excusers = 0;
-    for (size_t i = 0; i < COUNT_OF(criteria); i++) {
-        hold_to_limit(&tally, (struct question){criteria[i], evidence->count, evidence->count});
-        for (size_t k = 0; evidence->count > 1 && k < evidence->count; k++)
-            *excusers |= (unsigned)is_excused_by(&tally, criteria[i], k) << k;
+    size_t runs = tally->evidence->count;
+    unsigned found = 0;
+    for (size_t i = 0; i < COUNT_OF(CRITERIA); i++) {
+        found |= (unsigned)is_exceeded(tally, (struct question){CRITERIA[i], runs, runs}) << runs;
+        for (size_t k = 0; runs > 1 && k < runs; k++)
+            found |= (unsigned)is_excused_by(tally, CRITERIA[i], k) << k;
     }
-    free(tally.votes);
-    return true;
+    return found;
+}
+
+void shared_noise_fail(const struct shared_tally *tally)
+{
+    size_t runs = tally->evidence->count;
+    for (size_t i = 0; i < COUNT_OF(CRITERIA); i++)
+        hold_to_limit(tally, (struct question){CRITERIA[i], runs, runs});
 }

@@ -26,9 +26,4 @@ struct tensor_noise_summary {
 bool whole_run_judge(const struct evidence *evidence, struct test_result *test,
                      parity_error *error);
 
-/* Its part that fails tensors. Bit k of `excusers` is set if they would fail without run k, which
- * the others would fail likewise. */
-bool shared_noise_judge(const struct evidence *evidence, struct test_result *test,
-                        unsigned *excusers, parity_error *error);
-
 #endif
