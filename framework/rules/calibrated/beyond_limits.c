@@ -3,6 +3,7 @@
 #include "framework/rules/calibrated/by_step.h"
 #include "framework/tensor/dtype.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -73,8 +74,9 @@ static double crest_of(const struct trial *trial, const struct difference_stats 
 static bool has_jumps(const struct trial *trial, const struct noise_test *test, size_t run)
 {
     const struct difference_stats *stats = &test->stats;
-    double rounding = dtype_epsilon(calibrated_compute_dtype(trial)) * stats->magnitude / 2;
-    bool follows_values = !test->sums_in_own_dtype && stats->level[run] >= rounding;
+    double epsilon = dtype_epsilon(calibrated_compute_dtype(trial));
+    bool follows_values =
+        epsilon > FLT_EPSILON && stats->level[run] >= epsilon * stats->magnitude / 2;
     double crest = follows_values ? JUMP * crest_of(trial, stats) : 0;
     return stats->peak[run] > fmax(NORMAL_PEAK, crest) * stats->level[run];
 }

@@ -2,7 +2,6 @@
 #include "framework/rules/calibrated/noise_test.h"
 #include "framework/tensor/dtype.h"
 
-#include <float.h>
 #include <math.h>
 
 /* In a unit in which the baseline's largest value is 1. Squares stay in range between the two. */
@@ -71,8 +70,6 @@ bool noise_test_measure(const struct trial *trial, struct noise_test *test, pari
     if (initial)
         items[runs.count++].tensor = initial;
     struct difference_request request = request_for(trial, &test->factors);
-    if (!trial->statistics->differences(&runs, &request, &test->stats, error))
-        return false;
-    test->sums_in_own_dtype = dtype_epsilon(calibrated_compute_dtype(trial)) <= FLT_EPSILON;
-    return check_levels(test, error);
+    return trial->statistics->differences(&runs, &request, &test->stats, error) &&
+           check_levels(test, error);
 }

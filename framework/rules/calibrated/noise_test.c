@@ -39,14 +39,13 @@ static double share_of_largest(const struct difference_stats *stats, size_t subj
     return norm > 0 ? stats->peak[subject] / norm : 0;
 }
 
-/* A short vector has few terms. In f32 and f64, all of it may follow the error of one sum. */
+/* A short vector has few terms. */
 double noise_test_factor(const struct noise_test *test, size_t subject)
 {
     const struct difference_stats *stats = &test->stats;
     if (!is_short_vector(&stats->sheet))
         return test->factors.tensor;
-    return norm_factor(&test->factors,
-                       test->sums_in_own_dtype ? 1 : share_of_largest(stats, subject));
+    return norm_factor(&test->factors, share_of_largest(stats, subject));
 }
 
 /* Storing a value counts as a run that is half a step away. */

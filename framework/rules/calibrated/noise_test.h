@@ -24,9 +24,7 @@ struct noise_test {
     const struct evidence *evidence;
     struct factors factors;
 
-    /* What noise_test_measure finds. */
-    struct difference_stats stats;
-    bool sums_in_own_dtype;
+    struct difference_stats stats; /* what noise_test_measure finds */
 
     /* What nearby steps and the outer limits multiply each run's limits by, and rounding's. */
     struct widening widening[EVIDENCE_MOST_RUNS];
