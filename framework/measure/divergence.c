@@ -1,42 +1,56 @@
+#include "framework/measure/divergence_row.h"
 #include "framework/measure/statistics.h"
 #include "framework/tensor/dtype.h"
 
 #include <string.h>
 
-struct scores {
-    const double *values;
-};
-
-#define score_at(scores, i) ((scores).values[i])
-#define team_member() 0
-#define team_size() 1
-#define team_sum(x) (x)
-#define team_max(x) (x)
-
-#include "framework/measure/divergence_row.h"
-
 struct divergence_pass {
     size_t width, operands;
-    double epsilon, least_step;
+    struct score_spacing spacing;
     struct divergence_part totals[MOST_DIVERGENCES];
 };
 
 struct divergence_partial {
     struct divergence_part parts[MOST_DIVERGENCES];
     size_t filled;
-    double scores[]; /* one position of each operand, and then p */
+    double scores[]; /* one position of each operand, and then the baseline's weights */
 };
+
+static struct row_tops tops_of(const double *b, const double *c, size_t width)
+{
+    struct row_tops tops = no_row_tops();
+    for (uint32_t i = 0; i < width; i++)
+        row_tops_take(&tops, i, b[i], c[i]);
+    return tops;
+}
+
+/* Scores in a narrow dtype give many equal terms, whose roundings do not cancel. Adding them in two
+ * levels keeps the error of the longest row below 2^-41. */
+static struct row_sums sums_of(const double *b, const double *c, const double *weights,
+                               size_t width, struct row_origin origin)
+{
+    enum { AT_ONCE = 1024 };
+    struct row_sums sums = no_row_sums();
+    for (size_t first = 0; first < width; first += AT_ONCE) {
+        struct row_sums recent = no_row_sums();
+        for (size_t i = first; i < first + AT_ONCE && i < width; i++)
+            row_sums_take(&recent, &origin, b[i], c[i], weights[i]);
+        row_sums_add(&sums, &recent);
+    }
+    return sums;
+}
 
 static void add_position(const struct divergence_pass *pass, struct divergence_partial *partial,
                          uint64_t position)
 {
     size_t width = pass->width;
-    struct softmax b =
-        softmax_of(row_of((struct scores){partial->scores}, width),
-                   partial->scores + pass->operands * width, pass->epsilon, pass->least_step);
+    double *b = partial->scores, *weights = b + pass->operands * width;
     for (size_t k = 1; k < pass->operands; k++) {
-        struct divergence_part one =
-            part_of_position(&b, (struct scores){partial->scores + k * width}, position);
+        struct row_piece row = {.tops = tops_of(b, b + k * width, width)};
+        for (size_t i = 0; k == 1 && i < width; i++)
+            weights[i] = weight_of(b[i], row.tops.b.score);
+        row.sums = sums_of(b, b + k * width, weights, width, row_origin_of(&row.tops));
+        struct divergence_part one = part_of_position(&row, pass->spacing, position);
         divergence_part_merge(&partial->parts[k - 1], &one);
     }
 }
@@ -70,6 +84,11 @@ static void merge(void *context, void *state)
     memset(partial, 0, sizeof *partial);
 }
 
+struct score_spacing score_spacing_of(parity_dtype dtype)
+{
+    return (struct score_spacing){dtype_epsilon(dtype), dtype_least_step(dtype)};
+}
+
 void divergences_finish(struct divergences *divergences, const struct divergence_part *parts,
                         size_t subjects)
 {
@@ -88,8 +107,7 @@ bool cpu_divergences(const struct operands *runs, parity_dtype dtype,
     const struct shape *shape = &runs->items[0].tensor->shape;
     struct divergence_pass pass = {.width = (size_t)shape->dims[shape->ndim - 1],
                                    .operands = runs->count,
-                                   .epsilon = dtype_epsilon(dtype),
-                                   .least_step = dtype_least_step(dtype)};
+                                   .spacing = score_spacing_of(dtype)};
     size_t size =
         sizeof(struct divergence_partial) + (runs->count + 1) * pass.width * sizeof(double);
     struct operands whole_rows = *runs;

@@ -3,13 +3,21 @@
 #ifndef FRAMEWORK_MEASURE_DIVERGENCE_H
 #define FRAMEWORK_MEASURE_DIVERGENCE_H
 
-#include "framework/base/portable.h"
+#include "framework/base/float_bits.h"
 
 #include <math.h>
+#include <numparity/dtype.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { MOST_SCORES = 1 << 21, MOST_DIVERGENCES = 17 };
+
+/* Of the dtype that the scores were rounded to. */
+struct score_spacing {
+    double epsilon, least_step;
+};
+
+struct score_spacing score_spacing_of(parity_dtype dtype);
 
 struct positions {
     uint64_t count, first;
@@ -49,6 +57,7 @@ struct divergences {
 /* What consecutive positions show of the baseline and one subject. Starts as {0}. */
 struct divergence_part {
     uint64_t rows, positions;
+    uint64_t unsettled; /* rows, as in struct row_piece */
     double squared_spacing, variance, from_uniform, worst_from_uniform;
     struct divergence subject;
     size_t first_choices[2], last_choices[2]; /* the baseline's, and the subject's */
@@ -60,13 +69,20 @@ PORTABLE void positions_add(struct positions *positions, struct positions more)
     positions->count += more.count;
 }
 
+/* To 24 bits, so that the first of equal rows is the worst, though a GPU cuts each elsewhere. */
+PORTABLE uint64_t rank_of_kl(double kl)
+{
+    return (bits_of(fabs(kl)) + (1 << 28)) >> 29;
+}
+
 PORTABLE void divergence_add(struct divergence *sum, const struct divergence *more)
 {
     sum->judged += more->judged;
     positions_add(&sum->broken, more->broken);
     positions_add(&sum->both_nan, more->both_nan);
     sum->sum += more->sum;
-    sum->worst_at = more->worst > sum->worst ? more->worst_at : sum->worst_at;
+    if (rank_of_kl(more->worst) > rank_of_kl(sum->worst))
+        sum->worst_at = more->worst_at;
     sum->worst = fmax(sum->worst, more->worst);
     sum->largest_change = fmax(sum->largest_change, more->largest_change);
     sum->same_choice += more->same_choice;
@@ -96,6 +112,7 @@ PORTABLE void divergence_part_merge(struct divergence_part *part,
     }
     part->rows += next->rows;
     part->positions += next->positions;
+    part->unsettled += next->unsettled;
     part->squared_spacing += next->squared_spacing;
     part->variance += next->variance;
     part->from_uniform += next->from_uniform;

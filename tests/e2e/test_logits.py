@@ -1,5 +1,7 @@
 """The `logits` rule, against NumPy in long double."""
 
+from decimal import Decimal, localcontext
+
 import numpy as np
 import pytest
 
@@ -52,6 +54,25 @@ def test_figures(compare, scores, random, size):
     assert details["same_top_choice"] == pytest.approx((p.argmax(-1) == q.argmax(-1)).mean())
     assert abs(q - p)[p > -5].max() <= details["log_probability_change"] * (1 + 1e-9)
     assert details["log_probability_change"] <= abs(q - p).max() * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("size", [1e-15, 1e-6, 0.1, 3])
+def test_the_kl_keeps_its_digits_however_small(compare, random, size):
+    scores = 3 * random.standard_normal(300)
+    other = jitter(scores + 1, size, random)
+    with localcontext() as context:
+        context.prec = 80
+        p, q = (np.array([Decimal(x).exp() for x in side]) for side in (scores, other))
+        kl = sum(a * (a / b).ln() for a, b in zip(p / p.sum(), q / q.sum(), strict=True))
+    details = compare(scores, other, rule="{kl: 100}", status=0).tensor["details"]
+    assert details["worst_kl"] == pytest.approx(float(kl), rel=1e-13, abs=0)
+
+
+@pytest.mark.parametrize("below, size", [(-1.5, 1), (-2, 2), (-7.9, 4), (-8.5, 8), (-9, 1)])
+def test_the_limit_follows_the_largest_likely_score(compare, below, size):
+    scores = np.array([0.5, below, -40], "f2")
+    limit = compare(scores, scores, status=0).tensor["limit"]
+    assert limit == pytest.approx(80 * (size * 2.0**-10) ** 2 / 12)
 
 
 def test_a_constant_and_minus_infinity_do_no_harm(compare, scores, random):

@@ -35,7 +35,8 @@ void reads_begin(const struct scene *scene)
     *watcher = note_load;
     watch.blocks = INT_MAX; /* emulated threads do not load in step, so each gets one item */
     tensor_count = scene->host.count;
-    sectors = scene->rows * scene->columns * sizeof(float) / SECTOR;
+    sectors =
+        scene->rows * scene->columns * dtype_info(scene->host.items->tensor->dtype)->size / SECTOR;
     for (size_t k = 0; k < tensor_count; k++) {
         free(tensors[k].used_at);
         tensors[k].first = (uintptr_t)scene->on_gpu[k];

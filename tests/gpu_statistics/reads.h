@@ -6,7 +6,7 @@
 
 #include "tests/gpu_statistics/scene.h"
 
-/* Starts from nothing, for the scene's dense tensors of f32. Skips the test on a real GPU. */
+/* Starts from nothing, for the scene's dense tensors of one dtype. Skips the test on a real GPU. */
 void reads_begin(const struct scene *scene);
 
 /* How many times tensor k has been read since. */

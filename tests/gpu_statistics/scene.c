@@ -116,6 +116,15 @@ void scene_add(struct scene *scene, parity_dtype dtype, enum placement placement
     watch.launches = watch.to_host = 0;
 }
 
+void scene_send(struct scene *scene)
+{
+    for (size_t k = 0; k < scene->host.count; k++) {
+        size_t size = dtype_info(scene->items[0][k].tensor->dtype)->size;
+        SUCCEEDS(scene, device_copy(scene->on_gpu[k], scene->values[k],
+                                    scene->rows * scene->columns * size, &error));
+    }
+}
+
 void scene_end(struct scene *scene)
 {
     cr_assert_gt(watch.launches, 0, "trial %u did not reach the GPU", scene->number);

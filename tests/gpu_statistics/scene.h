@@ -63,6 +63,7 @@ struct scene {
 void scene_begin(struct scene *scene, unsigned number, size_t rows, size_t columns,
                  enum content content);
 void scene_add(struct scene *scene, parity_dtype dtype, enum placement placement);
+void scene_send(struct scene *scene); /* after a change to the values of DENSE tensors */
 void scene_end(struct scene *scene);
 
 size_t scene_below(struct scene *scene, size_t bound);

@@ -1,4 +1,5 @@
 /* The public call on a GPU's tensors: its verdicts, and what it asks of CUDA. */
+#include "framework/tensor/element.h"
 #include "tests/gpu_statistics/reads.h"
 
 #include <numparity/compare.h>
@@ -9,6 +10,7 @@ enum { ROWS = 16, COLUMNS = 4096, BYTES = sizeof(float) * ROWS * COLUMNS, NOISE_
 static struct scene scene;
 static parity_error error;
 static void *stream;
+static bool has_noise;   /* under any rule */
 static bool has_initial; /* which is then the last run, and no noise */
 
 static void begin(void)
@@ -24,8 +26,9 @@ TestSuite(compare, .init = begin);
 
 static parity_view view_of(size_t k, bool on_gpu)
 {
-    return PARITY_VIEW(.data = on_gpu ? scene.on_gpu[k] : scene.values[k], .dtype = PARITY_F32,
-                       .ndim = 2, .shape = {ROWS, COLUMNS}, .stream = stream);
+    return PARITY_VIEW(.data = on_gpu ? scene.on_gpu[k] : scene.values[k],
+                       .dtype = scene.items[0][k].tensor->dtype, .ndim = 2,
+                       .shape = {scene.rows, scene.columns}, .stream = stream);
 }
 
 static parity_set *set_of(size_t k, bool on_gpu)
@@ -34,6 +37,11 @@ static parity_set *set_of(size_t k, bool on_gpu)
     parity_view view = view_of(k, on_gpu);
     cr_assert_eq(parity_set_add(set, "x", &view, &error), PARITY_OK, "%s", error.message);
     return set;
+}
+
+static bool takes_noise(const char *policy)
+{
+    return strstr(policy, "calibrated") || has_noise;
 }
 
 static parity_result *compare(const char *policy, bool on_gpu)
@@ -46,7 +54,7 @@ static parity_result *compare(const char *policy, bool on_gpu)
     sets[1 + NOISE_RUNS] = has_initial ? NULL : sets[1 + NOISE_RUNS];
     parity_compare_options options =
         PARITY_COMPARE_OPTIONS(.policy = policy, .initial = initial,
-                               .noise = strstr(policy, "calibrated") ? noise : NULL);
+                               .noise = takes_noise(policy) ? noise : NULL);
     parity_result *result = parity_compare(sets[0], sets[1], &options, &error);
     cr_assert_not_null(result, "%s: %s", policy, error.message);
     for (size_t k = 0; k < 2 + NOISE_RUNS; k++)
@@ -107,12 +115,12 @@ Test(compare, so_does_one_under_calibrated)
  * see that no noise run is the candidate itself. */
 static void expect_one_read(const char *policy)
 {
-    bool has_noise = strstr(policy, "calibrated");
-    double again = 0.03 + (has_noise ? 4096.0 * NOISE_RUNS / (ROWS * COLUMNS) : 0);
+    double elements = (double)(scene.rows * scene.columns);
+    double again = 0.03 + (takes_noise(policy) ? 4096.0 * NOISE_RUNS / elements : 0);
     reads_begin(&scene);
     cr_expect_lt(expect_verdict(policy, 0), BYTES, "%s", policy);
     for (size_t k = 0; k < 2 + NOISE_RUNS; k++) {
-        bool is_used = k < 2 || has_noise || (has_initial && k > NOISE_RUNS);
+        bool is_used = k < 2 || takes_noise(policy) || (has_initial && k > NOISE_RUNS);
         cr_expect_float_eq(reads_of(k), is_used, again, "%s reads run %zu %.3f times", policy, k,
                            reads_of(k));
     }
@@ -123,6 +131,39 @@ Test(compare, a_pass_under_any_rule_reads_each_tensor_once)
     for (size_t i = 0; i < COUNT_OF(policies); i++)
         expect_one_read(policies[i]);
     expect_one_read("calibrated: {}");
+}
+
+/* Its last scores are padding. */
+static void begin_vocabulary(size_t width, parity_dtype dtype, double padding)
+{
+    scene_begin(&scene, 0, 3, width, NOISY);
+    for (size_t k = 0; k < 2 + NOISE_RUNS; k++) {
+        scene_add(&scene, dtype, DENSE);
+        for (size_t i = 0; i < scene.rows * width; i++)
+            if (i % width >= width - 40)
+                element_store(scene.values[k], dtype, i, padding);
+    }
+    scene_send(&scene);
+}
+
+Test(compare, so_does_one_of_logits_as_wide_as_a_vocabulary)
+{
+    static const struct {
+        size_t width;
+        parity_dtype dtype;
+        double padding;
+    } models[] = {{50257, PARITY_F32, -20},
+                  {128256, PARITY_BF16, -INFINITY},
+                  {32000, PARITY_F32, -1e9},
+                  {262144, PARITY_BF16, -3e38}};
+    expect_one_read("logits: {}");
+    scene_end(&scene);
+    for (size_t i = 0; i < COUNT_OF(models); i++) {
+        begin_vocabulary(models[i].width, models[i].dtype, models[i].padding);
+        has_noise = i % 2 == 0;
+        expect_one_read("logits: {}");
+        scene_end(&scene);
+    }
 }
 
 Test(compare, so_does_one_of_changes)

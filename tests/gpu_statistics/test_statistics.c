@@ -1,13 +1,11 @@
 /* What the rules ask for besides a pair's metrics, against the CPU's answers. */
 #include "framework/measure/gpu/statistics.h"
-#include "framework/measure/gpu/workspace.h"
 #include "tests/gpu_statistics/scene.h"
 
 #include <stdlib.h>
 
 TestSuite(statistics, .init = need_gpu);
 
-/* The first four are real. */
 static const parity_dtype dtypes[] = {PARITY_F32, PARITY_BF16, PARITY_F64, PARITY_F8_E5M2,
                                       PARITY_C64};
 
@@ -156,70 +154,4 @@ Test(statistics, so_they_are_with_very_many_rows_or_columns)
             scene_add(&scene, PARITY_F32, DENSE);
         cr_expect_gt(check_differences(&scene, 1), 0);
     }
-}
-
-/* A divergence is a small difference of terms as large as the changes in the scores. */
-static void check_divergence(const struct scene *scene, struct divergence gpu,
-                             struct divergence cpu, double spread)
-{
-    double terms = (double)cpu.judged * (1 + cpu.largest_change);
-    cr_assert_arr_eq(&gpu, &cpu, offsetof(struct divergence, sum), "trial %u", scene->number);
-    cr_assert_arr_eq(&gpu.same_choice, &cpu.same_choice, 5 * sizeof(uint64_t), "trial %u",
-                     scene->number);
-    EXPECT_NEAR(scene, gpu, cpu, sum, cpu.sum + (double)cpu.judged * cpu.largest_change);
-    EXPECT_NEAR(scene, gpu, cpu, worst, cpu.worst + cpu.largest_change);
-    if (cpu.worst > 1e-12 && scene->content == NOISY)
-        EXPECT_SAME(scene, gpu, cpu, worst_at);
-    EXPECT_NEAR(scene, gpu, cpu, largest_change, cpu.largest_change);
-    EXPECT_NEAR(scene, gpu, cpu, offset, cpu.offset + terms * cpu.largest_change);
-    EXPECT_NEAR(scene, gpu, cpu, variance, cpu.variance + terms * cpu.largest_change);
-    EXPECT_NEAR(scene, gpu, cpu, covariance, fabs(cpu.covariance) + spread * cpu.largest_change);
-}
-
-static void check_divergences(struct scene *scene, parity_dtype dtype, bool twice)
-{
-    struct divergences gpu, cpu, again;
-    if (!twice && scene->number % 2) {
-        scene_expect(scene, EXPECTS_DIVERGENCES, scene->host.count - 1);
-        scene->expected.dtype = dtype;
-        scene_check_pair(scene, scene->expected.allowance);
-    }
-    SUCCEEDS(scene, gpu_divergences(&scene->placed, dtype, &gpu, &error) &&
-                        cpu_divergences(&scene->host, dtype, &cpu, &error));
-    EXPECT_SAME(scene, gpu, cpu, positions);
-    EXPECT_NEAR(scene, gpu, cpu, squared_spacing, cpu.squared_spacing);
-    EXPECT_NEAR(scene, gpu, cpu, variance, cpu.variance);
-    EXPECT_NEAR(scene, gpu, cpu, from_uniform, cpu.from_uniform + (double)cpu.positions);
-    EXPECT_NEAR(scene, gpu, cpu, worst_from_uniform, cpu.worst_from_uniform + 1);
-    for (size_t k = 0; k + 1 < scene->host.count; k++)
-        check_divergence(scene, gpu.of[k], cpu.of[k], cpu.variance + (double)cpu.positions);
-    watch.blocks += 3;
-    if (twice) {
-        SUCCEEDS(scene, gpu_divergences(&scene->placed, dtype, &again, &error));
-        cr_assert_arr_eq(&again, &gpu, sizeof gpu, "trial %u", scene->number);
-    }
-    scene_end(scene);
-}
-
-Test(statistics, divergences_are_the_cpus)
-{
-    static const size_t shapes[][2] = {{150, 2}, {1, 33}, {12, 7}, {3, 1100}, {6, 200}};
-    for (unsigned i = 0; i < trial_count(30); i++) {
-        struct scene scene;
-        const size_t *shape = shapes[i % COUNT_OF(shapes)];
-        parity_dtype dtype = dtypes[i / 3 % 4];
-        scene_begin(&scene, i, i == 5 ? MOST_JOINT_TILES + 50 : shape[0], shape[1], i % ANY_BITS);
-        add_operands(&scene, dtype, i == 1 ? MOST_DIVERGENCES + 1 : 2 + i / 2 % 2);
-        scene_mask(&scene, false);
-        check_divergences(&scene, dtype, i % 7 == 0);
-    }
-}
-
-Test(statistics, so_they_are_over_several_stretches)
-{
-    struct scene scene;
-    scene_begin(&scene, 0, 3, STAGING_BYTES / 6 / sizeof(double) + 1, FEW_VALUES);
-    scene_add(&scene, PARITY_F64, MISALIGNED);
-    scene_add(&scene, PARITY_F64, ON_HOST);
-    check_divergences(&scene, PARITY_F64, false);
 }

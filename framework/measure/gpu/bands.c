@@ -30,6 +30,12 @@ static uint64_t most_blocks(const struct differences_job *job)
     return least_of(each, each * job->band_values / job->block_values);
 }
 
+/* The fewest blocks after which rows of this width end where a block does. */
+static uint64_t blocks_in_whole_rows(uint64_t width)
+{
+    return width / least_of(width & -width, BLOCK);
+}
+
 /* If no number of tiles comes back to the same columns, each takes one block of a stretch. */
 static size_t plan(struct joint_pass *joint, const struct operands *runs)
 {

@@ -9,6 +9,7 @@
 #include "framework/measure/moments.h"
 #include "framework/measure/pair/config.h"
 #include "framework/measure/pair/tally.h"
+#include "framework/measure/row_piece.h"
 #include "framework/tensor/digest.h"
 
 /* Each takes the job of its name, unless another is given. */
@@ -18,9 +19,9 @@ enum statistics_kernel {
     KERNEL_SUBTRACT,
     KERNEL_PAIR,
     KERNEL_JOINT,
-    KERNEL_JOIN_ROWS,    /* joint_job */
-    KERNEL_JOIN_COLUMNS, /* joint_job */
-    KERNEL_DIVERGENCES,  /* joint_job */
+    KERNEL_JOIN_ROWS,      /* joint_job */
+    KERNEL_JOIN_COLUMNS,   /* joint_job */
+    KERNEL_JOIN_POSITIONS, /* joint_job */
     KERNEL_EXCESS,
     KERNEL_BINADES,
     KERNEL_DIGEST,
@@ -166,10 +167,19 @@ struct extremes_job {
     struct size_extremes *found; /* cleared */
 };
 
+/* A row belongs to the tile in which it ends. */
+struct subject_tiles {
+    struct divergence_part parts[MOST_JOINT_TILES + FOLD_ROOM];
+    struct row_piece heads[MOST_JOINT_TILES]; /* the end of a row that began before the tile */
+    struct row_piece tails[MOST_JOINT_TILES]; /* the tile's share of a row that goes on after it */
+    struct row_piece carried[2];              /* of a row that goes on after a stretch */
+};
+
 struct divergences_job {
     unsigned width;
-    double epsilon, least_step;
-    struct divergence_part (*partials)[MOST_JOINT_TILES + FOLD_ROOM]; /* for each subject */
+    unsigned turn; /* which of `carried` the stretch before has left */
+    struct score_spacing spacing;
+    struct subject_tiles *subjects;
 };
 
 /* With d for a subject's differences, or for the steps, these follow its sums of d * d by column:

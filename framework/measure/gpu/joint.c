@@ -23,7 +23,6 @@ bool joint_begin(struct joint_pass *joint, const struct operands *runs)
     size_t offsets[COUNT_OF(statistics)];
     if (!gpu_holds_any(runs))
         return false;
-    joint->tile_unit = BLOCK;
     joint->most_tiles = is_pair_alone(joint) ? MOST_TILES : MOST_JOINT_TILES;
     for (size_t i = 0; i < COUNT_OF(statistics); i++) {
         offsets[i] = joint->needs.scratch;
@@ -42,7 +41,7 @@ bool joint_begin(struct joint_pass *joint, const struct operands *runs)
 static void cut_into_tiles(struct joint_pass *joint)
 {
     struct joint_job *job = &joint->job;
-    job->pair.tiles = tiles_of(job->stretch.count, joint->tile_unit, joint->most_tiles);
+    job->pair.tiles = tiles_of(job->stretch.count, BLOCK, joint->most_tiles);
     if (!job->interleaves)
         return;
     unsigned blocks = (unsigned)divide_up(job->stretch.count, BLOCK);
@@ -114,8 +113,7 @@ static bool make(struct expected *expected, parity_error *error)
     joint->unit = 1;
     struct operands runs =
         expected->runs.count ? operands_with(&expected->pair, &expected->runs) : expected->pair;
-    bool begins = (!(expected->statistics & EXPECTS_DIVERGENCES) || joint_takes_rows(&runs)) &&
-                  joint_begin(joint, &runs);
+    bool begins = joint_begin(joint, &runs);
     bool ok = !begins || joint_end(joint, error);
     if (!begins || !ok)
         expected->statistics = 0;

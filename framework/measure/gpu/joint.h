@@ -13,7 +13,7 @@ struct joint_pass {
 
     /* The statistics plan these. */
     struct pass_needs needs;
-    unsigned tile_unit, most_tiles;
+    unsigned most_tiles;
 
     struct gpu_pass pass;
     struct joint_job job;
@@ -28,7 +28,6 @@ struct joint_pass {
     struct sizes sizes;
     struct moments moments;
     struct size_extremes *extremes; /* to be freed, as the differences' columns are */
-    struct divergences divergences;
     struct difference_stats differences;
 };
 
@@ -43,15 +42,6 @@ struct joint_statistic {
 
 extern const struct joint_statistic joint_pair, joint_sizes, joint_moments, joint_extremes,
     joint_divergences, joint_differences;
-
-/* Whether the divergences of these runs can be part of a joint pass. */
-bool joint_takes_rows(const struct operands *runs);
-
-/* The fewest blocks after which rows of this width end where a block does. */
-static inline uint64_t blocks_in_whole_rows(uint64_t width)
-{
-    return width / least_of(width & -width, BLOCK);
-}
 
 /* For a pass that has its first three fields, and zeros in the rest. As gpu_pass_begin. */
 bool joint_begin(struct joint_pass *joint, const struct operands *runs);

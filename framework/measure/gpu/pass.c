@@ -19,7 +19,7 @@ static enum route route_of(const struct operand *operand, int gpu)
                                                                    : ROUTE_GATHERED;
 }
 
-/* False if not even one unit fits. */
+/* False if not even one block fits. */
 static bool plan_stretches(struct gpu_pass *pass, struct pass_needs needs,
                            struct workspace_needs *room)
 {
@@ -28,9 +28,7 @@ static bool plan_stretches(struct gpu_pass *pass, struct pass_needs needs,
         room->pinned |= pass->routes[k] == ROUTE_UPLOADED;
     }
     uint64_t longest = least_of(needs.longest ? needs.longest : UINT64_MAX, staging_capacity(pass));
-    pass->longest = pass->elements <= longest
-                        ? pass->elements
-                        : longest - longest % (needs.unit ? needs.unit : BLOCK);
+    pass->longest = pass->elements <= longest ? pass->elements : longest - longest % BLOCK;
     room->staging = staging_bytes(pass);
     return pass->longest > 0;
 }

@@ -46,14 +46,12 @@ struct gpu_pass {
 struct pass_needs {
     size_t scratch;   /* bytes */
     uint64_t longest; /* stretch */
-    uint64_t unit;    /* of which stretches are multiples; otherwise that is BLOCK */
-    uint64_t first;   /* element to read, a multiple of that */
+    uint64_t first;   /* element to read, a multiple of BLOCK */
     size_t candidate; /* the operand that masks all, as the second of a pair does */
 };
 
-/* False if this is work for the CPU: no operand lies on a GPU, a row is too long to stage, or the
- * GPU has no memory left. So are digests, and operands of which the engine must say what is wrong.
- */
+/* False if this is work for the CPU: no operand lies on a GPU, or the GPU has no memory left. So
+ * are digests, and operands of which the engine must say what is wrong. */
 bool gpu_pass_begin(struct gpu_pass *pass, const struct operands *operands,
                     struct pass_needs needs);
 bool gpu_pass_next(struct gpu_pass *pass);

@@ -68,7 +68,7 @@ DEVICE_INLINE void add_block(const joint_job &job, unsigned tile, unsigned first
         add_moments(job, first, end, own.moments);
     if (job.extremes.found)
         note_size_extremes(job, first, end);
-    if (job.divergences.partials)
+    if (job.divergences.subjects)
         add_positions(job, tile, first, end);
     if (job.differences.tiles)
         add_differences(job, tile, first, end);
@@ -78,7 +78,7 @@ DEVICE_INLINE void add_block(const joint_job &job, unsigned tile, unsigned first
 DEVICE_INLINE void begin_tile(const joint_job &job, unsigned tile, unsigned first, joint_sums &own)
 {
     own.moments = {};
-    if (job.divergences.partials)
+    if (job.divergences.subjects)
         begin_positions(job, tile);
     if (job.pair.partials) {
         begin_tally<PARITY_NO_DTYPE>(job.pair, first);

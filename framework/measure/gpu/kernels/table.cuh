@@ -26,8 +26,8 @@ static auto find_statistics_kernel(enum statistics_kernel kernel, parity_dtype d
         return kernel_entry(join_rows);
     case KERNEL_JOIN_COLUMNS:
         return kernel_entry(join_columns);
-    case KERNEL_DIVERGENCES:
-        return kernel_entry(add_divergences);
+    case KERNEL_JOIN_POSITIONS:
+        return kernel_entry(join_positions);
     case KERNEL_DIGEST:
         return kernel_entry(digest_tiles);
     case KERNEL_SKETCH_TOTAL:

@@ -19,6 +19,11 @@ DEVICE_INLINE void merge(pair_partial &to, const pair_partial &next)
     pair_partial_merge(&to, &next);
 }
 
+DEVICE_INLINE void merge(row_sums &to, const row_sums &next)
+{
+    row_sums_add(&to, &next);
+}
+
 DEVICE_INLINE void merge(divergence_part &to, const divergence_part &next)
 {
     divergence_part_merge(&to, &next);
@@ -36,14 +41,13 @@ template <class Merge> DEVICE_INLINE void merge_threads(Merge merge_into)
     __syncthreads();
 }
 
-enum { LARGEST_MERGED = sizeof(moments) };
+static __shared__ uint64_t merge_memory[sizeof(moments) / sizeof(uint64_t) * WIDE_THREADS];
 
-static __shared__ uint64_t merge_memory[LARGEST_MERGED / sizeof(uint64_t) * WIDE_THREADS];
-
-/* Every thread of the block calls this, and gets the result. */
-template <class T, class Merge> DEVICE_INLINE T block_total(T own, Merge merge_next)
+/* Every thread of the block calls this, and gets the result. There are at most THREADS. */
+template <unsigned THREADS = WIDE_THREADS, class T, class Merge>
+DEVICE_INLINE T block_total(T own, Merge merge_next)
 {
-    static_assert(sizeof(T) <= LARGEST_MERGED, "merge_memory is too small");
+    static_assert(THREADS * sizeof(T) <= sizeof merge_memory, "merge_memory is too small");
     T *items = reinterpret_cast<T *>(merge_memory);
     items[threadIdx.x] = own;
     merge_threads([&](unsigned to, unsigned next) { merge_next(items[to], items[next]); });
@@ -55,11 +59,6 @@ template <class T, class Merge> DEVICE_INLINE T block_total(T own, Merge merge_n
 DEVICE_CALL double team_sum(double own)
 {
     return block_total(own, [](double &to, double next) { to += next; });
-}
-
-DEVICE_CALL double team_max(double own)
-{
-    return block_total(own, [](double &to, double next) { to = fmax(to, next); });
 }
 
 /* Every lane of a warp calls this, and the first gets the result. */
@@ -99,9 +98,10 @@ template <class Take> DEVICE_INLINE void for_each_tile(tiles all, Take take)
 }
 
 /* Every thread of the block calls this with its own share. */
-template <class T> DEVICE_INLINE void store_partial(T own, T &partial)
+template <unsigned THREADS = WIDE_THREADS, class T>
+DEVICE_INLINE void store_partial(T own, T &partial)
 {
-    const T total = block_total(own, [](T &to, const T &next) { merge(to, next); });
+    const T total = block_total<THREADS>(own, [](T &to, const T &next) { merge(to, next); });
     if (threadIdx.x == 0)
         partial = total;
 }
