@@ -44,7 +44,7 @@ def run(tmp_path):
 
 def test_it_prints_the_figures_and_a_table(run, tmp_path):
     results, output = run(WITH_GPU, status=0)
-    assert list(results.values()) == ["pass"] * 12
+    assert list(results.values()) == ["pass"] * 14
     assert list(results)[:3] == ["kernels", "against_torch", "bench_cuda_kernels"]
     assert "f32 sum 1.1" in output and "0 targets met, 1 missed" in output
     assert (tmp_path / "numparity-gpu-results/report.txt").read_text() == output
@@ -80,7 +80,7 @@ def test_a_step_that_fails_or_says_nothing_fails_the_run_and_no_other_step(run, 
 def test_a_failure_is_quoted(run):
     body = f"echo '========= Invalid __global__ read'; {PASSING}; exit 1"
     results, output = run(WITH_GPU | {"compute-sanitizer": body}, "--only", "mem*", status=1)
-    assert results == {"memcheck": "FAIL"}
+    assert results == {"memcheck_kernels": "FAIL", "memcheck_gpu_statistics": "FAIL"}
     assert "Invalid __global__ read" in output
 
 
