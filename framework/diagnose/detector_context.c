@@ -27,6 +27,17 @@ void add_evidence_text(struct detector_context *context, const char *key, const 
                                     .text = arena_string(context->arena, text)});
 }
 
+/* Noise has heavy tails: the worst of n places is taken to be n^(1/4) times as far off as a usual
+ * one, and at most 16 times. The strength is the level of noise that would reach the pattern. */
+bool stands_out(struct detector_context *context, struct energy place, double rest)
+{
+    struct energy total = context->scan->profiles.total;
+    double places = fmin(total.count / place.count, total.bb / place.bb);
+    double strength = relative((total.dd - rest) * places, total.bb) / fmin(pow(places, 0.25), 16);
+    add_evidence(context, "strength", strength);
+    return strength >= 2 * relative(rest, total.bb);
+}
+
 struct value_reader open_baseline(struct detector_context *context)
 {
     return value_reader_open(&context->pair, 0, &context->error);

@@ -45,6 +45,10 @@ bool set_diagnosis(struct detector_context *context, enum diagnosis_kind kind, c
 void add_evidence(struct detector_context *context, const char *key, double number);
 void add_evidence_text(struct detector_context *context, const char *key, const char *text);
 
+/* Noise fits a factor or a place now and then, so each such pattern ends here. It covers `place`
+ * and leaves `rest` of the dd. If it does not stand out, a later detector replaces it. */
+bool stands_out(struct detector_context *context, struct energy place, double rest);
+
 /* `count` elements were lost. */
 bool conclude_all_zero(struct detector_context *context, uint64_t count);
 

@@ -44,6 +44,7 @@ static bool names_scale(struct detector_context *context)
     add_evidence(context, "factor", factor);
     add_evidence_text(context, "equals", meaning.equals);
     add_evidence(context, "residual", scatter);
+    add_evidence(context, "strength", bias);
     return true;
 }
 

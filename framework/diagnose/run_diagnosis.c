@@ -1,6 +1,5 @@
 #include "framework/diagnose/run_diagnosis.h"
 
-#include "framework/diagnose/diagnose.h"
 #include "framework/diagnose/factor.h"
 #include "framework/diagnose/proposal.h"
 #include "framework/diagnose/tally.h"
@@ -10,7 +9,7 @@
 #include <string.h>
 
 /* A factor below one tensor's noise needs this many tensors to agree on it. */
-enum { FEWEST_SHARING = 12, FEWEST_FOR_NOISE_TEST = 384 };
+enum { FEWEST_SHARING = 12, FEWEST_FOR_NOISE_TEST = 384, FEWEST_SHOWING_NOISE = 4 };
 
 bool has_kind(const struct tensor_result *result, enum diagnosis_kind kind)
 {
@@ -41,20 +40,17 @@ static double typical_size(struct run_diagnosis *run)
     return median_of(run->scratch, count);
 }
 
-static bool is_tiny(const struct run_diagnosis *run, const struct tensor_result *result,
-                    double typical)
-{
-    return rms_of(result, fmax(result->metrics->baseline_norm, result->metrics->difference_norm)) <=
-           tensor_noise(run->input, result).scatter * typical;
-}
-
-/* Some gradients are zero in exact arithmetic, so that two honest runs share nothing there. */
+/* Some gradients are zero in exact arithmetic. Two honest runs then share nothing, or only the few
+ * bits that the cancellation has left. */
 static bool holds_only_noise(const struct run_diagnosis *run, const struct tensor_result *result,
                              double typical)
 {
     const struct metrics *metrics = result->metrics;
-    return metrics && has_kind(result, DIAGNOSIS_UNEXPLAINED) && metrics->rel_norm >= 0.25 &&
-           is_tiny(run, result, typical);
+    bool is_short = has_kind(result, DIAGNOSIS_PRECISION);
+    return metrics && (is_short || has_kind(result, DIAGNOSIS_UNEXPLAINED)) &&
+           metrics->rel_norm > (is_short ? dtype_epsilon(PARITY_BF16) : 0.25) &&
+           rms_of(result, fmax(metrics->baseline_norm, metrics->difference_norm)) <=
+               tensor_noise(run->input, result).scatter * typical;
 }
 
 bool is_borderline(const struct run_diagnosis *run, const struct tensor_result *result)
@@ -94,15 +90,21 @@ static bool is_open(const struct tensor_result *result)
            (!diagnosis_is_bug(result->diagnosis.kind) || has_kind(result, DIAGNOSIS_SCALE));
 }
 
+/* The share of the norm that `factor` leaves. */
+static double rest_beside(const struct tensor_result *result, double factor)
+{
+    double own = result->metrics->scale, error = result->metrics->rel_norm;
+    return sqrt(fmax(error * error - (own - 1) * (own - 1), 0) + (own - factor) * (own - factor));
+}
+
 /* Whether `factor` leaves no more than noise, and is nearer to the tensor's own than 1 is. */
 static bool fits_factor(const struct run_diagnosis *run, const struct tensor_result *result,
                         double factor)
 {
-    double own = result->metrics->scale, error = result->metrics->rel_norm;
-    double rest =
-        sqrt(fmax(error * error - (own - 1) * (own - 1), 0) + (own - factor) * (own - factor));
-    return fabs(own - factor) < fabs(factor - 1) / 2 &&
-           rest <= fmax(tensor_noise(run->input, result).scatter * fabs(factor), 1e-7 * error);
+    return fabs(result->metrics->scale - factor) < fabs(factor - 1) / 2 &&
+           rest_beside(result, factor) <=
+               fmax(tensor_noise(run->input, result).scatter * fabs(factor),
+                    1e-7 * result->metrics->rel_norm);
 }
 
 /* One plainly scaled tensor may lie at the edge of those that fit its factor. */
@@ -123,8 +125,7 @@ static double common_factor(struct run_diagnosis *run)
     for (size_t i = 0; i < run->count; i++)
         if (has_kind(&run->tensors[i], DIAGNOSIS_SCALE))
             run->scratch[count++] = run->tensors[i].metrics->scale;
-    bool plain = count > 0;
-    double plain_factor = plain ? middle_of_fitting(run, median_of(run->scratch, count)) : 1;
+    double plain_factor = count ? middle_of_fitting(run, median_of(run->scratch, count)) : 1;
     count = 0;
     for (size_t i = 0; i < run->count; i++)
         if (is_open(&run->tensors[i]) && run->roles[i] != ROLE_IGNORED)
@@ -155,6 +156,8 @@ static void adopt_factor(struct run_diagnosis *run, double factor)
             shared.hint = factor_meaning(factor, doubt, &run->input->ranks, &test->arena).hint;
             figures_add(&shared.evidence, &test->arena,
                         (struct figure){.key = "factor", .number = factor});
+            figures_add(&shared.evidence, &test->arena,
+                        (struct figure){.key = "strength", .number = fabs(factor - 1)});
         }
         result->diagnosis = shared;
     }
@@ -211,83 +214,68 @@ static bool jumps_slightly(const struct run_diagnosis *run, const struct tensor_
     return tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16) || jump < 0.25;
 }
 
-static bool differs_beside_outliers(const struct tensor_result *result)
-{
-    const struct figure *count = figures_find(&result->diagnosis.evidence, "count");
-    return count && (double)result->metrics->differing > count->number;
-}
-
 /* A stray write hits one tensor. Elements of ordinary size that jump in several may have been
  * tipped over a threshold by rounding; and so may an index or a slight jump, if there is noise
  * around. */
 static void retract_tipped_outliers(struct run_diagnosis *run)
 {
-    size_t outliers = 0, differing = 0;
+    double outliers = 0, differing = 0;
     for (const struct tensor_result *result = run->tensors; result < run->tensors + run->count;
          result++) {
         outliers += is_ordinary_outlier(result);
-        differing += result->metrics && result->metrics->differing;
+        differing += result->metrics ? (double)result->metrics->differing : 0;
     }
-    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
-        if (is_ordinary_outlier(result) &&
-            (outliers > 1 || (dtype_epsilon(result->dtype) == 0 && differing > 1) ||
-             (jumps_slightly(run, result) && (differing > 1 || differs_beside_outliers(result)))))
-            retract(result, "Rounding can do this at a threshold: a sign, a ReLU, an argmax.");
-}
-
-/* Replicas that were never reduced also move what is computed from them, if only a little. */
-static void retract_drifted_replicas(struct run_diagnosis *run)
-{
-    bool unreduced = false;
-    for (size_t i = 0; i < run->count; i++)
-        unreduced |= has_kind(&run->tensors[i], DIAGNOSIS_UNREDUCED);
-    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
-        if (unreduced && has_kind(result, DIAGNOSIS_NONDETERMINISTIC))
-            retract(result, "It may follow from the tensors that were not reduced.");
-}
-
-/* What is left of a sum that is zero in exact arithmetic has very few bits. */
-static void retract_cancelled_bits(struct run_diagnosis *run, double typical)
-{
-    for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
-        if (result->metrics && has_kind(result, DIAGNOSIS_PRECISION) &&
-            is_tiny(run, result, typical) && result->metrics->rel_norm > dtype_epsilon(PARITY_BF16))
-            retract(result,
-                    "The tensor is tiny beside the others, so its terms may have cancelled.");
-}
-
-static bool is_local_pattern(const struct tensor_result *result)
-{
-    return result->metrics &&
-           (has_kind(result, DIAGNOSIS_OUTLIER) || has_kind(result, DIAGNOSIS_SHARD_EDGE) ||
-            has_kind(result, DIAGNOSIS_SHARD_SCALE));
-}
-
-/* Among many tensors that differ in no pattern, some place in one or two fits a pattern by chance.
- * Clipping by the norm also turns their difference into a smaller factor on all the others. A cause
- * comes first, or is far larger. */
-static void retract_chance_patterns(struct run_diagnosis *run)
-{
-    size_t unexplained = 0, patterns = 0;
-    for (size_t i = 0; i < run->count; i++) {
-        const struct tensor_result *result = &run->tensors[i];
-        patterns += is_local_pattern(result);
-        if (run->roles[i] != ROLE_MATCHING && result->metrics &&
-            has_kind(result, DIAGNOSIS_UNEXPLAINED) && isfinite(result->metrics->rel_norm))
-            run->scratch[unexplained++] = result->metrics->rel_norm;
-    }
-    double usual = median_of(run->scratch, unexplained);
-    const struct tensor_result *first = run->input->test->ordered ? count_kinds(run).first : NULL;
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count;
          result++) {
-        if (result == first)
-            continue;
-        if (is_local_pattern(result) && unexplained >= 8 * patterns &&
-            result->metrics->rel_norm <= 4 * usual)
-            retract(result, "It may be chance, since many other tensors differ about as much.");
-        if (has_kind(result, DIAGNOSIS_SCALE) && unexplained >= 8 &&
-            result->metrics->rel_norm <= usual)
-            retract(result, "It may follow from the many tensors that differ more.");
+        const struct figure *count = figures_find(&result->diagnosis.evidence, "count");
+        if (is_ordinary_outlier(result) && count && differing > count->number &&
+            (outliers > 1 || dtype_epsilon(result->dtype) == 0 || jumps_slightly(run, result)))
+            retract(result, "Rounding can do this at a threshold: a sign, a ReLU, an argmax.");
+    }
+}
+
+/* What a failing tensor without a pattern shows of the noise: all that its own factor leaves. Where
+ * that is more than rounding, it may take any shape, and counts twice. */
+static double noise_shown(const struct run_diagnosis *run, size_t i)
+{
+    const struct tensor_result *result = &run->tensors[i];
+    if (!is_open(result) || has_kind(result, DIAGNOSIS_SCALE) ||
+        (run->roles[i] == ROLE_IGNORED && !is_borderline(run, result)))
+        return 0;
+    double rest = rest_beside(result, result->metrics->scale);
+    return rest > tensor_noise(run->input, result).scatter ? 2 * rest : rest;
+}
+
+/* Half as much again as the worst of the first `count` tensors should show, by the law in
+ * stands_out. It is told from the worst eighth, so that a few other defects hide nothing. */
+static double reach_of_noise(struct run_diagnosis *run, size_t count)
+{
+    size_t worst = count / 8 > FEWEST_SHOWING_NOISE ? count / 8 : FEWEST_SHOWING_NOISE;
+    for (size_t i = 0; i < count; i++)
+        run->scratch[i] = noise_shown(run, i);
+    qsort(run->scratch, count, sizeof *run->scratch, compare_doubles);
+    return count < worst ? 0 : 1.5 * run->scratch[count - worst] * pow((double)worst, 0.25);
+}
+
+/* Tensors of one kind add up as independent trials do. The first to diverge may be the cause of all
+ * that follows, so only what comes before counts against it. Replicas that were never reduced also
+ * move those that are computed from them. */
+static void retract_insignificant(struct run_diagnosis *run, double typical)
+{
+    assign_roles(run, typical);
+    double reach = reach_of_noise(run, run->count), alike[DIAGNOSIS_KIND_COUNT] = {0};
+    for (size_t i = 0; i < run->count; i++)
+        alike[run->tensors[i].diagnosis.kind]++;
+    const struct tensor_result *first = run->input->test->ordered ? count_kinds(run).first : NULL;
+    for (size_t i = 0; i < run->count; i++) {
+        struct tensor_result *result = &run->tensors[i];
+        enum diagnosis_kind kind = result->diagnosis.kind;
+        const struct figure *strength = figures_find(&result->diagnosis.evidence, "strength");
+        double least = (result == first ? reach_of_noise(run, i) : reach) / sqrt(alike[kind]);
+        if (diagnosis_is_bug(kind) &&
+            (run->roles[i] == ROLE_IGNORED || (strength && strength->number < least) ||
+             (kind == DIAGNOSIS_NONDETERMINISTIC && alike[DIAGNOSIS_UNREDUCED] > 0)))
+            retract(result, "It may be chance, or follow from other differences in the run.");
     }
 }
 
@@ -297,12 +285,10 @@ void revise_diagnoses(struct run_diagnosis *run)
     assign_roles(run, typical);
     retract_stray_tf32(run);
     retract_tipped_outliers(run);
-    retract_drifted_replicas(run);
-    retract_cancelled_bits(run, typical);
-    retract_chance_patterns(run);
-    double factor = common_factor(run);
-    if (factor != 1)
-        adopt_factor(run, factor);
+    retract_insignificant(run, typical);
+    /* A chance factor must not be lent to others, and one that many share may be chance too. */
+    adopt_factor(run, common_factor(run));
+    retract_insignificant(run, typical);
     assign_roles(run, typical);
     for (size_t i = 0; i < run->count; i++) {
         struct tensor_result *result = &run->tensors[i];

@@ -76,7 +76,7 @@ static bool detect_along(struct detector_context *context, const struct profile 
                   describe_rest(context, rest));
     add_evidence(context, "rms", size);
     place_note_dimension(context, profile);
-    return true;
+    return stands_out(context, total, rest);
 }
 
 bool detect_offset(struct detector_context *context)

@@ -67,9 +67,10 @@ bool detect_outlier(struct detector_context *context)
 {
     const struct pair_scan *scan = context->scan;
     size_t count = count_spikes(context);
+    double rest = dd_without_spikes(context, count);
     if (count == 0 || scan->elements < FEWEST_ELEMENTS * count || count > MOST_OUTLIERS ||
         may_have_tipped_over(context) ||
-        relative(dd_without_spikes(context, count), scan->profiles.total.bb) >
+        relative(rest, scan->profiles.total.bb) >
             fmax(context->noise.scatter, fmin(0.15, scan->spikes[count - 1].value / 1000)))
         return false;
     const struct extreme *worst = &scan->spikes[0];
@@ -84,12 +85,13 @@ bool detect_outlier(struct detector_context *context)
         count == 1 ? "One element stands out:"
                    : arena_format(context->arena, "%zu elements stand out; the worst:", count),
         place_element(context, worst->index), digits, worst->candidate, digits, worst->baseline,
-        describe_bit(context, bit), describe_rest(context, dd_without_spikes(context, count)));
+        describe_bit(context, bit), describe_rest(context, rest));
     add_evidence(context, "count", (double)count);
     add_evidence(context, "index", (double)worst->index);
     add_evidence_text(context, "size",
                       is_in_range(context) ? "ordinary" : "beyond the baseline's range");
     if (bit != NO_BIT)
         add_evidence(context, "bit", bit);
-    return true;
+    struct energy place = {.bb = scan_energy_at(scan, worst).bb, .count = (double)count};
+    return stands_out(context, place, rest);
 }

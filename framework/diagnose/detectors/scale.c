@@ -59,7 +59,7 @@ bool detect_scale(struct detector_context *context)
     add_evidence(context, "factor", factor);
     add_evidence_text(context, "equals", meaning.equals);
     add_evidence(context, "residual", scatter);
-    return true;
+    return stands_out(context, total, energy_residual(total));
 }
 
 /* One huge element would decide the factor alone. */
@@ -94,7 +94,7 @@ static bool is_scaled(const struct detector_context *context, const struct profi
            clarity_of(energy) >= (energy.count >= 256 && !narrow ? 3 : 5) && energy.cc > 0 &&
            !rests_on_one(context, profile, segment) &&
            scatter_of(energy) <=
-               fmax(context->noise.scatter, fmin(0.15, fabs(energy_bias(energy)) / 10));
+               fmax(context->noise.scatter, fmin(0.15, fabs(energy_bias(energy)) / 20));
 }
 
 static bool lie_on_shards(const struct detector_context *context, const struct profile *profile,
@@ -116,10 +116,13 @@ static const char *place_of(const struct detector_context *context, const struct
 
 static bool conclude_shard_scale(struct detector_context *context, const struct profile *profile,
                                  const struct segment *const *scaled, size_t count,
-                                 const char *rest)
+                                 bool is_complete, double rest)
 {
     enum { MOST_SHOWN = 3 };
     struct text text = {0};
+    struct energy place = {0};
+    for (size_t i = 0; i < count; i++)
+        energy_add(&place, scaled[i]->energy);
     for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
         double factor = 1 + energy_bias(scaled[i]->energy);
         text_format(&text, "%s%#.*g × %sin %s", i ? ", " : "", factor_digits(factor), factor,
@@ -134,21 +137,20 @@ static bool conclude_shard_scale(struct detector_context *context, const struct 
                            "Likely: parts that are scaled by their own count or norm, or one that "
                            "is added twice."),
                   "The candidate is %s%s%s.", text_move_to_arena(&text, context->arena),
-                  rest ? "; " : "", rest ? rest : "");
+                  is_complete ? "" : "; ", is_complete ? "" : describe_rest(context, rest));
     add_evidence(context, "factor", 1 + energy_bias(scaled[0]->energy));
     add_evidence_text(context, "equals", meaning_of(context, scaled[0]->energy).equals);
     add_evidence_text(context, "where", place_of(context, profile, scaled[0]));
     place_note_dimension(context, profile);
-    return true;
+    return stands_out(context, place, rest);
 }
 
-/* The dd that is left once the scaled segments are fitted; infinite if that is no explanation.
- * Where the rest is about as far off, the segments only happen to be off in one direction. */
+/* The dd that is left once the scaled segments are fitted; infinite if that is no explanation. */
 static double fit_segments(const struct detector_context *context, const struct profile *profile,
                            const struct segments *segments, const struct segment **scaled,
                            size_t *count)
 {
-    double rest = 0, furthest = 0;
+    double rest = 0;
     *count = 0;
     for (const struct segment *segment = segments->items;
          segment < segments->items + segments->count; segment++) {
@@ -156,16 +158,13 @@ static double fit_segments(const struct detector_context *context, const struct 
         bool lost =
             segment->energy.cc == 0 && segment->energy.bb > 0 && segment->energy.count >= 16;
         bool fitted = !straddles && (lost || is_scaled(context, profile, segment));
-        if (fitted) {
+        if (fitted)
             scaled[(*count)++] = segment;
-            furthest = fmax(furthest, fabs(energy_bias(segment->energy)));
-        }
         rest += fitted ? energy_residual(segment->energy) : segment->energy.dd;
     }
     bool plausible =
         segments->count >= 2 && (segments->count <= 5 || lie_on_shards(context, profile, segments));
-    bool stands_out = furthest >= 3 * relative(rest, context->scan->profiles.total.bb);
-    return plausible && stands_out && rest_is_quiet(context, rest) ? rest : INFINITY;
+    return plausible && rest_is_quiet(context, rest) ? rest : INFINITY;
 }
 
 bool detect_shard_scale(struct detector_context *context)
@@ -186,8 +185,7 @@ bool detect_shard_scale(struct detector_context *context)
             least_rest = rest / 2;
             bool is_complete = count == segments.count &&
                                relative(rest, total.bb) <= fmax(context->noise.scatter, 1e-7);
-            found = conclude_shard_scale(context, profile, scaled, count,
-                                         is_complete ? NULL : describe_rest(context, rest));
+            found = conclude_shard_scale(context, profile, scaled, count, is_complete, rest);
         }
     }
     return found;

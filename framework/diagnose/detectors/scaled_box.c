@@ -59,5 +59,5 @@ bool detect_scaled_box(struct detector_context *context)
                   where, describe_rest(context, sums.outside.dd));
     add_evidence(context, "factor", factor);
     add_evidence_text(context, "where", where);
-    return true;
+    return stands_out(context, sums.inside, residual + sums.outside.dd);
 }

@@ -41,7 +41,7 @@ static bool are_stray_elements(const struct detector_context *context,
 }
 
 static bool conclude_edges(struct detector_context *context, const struct profile *profile,
-                           const struct edges *edges, double rest)
+                           const struct edges *edges, size_t hot, double rest)
 {
     set_diagnosis(context, DIAGNOSIS_SHARD_EDGE, edges_hint(context),
                   "The difference lies in the %s of %zu %s; %s.",
@@ -51,7 +51,8 @@ static bool conclude_edges(struct detector_context *context, const struct profil
     add_evidence(context, "shards", (double)edges->split.shards);
     add_evidence(context, "width", fmax((double)edges->before, (double)edges->after));
     place_note_dimension(context, profile);
-    return true;
+    return stands_out(context, (struct energy){.count = profile->bins[0].count * (double)hot},
+                      rest);
 }
 
 bool detect_shard_edge(struct detector_context *context)
@@ -65,7 +66,7 @@ bool detect_shard_edge(struct detector_context *context)
         if (find_hot(context, profile, &hot, &rest) && rest_is_quiet(context, rest) &&
             !are_stray_elements(context, profile, &hot, rest) &&
             edges_find(context, profile, &hot, &edges))
-            return conclude_edges(context, profile, &edges, rest);
+            return conclude_edges(context, profile, &edges, hot.count, rest);
     }
     return false;
 }

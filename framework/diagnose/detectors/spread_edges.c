@@ -83,5 +83,5 @@ bool detect_spread_edges(struct detector_context *context)
                   text_move_to_arena(&places, context->arena));
     add_evidence(context, "shards", (double)shards);
     place_note_dimension(context, first);
-    return true;
+    return stands_out(context, profiles->total, 0);
 }

@@ -109,7 +109,7 @@ static bool conclude_tile_edges(struct detector_context *context, const struct t
                   recorded ? "" : " that the data suggest",
                   text_move_to_arena(&places, context->arena), describe_rest(context, rest));
     add_evidence_text(context, "tiles", tiles);
-    return true;
+    return stands_out(context, context->scan->profiles.total, rest);
 }
 
 static bool confirm(struct detector_context *context, struct tiling *tiling)

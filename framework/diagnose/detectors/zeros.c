@@ -148,8 +148,7 @@ bool detect_zeroed(struct detector_context *context)
         }
     }
     double rest = fmax(total.dd - energy, 0);
-    if (energy == 0 || scan->baseline.lost.run_energy > energy / 4 ||
-        !rest_is_quiet(context, rest) || relative(energy, 8 * rest / total.count) < 3)
+    if (energy == 0 || scan->baseline.lost.run_energy > energy / 4 || !rest_is_quiet(context, rest))
         return false;
     conclude_zeroed(
         context, best ? place_bins(context, best, is_lost) : describe_runs(context), lost->count,
@@ -158,5 +157,5 @@ bool detect_zeroed(struct detector_context *context)
                  "Likely: a part, or the remainder of an uneven split, that was never written."));
     if (best)
         place_note_dimension(context, best);
-    return true;
+    return stands_out(context, (struct energy){.bb = energy, .count = (double)lost->count}, rest);
 }
