@@ -197,21 +197,20 @@ static void retract(struct tensor_result *result, const char *hint)
 static bool is_ordinary_outlier(const struct tensor_result *result)
 {
     const struct figure *size = figures_find(&result->diagnosis.evidence, "size");
-    return size && size->text && strcmp(size->text, "ordinary") == 0;
+    return result->metrics && size && size->text && strcmp(size->text, "ordinary") == 0;
 }
 
-/* As a weight does when the sign of its update changes. In a narrow dtype, one sum that cancels can
- * be off by as much as its own size. One step of a bf16 term looks like a flipped bit. */
+/* As a weight does when the sign of its update changes. One step of a bf16 term looks like a
+ * flipped bit. In a narrow dtype a sum that cancels can be off severalfold, and fit a flip by
+ * chance. */
 static bool jumps_slightly(const struct run_diagnosis *run, const struct tensor_result *result)
 {
-    const struct metrics *metrics = result->metrics;
-    if (!metrics)
-        return false;
-    double jump = metrics->max_abs.value /
-                  fmax(fabs(metrics->max_abs.baseline), rms_of(result, metrics->baseline_norm));
-    if (figures_find(&result->diagnosis.evidence, "bit"))
-        return jump <= dtype_epsilon(PARITY_BF16);
-    return tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16) || jump < 0.25;
+    struct extreme at = result->metrics->max_abs;
+    bool is_flip = figures_find(&result->diagnosis.evidence, "bit");
+    if (tensor_noise(run->input, result).epsilon >= dtype_epsilon(PARITY_F16))
+        return !is_flip || fabs(log(at.candidate / at.baseline)) < log(3);
+    double size = fmax(fabs(at.baseline), rms_of(result, result->metrics->baseline_norm));
+    return at.value <= (is_flip ? dtype_epsilon(PARITY_BF16) : 0.25) * size;
 }
 
 /* A stray write hits one tensor. Elements of ordinary size that jump in several may have been

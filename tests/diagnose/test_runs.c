@@ -1,7 +1,7 @@
 /* Cases that need particular values, several tensors or several tests. */
 #include "framework/diagnose/diagnose.h"
 #include "framework/results/picture.h"
-#include "framework/tensor/dtype.h"
+#include "framework/tensor/element.h"
 #include "tests/diagnose/made_up.h"
 
 #include <criterion/criterion.h>
@@ -173,6 +173,30 @@ Test(runs, a_jump_in_narrow_noise_that_only_resembles_a_flip_is_no_outlier)
     c[100] = 5.35;
     add_as_f32("gradient");
     expect("unexplained", "at a threshold");
+}
+
+static void add_in_bf16_noise(double baseline, double candidate)
+{
+    uint16_t sides[2][COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        element_store(sides[0], PARITY_BF16, i, i == 100 ? baseline : b[i]);
+        element_store(sides[1], PARITY_BF16, i,
+                      i == 100 ? candidate : b[i] + 0.005 * sin((double)i));
+    }
+    for (size_t side = 0; side < 2; side++)
+        add_side(side, "gradient", PARITY_BF16, (struct shape){1, {COUNT}}, sides[side]);
+}
+
+Test(runs, a_flip_in_the_fraction_may_be_chance_in_narrow_noise)
+{
+    add_in_bf16_noise(1.25, 1.75);
+    expect("unexplained", "as if bit 6");
+}
+
+Test(runs, a_flip_of_the_sign_is_not)
+{
+    add_in_bf16_noise(1.25, -1.25);
+    expect("outlier", "as if bit 15");
 }
 
 Test(runs, the_rounded_factor_of_one_attention_head_is_no_shard)
