@@ -9,7 +9,17 @@
 #include <string.h>
 
 enum { MOST = 4200 };
-enum style { NOISE, NEIGHBOURS, DOUBLED, ZEROED, AT_THE_TOLERANCE, SPECIALS, ANY_BITS, STYLES };
+enum style {
+    NOISE,
+    NEIGHBOURS,
+    DOUBLED,
+    ZEROED,
+    AT_THE_TOLERANCE,
+    SPECIALS,
+    ANY_BITS,
+    NEGATED,
+    STYLES
+};
 
 struct sample {
     struct buffers buffers;
@@ -51,6 +61,8 @@ static double candidate_for(double b, enum style style, const struct allowance *
         return b + b * seeded_normal(random) / 128;
     case DOUBLED:
         return 2 * b;
+    case NEGATED:
+        return seeded_below(random, 500) ? 3 * b : -b;
     case ZEROED:
         return seeded_below(random, 2000) ? 0 : -b * 0x1p-30;
     case AT_THE_TOLERANCE:
@@ -150,7 +162,7 @@ Test(measure, floats_agree_with_the_oracle_on_every_isa)
 {
     uint64_t stream = 0;
     for (parity_dtype dtype = PARITY_F64; dtype <= PARITY_F8_E5M2; dtype++)
-        for (int round = 0; round < (dtype <= PARITY_BF16 ? 160 : 21); round++)
+        for (int round = 0; round < (dtype <= PARITY_BF16 ? 184 : 24); round++)
             check(dtype, dtype, round % STYLES, stream++);
 }
 

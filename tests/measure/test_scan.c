@@ -259,3 +259,29 @@ Test(scan, snippets_are_found_across_every_seam)
     for (size_t s = 0; s < snippets.count; s++)
         cr_expect(snippets.items[s].found && snippets.items[s].source == places[s], "%zu", s);
 }
+
+/* The largest two are nowhere. The others lie across blocks, with their anchors on either side. */
+Test(scan, a_search_by_peaks_finds_what_is_there_unless_that_is_too_little)
+{
+    static struct heat_map map;
+    const uint64_t places[] = {1020, 5115, SEAM - 3, 9000, 20000}, anchors[] = {1, 7, 4, 0, 0};
+    struct snippets wanted = {.count = COUNT_OF(places)};
+    for (size_t s = 0; s < wanted.count; s++) {
+        wanted.items[s] = (struct snippet){.index = 77, .nearest = 1e-4};
+        for (size_t i = 0; i < SNIPPET; i++)
+            wanted.items[s].values[i] = b[places[s] + i];
+        wanted.items[s].values[anchors[s]] = -2.0 - (double)s;
+        b[places[s] + anchors[s]] = s < 3 ? -2.0F - (float)s : 1;
+    }
+    struct pair_scan *scan = take_scan(&map);
+    wanted.scan = scan;
+    for (wanted.needed = 0; wanted.needed <= 4; wanted.needed++) {
+        struct snippets got = wanted;
+        cr_assert(cpu_search(&(struct operands){items, .count = 1}, 1, &got, NULL));
+        for (size_t s = 0; s < got.count; s++)
+            cr_expect(s < 3 && wanted.needed <= 3 ? got.items[s].source == places[s]
+                                                  : !got.items[s].found,
+                      "%zu, of %zu needed", s, wanted.needed);
+    }
+    scan_free(scan);
+}

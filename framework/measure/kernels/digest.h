@@ -120,17 +120,6 @@ SPECIALISED void sign_group(parity_dtype dtype, const char *from, uint32_t lanes
 #endif
 }
 
-/* `is_exact` if the square is, so that fusing changes no bit. */
-SPECIALISED doubles add_square(doubles sum, doubles x, bool is_exact)
-{
-#if VECTOR_BYTES >= 32
-    if (is_exact)
-        return multiply_add(x, x, sum);
-#endif
-    (void)is_exact;
-    return sum + x * x;
-}
-
 /* Whole groups, from `place` on. Signing them all first is faster than one loop for both. */
 SPECIALISED double sketch_groups(parity_dtype dtype, const char *values, uint32_t place,
                                  uint32_t count, struct digest_stretch stretch, double *rows,
@@ -155,8 +144,8 @@ SPECIALISED double sketch_groups(parity_dtype dtype, const char *values, uint32_
         for (size_t i = 0; i < PLACES; i += WIDTH) {
             doubles x = load_doubles(group + i * term_size, signed_dtype(dtype));
             doubles *sum = &squares[i / LANES % 2][i % LANES / WIDTH];
-            *sum =
-                dtype == PARITY_F64 ? add_square(*sum, x * unit, false) : add_square(*sum, x, true);
+            doubles scaled = dtype == PARITY_F64 ? x * unit : x;
+            *sum = plus_product(*sum, scaled, scaled, dtype != PARITY_F64);
             store_f64(first + i, load_f64(first + i) + x);
             store_f64(second + i, load_f64(second + i) + x);
         }

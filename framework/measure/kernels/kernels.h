@@ -36,6 +36,7 @@ struct prefilter_limits {
     float atol, rtol;
 
     /* The extremes so far; a positive NaN where none can follow. */
+    uint32_t most_steps;
     float ratio;
     float excess_atol, excess_rtol; /* the tolerance, times the greatest excess */
 
@@ -46,7 +47,8 @@ struct prefilter_limits {
 
 /* As with the moments, nothing else counts unless moments.difference is finite. */
 struct prefiltered {
-    /* There is no candidate_max, and a difference_max that is no new extreme may be rounded. */
+    /* There is no candidate_max. Unless they are new extremes, difference_max may be rounded and
+     * most_steps too high. */
     struct pair_sums moments;
     uint32_t differing, most_steps, outside;
     bool outside_in_doubt; /* a pair is too near the tolerance for a float to tell */
@@ -100,8 +102,9 @@ struct observations {
     size_t listed;
 
     double b_sum, b_fourth, d_sum;
-    double shifted;            /* the sum of (c[i] - b[i - shift])^2 */
-    double least[2], farthest; /* abs(b) and abs(c); abs(d) */
+    double shifted;           /* the sum of (c[i] - b[i - shift])^2 */
+    double least[2];          /* abs(b) and abs(c) */
+    double largest, farthest; /* abs(b) and abs(d) */
 };
 
 struct statistics_kernels {
@@ -135,10 +138,8 @@ struct statistics_kernels {
     struct products (*observe)(struct observations *noted, size_t first, size_t count, double *each,
                                size_t pitch);
     /* Lists the places of the magnitudes from `least` up, and returns their number. */
-    size_t (*find_large)(const char *values, parity_dtype dtype, size_t padded_count, double least,
-                         uint16_t *large);
-    /* At least 0. */
-    double (*greatest_value)(const double *values, size_t count);
+    size_t (*find_large)(const double *values, size_t padded_count, double least, uint16_t *large);
+    double (*greatest_distance)(const char *b, const char *c, parity_dtype dtype, size_t count);
 
     /* Sets the baseline and the differences, and adds d * d to the columns and to row[subject]. The
      * last subject's array, which holds any initial values, becomes the steps. */

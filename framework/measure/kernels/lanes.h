@@ -28,6 +28,17 @@ SPECIALISED doubles add_by_multiplier(doubles a, doubles b)
 #endif
 }
 
+/* `is_exact` if the product is, so that fusing changes no bit. */
+SPECIALISED doubles plus_product(doubles sum, doubles x, doubles y, bool is_exact)
+{
+#ifndef ONE_LANE
+    if (is_exact)
+        return multiply_add(x, y, sum);
+#endif
+    (void)is_exact;
+    return sum + x * y;
+}
+
 SPECIALISED double total(const doubles sums[VECTORS])
 {
     double lane[LANES];

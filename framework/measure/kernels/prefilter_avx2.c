@@ -87,7 +87,8 @@ SPECIALISED void check_lanes(struct checks *checks, __m256 b, __m256 c,
     checks->nearest_outside = _mm256_min_epu32(checks->nearest_outside, over);
 }
 
-/* Unless its most_steps is below NEAR_STEPS, that is wrong, and its difference_max is rounded. */
+/* Its most_steps holds only for pairs of one sign. From NEAR_STEPS on, difference_max is rounded.
+ */
 SPECIALISED struct prefiltered check(struct floats block, struct prefilter_limits limits,
                                      bool counting)
 {
@@ -158,8 +159,18 @@ SPECIALISED void add_sums(struct floats block, bool near, const struct prefilter
     }
 }
 
-SPECIALISED uint32_t most_steps_apart(struct floats block)
+/* Two bounds by the greatest distance spare most blocks the loop. No pair is more steps apart than
+ * one that has zero in its middle. And neither value of a pair with two signs is above the
+ * distance, so that their bits are at least 2^31 less its bits apart. */
+SPECIALISED uint32_t most_steps_apart(struct floats block, const struct prefiltered *checked,
+                                      uint32_t known)
 {
+    uint32_t reach = (uint32_t)_mm256_cvtsi256_si32(
+        lane_bits(_mm256_set1_ps((float)checked->moments.difference_max)));
+    if (checked->most_steps + reach < UINT32_C(1) << 31)
+        return checked->most_steps;
+    if (reach >= 2 * NEAR_STEPS && 2 * (reach + 1 - NEAR_STEPS) <= known)
+        return known;
     __m256i most = _mm256_setzero_si256();
 #pragma GCC unroll 4
     for (size_t at = 0; at < BLOCK; at += LANES) {
@@ -185,7 +196,7 @@ SPECIALISED struct prefiltered prefilter_floats(struct floats block, struct pref
     else
         add_sums(block, false, NULL, &seen);
     if (!near && block.stored_size == sizeof(float))
-        seen.most_steps = most_steps_apart(block);
+        seen.most_steps = most_steps_apart(block, &seen, limits.most_steps);
     return seen;
 }
 

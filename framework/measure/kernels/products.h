@@ -7,10 +7,10 @@
 
 struct observed_lanes {
     doubles b_sum[VECTORS], b_fourth[VECTORS], d_sum[VECTORS], shifted[VECTORS];
-    doubles least_b, least_c, farthest;
+    doubles least_b, least_c, largest, farthest;
 };
 
-/* Flags the spikes. */
+/* Flags the spikes, in the sign bits alone. */
 SPECIALISED flags observe_vector(struct observed_lanes *lanes, size_t v, doubles b, doubles c,
                                  doubles b_before, double height, double floor)
 {
@@ -22,14 +22,17 @@ SPECIALISED flags observe_vector(struct observed_lanes *lanes, size_t v, doubles
     lanes->least_b = smaller(lanes->least_b, absolute(b));
     lanes->least_c = smaller(lanes->least_c, absolute(c));
     lanes->farthest = larger(lanes->farthest, absolute(d));
-    return (flags)(absolute(d) > height * larger(absolute(b), broadcast(floor)));
+    lanes->largest = larger(lanes->largest, absolute(b));
+    return (flags)(height * larger(absolute(b), broadcast(floor))) - (flags)absolute(d);
 }
 
-static inline void observe_extremes(struct observations *noted, double b, double c, double d)
+static inline void observe_extremes(struct observations *noted, double least_b, double least_c,
+                                    double largest, double farthest)
 {
-    noted->least[0] = b < noted->least[0] ? b : noted->least[0];
-    noted->least[1] = c < noted->least[1] ? c : noted->least[1];
-    noted->farthest = d > noted->farthest ? d : noted->farthest;
+    noted->least[0] = least_b < noted->least[0] ? least_b : noted->least[0];
+    noted->least[1] = least_c < noted->least[1] ? least_c : noted->least[1];
+    noted->largest = largest > noted->largest ? largest : noted->largest;
+    noted->farthest = farthest > noted->farthest ? farthest : noted->farthest;
 }
 
 SPECIALISED void observe_pair(struct observations *noted, size_t i, double b, double c,
@@ -40,20 +43,23 @@ SPECIALISED void observe_pair(struct observations *noted, size_t i, double b, do
     noted->d_sum += d;
     noted->b_fourth += b * b * (b * b);
     noted->shifted += (c - b_before) * (c - b_before);
-    observe_extremes(noted, size, fabs(c), fabs(d));
+    observe_extremes(noted, size, fabs(c), size, fabs(d));
     if (fabs(d) > noted->height * (size > noted->floor ? size : noted->floor))
         noted->spikes[noted->listed++] = (uint16_t)i;
 }
 
 SPECIALISED void add_vector_products(doubles sums[PRODUCTS][VECTORS], size_t v, doubles b,
-                                     doubles c, double *each, size_t pitch, size_t i)
+                                     doubles c, bool is_narrow, double *each, size_t pitch,
+                                     size_t i)
 {
-    doubles d = c - b, terms[] = {b * b, d * b, d * d, c * c};
+    doubles d = c - b, x[] = {b, d, d, c}, y[] = {b, b, d, c};
 #pragma GCC unroll 4
     for (size_t k = 0; k < PRODUCTS; k++) {
-        sums[k][v] += terms[k];
+        bool is_exact = is_narrow && k == 3; /* b * b is too, but it is at hand */
+        sums[k][v] = plus_product(sums[k][v], x[k], y[k], is_exact);
         if (each)
-            store_f64(each + k * pitch + i, load_f64(each + k * pitch + i) + terms[k]);
+            store_f64(each + k * pitch + i,
+                      plus_product(load_f64(each + k * pitch + i), x[k], y[k], is_exact));
     }
 }
 
@@ -93,7 +99,7 @@ SPECIALISED struct products observe_groups(parity_dtype dtype, struct observatio
                     y = load_doubles(from_c + i * size, dtype);
             has_spike |= is_spike[v] = observe_vector(
                 &lanes, v, x, y, load_doubles(before + i * size, dtype), height, floor);
-            add_vector_products(sums, v, x, y, each, pitch, i);
+            add_vector_products(sums, v, x, y, dtype != PARITY_F64, each, pitch, i);
         }
         if (__builtin_expect(any(has_spike), false))
             noted->listed += list_flagged(is_spike, first + at, noted->spikes + noted->listed);
@@ -103,7 +109,7 @@ SPECIALISED struct products observe_groups(parity_dtype dtype, struct observatio
     noted->d_sum += total(lanes.d_sum);
     noted->shifted += total(lanes.shifted);
     observe_extremes(noted, smallest(lanes.least_b), smallest(lanes.least_c),
-                     greatest(lanes.farthest));
+                     greatest(lanes.largest), greatest(lanes.farthest));
     return products_total(sums);
 }
 
@@ -137,7 +143,7 @@ static struct products add_products(const double *b, const double *c, size_t cou
     size_t i = 0;
     while (i + LANES <= count)
         EACH_VECTOR (v) {
-            add_vector_products(lanes, v, load_f64(b + i), load_f64(c + i), each, pitch, i);
+            add_vector_products(lanes, v, load_f64(b + i), load_f64(c + i), false, each, pitch, i);
             i += WIDTH;
         }
     struct products sums = i ? products_total(lanes) : (struct products){0};

@@ -39,41 +39,42 @@ static double distance_without_zeros(const double *b, const double *c, size_t co
     return total(sums);
 }
 
-SPECIALISED size_t find_large_as(parity_dtype dtype, const char *values, size_t count, double least,
-                                 uint16_t *large)
+static size_t find_large(const double *values, size_t count, double least, uint16_t *large)
 {
-    size_t found = 0, size = float_size(dtype);
+    size_t found = 0;
     for (size_t at = 0; at < count; at += LANES) {
-        __builtin_prefetch(values + (at + BLOCK) * size, 0, 2);
         flags is_large[VECTORS], has_large = {0};
         EACH_VECTOR (v)
             has_large |= is_large[v] =
-                (flags)(absolute(load_doubles(values + (at + v * WIDTH) * size, dtype)) >= least);
+                (flags)(absolute(load_f64(values + at + v * WIDTH)) >= least);
         if (__builtin_expect(any(has_large), false))
             found += list_flagged(is_large, at, large + found);
     }
     return found;
 }
 
-static size_t find_large(const char *values, parity_dtype dtype, size_t count, double least,
-                         uint16_t *large)
-{
-    return FOR_DTYPE(find_large_as, dtype, values, count, least, large);
-}
-
-static double greatest_value(const double *values, size_t count)
+SPECIALISED double greatest_distance_as(parity_dtype dtype, const char *b, const char *c,
+                                        size_t count)
 {
     doubles most[VECTORS] = {0};
-    size_t at = 0;
-    for (; at + LANES <= count; at += LANES)
-        EACH_VECTOR (v)
-            most[v] = larger(load_f64(values + at + v * WIDTH), most[v]);
+    size_t at = 0, size = float_size(dtype);
+    while (at + LANES * size <= count * size)
+        EACH_VECTOR (v) {
+            doubles d = load_doubles(c + at, dtype) - load_doubles(b + at, dtype);
+            most[v] = larger(absolute(d), most[v]);
+            at += WIDTH * size;
+        }
     EACH_VECTOR (v)
         most[0] = larger(most[v], most[0]);
     double value = greatest(most[0]);
-    for (; at < count; at++)
-        value = values[at] > value ? values[at] : value;
+    for (; at < count * size; at += size)
+        value = fmax(fabs(load_one(c + at, dtype) - load_one(b + at, dtype)), value);
     return value;
+}
+
+static double greatest_distance(const char *b, const char *c, parity_dtype dtype, size_t count)
+{
+    return FOR_DTYPE(greatest_distance_as, dtype, b, c, count);
 }
 
 #endif

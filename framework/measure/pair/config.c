@@ -65,6 +65,7 @@ struct prefilter_limits prefilter_limits_for(const struct pass_config *config,
     struct prefilter_limits limits = {.counting = seen->mismatched && !config->by_ulp,
                                       .atol = float_below(atol),
                                       .rtol = float_below(rtol),
+                                      .most_steps = (uint32_t)seen->max_ulp,
                                       .ratio = NAN,
                                       .excess_atol = NAN,
                                       .tolerance = config->tolerance,
@@ -72,9 +73,9 @@ struct prefilter_limits prefilter_limits_for(const struct pass_config *config,
                                       .exact_ratio = ratio < INFINITY ? ratio : NAN,
                                       .exact_excess =
                                           excess < INFINITY && atol < INFINITY ? excess : NAN};
-    /* A difference below half of b is exact, so a tie with such a ratio needs no second look. */
+    /* Only the difference is rounded here, and one below half of b is exact. */
     if (ratio < INFINITY)
-        limits.ratio = float_below(ratio < 0.5 ? ratio : ratio * PREFILTER_MARGIN);
+        limits.ratio = float_below(ratio < 0.5 ? ratio : ratio * (1 - 0x1p-24));
     /* Without rtol, a new excess is a new greatest difference, which the prefilter finds exactly.
      */
     if (excess < INFINITY && atol < INFINITY && rtol > 0) {

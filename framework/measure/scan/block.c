@@ -1,7 +1,8 @@
+#define ONE_LANE
 #include "framework/measure/scan/block.h"
 
 #include "framework/measure/scan/energy.h"
-#include "framework/tensor/element.h"
+#include "framework/tensor/simd/simd.h"
 
 #include <string.h>
 
@@ -16,9 +17,11 @@ const double *block_distances(struct block *block)
     return block->distances;
 }
 
-double block_farthest(struct block *block, size_t at, size_t count)
+double block_farthest(const struct block *block, size_t at, size_t count)
 {
-    return statistics_kernels()->greatest_value(block_distances(block) + at, count);
+    size_t skipped = at * float_size(block->dtype);
+    return statistics_kernels()->greatest_distance(block->from[0] + skipped,
+                                                   block->from[1] + skipped, block->dtype, count);
 }
 
 static void scale(struct block *block, double unit)
@@ -44,8 +47,9 @@ static void place(struct block *block, const struct stretch *stretch, size_t at,
     block->padded = (block->count + LANES - 1) / LANES * LANES;
     block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
     block->is_filled = block->has_distances = false;
-    block->values[0] = block->room[0] + LANES;
-    block->values[1] = block->room[1] + LANES;
+    block->dtype = PARITY_F64;
+    for (size_t side = 0; side < 2; side++)
+        block->from[side] = (const char *)(block->values[side] = block->room[side] + LANES);
     block->b = block->room[unit != 1 ? 2 : 0] + LANES;
     block->c = block->room[unit != 1 ? 3 : 1] + LANES;
 }
@@ -71,9 +75,7 @@ void block_load(struct block *block, const struct stretch *stretch, size_t at, d
 
 double block_value(const struct block *block, size_t side, size_t i)
 {
-    parity_dtype dtype = block->stretch->operands->items[side].tensor->dtype;
-    return block->is_filled ? block->values[side][i]
-                            : element_load(block->stretch->stored[side], dtype, block->at + i);
+    return load_one(block->from[side] + i * float_size(block->dtype), block->dtype);
 }
 
 double block_scaled(const struct block *block, size_t side, size_t i)
@@ -88,14 +90,16 @@ struct observations block_open(struct block *block, const struct stretch *stretc
     bool is_read_as_stored = at && unit == 1 && kernels_read(dtype) &&
                              dtype == stretch->operands->items[1].tensor->dtype;
     place(block, stretch, at, unit);
-    struct observations noted = {.dtype = is_read_as_stored ? dtype : PARITY_F64,
-                                 .shift = block->parts,
+    struct observations noted = {{(const char *)block->b, (const char *)block->c},
+                                 PARITY_F64,
+                                 block->parts,
                                  .least = {INFINITY, INFINITY}};
-    for (size_t side = 0; side < 2; side++)
-        noted.from[side] = is_read_as_stored ? stretch->stored[side] + at * float_size(dtype)
-                                             : (const char *)(side ? block->c : block->b);
-    if (is_read_as_stored)
+    if (is_read_as_stored) {
+        noted.dtype = block->dtype = dtype;
+        for (size_t side = 0; side < 2; side++)
+            noted.from[side] = block->from[side] = stretch->stored[side] + at * float_size(dtype);
         return noted;
+    }
     /* The block before this one was whole, and filled too. */
     double *before = block->b - block->parts;
     if (at)

@@ -13,6 +13,10 @@ struct block {
     size_t at; /* where it begins among the stretch's values */
     double unit;
 
+    /* The stored values if the kernels read them, or else `values`. */
+    const char *from[2];
+    parity_dtype dtype;
+
     bool is_filled;    /* or else the next three hold nothing yet */
     double *values[2]; /* the baseline's, then the candidate's */
 
@@ -55,6 +59,6 @@ double block_scaled(const struct block *block, size_t side, size_t i);
 const double *block_distances(struct block *block);
 
 /* The greatest of `count` distances from `at` on. */
-double block_farthest(struct block *block, size_t at, size_t count);
+double block_farthest(const struct block *block, size_t at, size_t count);
 
 #endif

@@ -51,7 +51,7 @@ static void raise_probe(struct extreme *probe, struct block *block, size_t at, s
 {
     double greatest = block_farthest(block, at, count);
     for (size_t i = at; greatest > probe->value; i++)
-        if (block->distances[i] == greatest)
+        if (block_distances(block)[i] == greatest)
             *probe = extreme_at(block, i, greatest);
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BIT_SAMPLES = 1 << 14 };
+enum { BIT_SAMPLES = 1 << 14, PEAKS_IN_PART = 2048 };
 
 /* Consecutive elements: the squares of c[i] - b[i - 1] among them, and their two ends. */
 struct shifted_span {
@@ -93,6 +93,8 @@ static void add_block(const struct scan_pass *pass, struct scan_part *part, stru
     extreme_sums_probe(&sums->extremes, scan, block, farthest);
     add_sides(sums, scan, block, noted, dd);
     add_absent(sums, block);
+    float *peak = &pass->scan->peaks[block->first / scan->peak_width];
+    *peak = block->presence ? INFINITY : noted->largest > *peak ? (float)noted->largest : *peak;
     if (pass->map)
         heat_map_add(map_sums(pass, part), &pass->map->layout, block, farthest);
 }
@@ -173,11 +175,18 @@ static void choose_unit(struct pair_scan *scan, const struct metrics *metrics)
 struct pair_scan *cpu_scan(const struct operands *pair, const struct metrics *metrics,
                            struct heat_map *map, parity_error *error)
 {
-    struct pair_scan *scan = or_no_memory(calloc(1, sizeof *scan), error);
+    struct shape shape = shape_of_values(pair->items[0].tensor);
+    uint64_t values = shape_elements(&shape);
+    /* Whole blocks, and no peak lies in two parts, so that one thread alone writes it. */
+    uint64_t width =
+        engine_part_size(shape_elements(&pair->items[0].tensor->shape)) / PEAKS_IN_PART;
+    struct pair_scan *scan =
+        or_no_memory(calloc(1, sizeof *scan + (values / width + 1) * sizeof(float)), error);
     if (!scan)
         return NULL;
-    scan->shape = shape_of_values(pair->items[0].tensor);
-    scan->elements = shape_elements(&scan->shape);
+    scan->shape = shape;
+    scan->elements = values;
+    scan->peak_width = width;
     choose_unit(scan, metrics);
     if (profiles_start(&scan->profiles, &scan->shape)
             ? run_pass(pair, &(struct scan_pass){.scan = scan, .map = map}, error)

@@ -29,6 +29,10 @@ struct pair_scan {
 
     /* The greatest abs(d) in each of as many equal parts of the flattened tensor. */
     struct extreme probes[PROBES];
+
+    /* The greatest abs(b) of each `peak_width` values; infinite where some may be absent. */
+    uint64_t peak_width;
+    float peaks[];
 };
 
 /* Takes NULL. */

@@ -3,11 +3,14 @@
 
 #include "framework/base/float_bits.h"
 #include "framework/measure/scan/block.h"
+#include "framework/measure/scan/pair_scan.h"
+#include "framework/measure/scan/ranking.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A snippet that straddles two blocks has at most this many values in either. */
-enum { OVERLAP = SNIPPET - 1, SEARCHED = 512, ROOM = SEARCHED + 2 * SNIPPET };
+enum { OVERLAP = SNIPPET - 1, SEARCHED = SCAN_BLOCK, ROOM = SEARCHED + 2 * SNIPPET };
 
 struct search_part {
     struct snippets best;
@@ -41,8 +44,8 @@ static void search_in(const struct search_pass *pass, struct snippets *best, dou
                       size_t count, uint64_t first)
 {
     uint16_t large[ROOM];
-    size_t found = statistics_kernels()->find_large(
-        (const char *)values, PARITY_F64, pad_with_zeros(values, count), pass->least, large);
+    size_t found =
+        statistics_kernels()->find_large(values, pad_with_zeros(values, count), pass->least, large);
     for (const uint16_t *i = large; i < large + found; i++)
         for (size_t s = 0; s < best->count; s++) {
             const struct anchor *anchor = &pass->anchors[s];
@@ -64,21 +67,11 @@ static void search_seam(const struct search_pass *pass, struct search_part *part
                   part->first + part->count - OVERLAP);
 }
 
-/* Most blocks have no value as large as an anchor, and need not be loaded. */
-static bool may_hold_anchor(const struct search_pass *pass, const struct stretch *stretch,
-                            size_t at, size_t count)
-{
-    uint16_t large[SEARCHED];
-    parity_dtype dtype = stretch->operands->items[0].tensor->dtype;
-    return pass->unit != 1 || count % LANES || !kernels_read(dtype) ||
-           statistics_kernels()->find_large(stretch->stored[0] + at * float_size(dtype), dtype,
-                                            count, pass->least, large);
-}
-
 static void add_search(const void *context, void *partial, const struct stretch *stretch)
 {
     const struct search_pass *pass = context;
     struct search_part *part = partial;
+    const struct pair_scan *scan = pass->wanted->scan;
     _Alignas(64) double values[ROOM];
     size_t end = stretch_values(stretch), edge = least_of(end, OVERLAP);
     if (part->count == 0)
@@ -88,7 +81,9 @@ static void add_search(const void *context, void *partial, const struct stretch 
     stretch_load(stretch, 0, 0, edge, pass->unit, head);
     search_seam(pass, part, head, end);
     for (size_t at = 0; at < end; at += SEARCHED) {
-        if (!may_hold_anchor(pass, stretch, at, least_of(end - at, SEARCHED)))
+        /* Most blocks have no value as large as an anchor, and need not be read. */
+        if (scan &&
+            scan->peaks[(part->first + part->count + at) / scan->peak_width] < (float)pass->least)
             continue;
         size_t from = at ? at - OVERLAP : 0, count = least_of(end, at + SEARCHED + OVERLAP) - from;
         stretch_load(stretch, 0, from, count, pass->unit, values);
@@ -119,17 +114,32 @@ static struct anchor anchor_of(const struct snippet *snippet)
     return (struct anchor){at, snippet->values[at], sqrt(snippet->nearest)};
 }
 
+static bool run_pass(const struct operands *baseline, struct search_pass *pass, double least,
+                     parity_error *error)
+{
+    pass->least = least;
+    pass->total = (struct search_part){.best = *pass->wanted};
+    return engine_run(baseline,
+                      &(struct statistic){pass, sizeof pass->total, add_search, merge_search, NULL},
+                      error);
+}
+
 bool cpu_search(const struct operands *baseline, double unit, struct snippets *snippets,
                 parity_error *error)
 {
-    struct search_pass pass = {snippets, unit, INFINITY, .total.best = *snippets};
+    struct search_pass pass = {.wanted = snippets, .unit = unit};
+    double least[MOST_SNIPPETS] = {0};
     for (size_t s = 0; s < snippets->count; s++) {
         pass.anchors[s] = anchor_of(&snippets->items[s]);
-        pass.least = fmin(pass.least, fabs(pass.anchors[s].value) - pass.anchors[s].reach);
+        least[s] = fabs(pass.anchors[s].value) - pass.anchors[s].reach;
     }
-    bool ok = engine_run(
-        baseline, &(struct statistic){&pass, sizeof pass.total, add_search, merge_search, NULL},
-        error);
+    qsort(least, snippets->count, sizeof *least, compare_doubles);
+    /* Without one of the largest there are too few, and a pass for those skips nearly all. */
+    bool ok = !snippets->needed || run_pass(baseline, &pass, least[snippets->needed - 1], error);
+    bool is_promising = !snippets->needed;
+    for (size_t s = 0; s < snippets->count; s++)
+        is_promising |= pass.total.best.items[s].found;
+    ok = ok && (!is_promising || run_pass(baseline, &pass, least[0], error));
     *snippets = pass.total.best;
     return ok;
 }

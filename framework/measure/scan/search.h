@@ -19,6 +19,8 @@ struct snippet {
 struct snippets {
     struct snippet items[MOST_SNIPPETS];
     size_t count;
+    size_t needed;                /* at most `count`; if fewer are there, none may be found */
+    const struct pair_scan *scan; /* of the same tensor and unit, to skip by its peaks; or NULL */
 };
 
 #endif
