@@ -7,7 +7,8 @@
 
 enum { PLACES = DIGEST_SIGNED_PLACES };
 
-/* A piece is read whole before it is sketched, so even f64 must be fetched two pieces early. */
+/* A piece is read whole before it is sketched, so even f64 must be fetched two pieces early. The
+ * next piece then moves on to the first cache. */
 enum { AHEAD_BYTES = sizeof(double) * LONGEST_PIECE * 2 };
 
 static uint64_t weigh_words(const char *words, const uint32_t *weights, size_t count)
@@ -33,27 +34,25 @@ static uint64_t weigh_words(const char *words, const uint32_t *weights, size_t c
     return sum;
 }
 
-/* With the magnitude bits of negative codes inverted, codes order as their values do. Compilers
- * vectorise this loop only if all in it has the codes' own width. */
+/* Codes of one sign order as their magnitudes do. As signed numbers the positive ones come last,
+ * and as unsigned the negative. Compilers vectorise this loop only if all in it has one width. */
 #define DEFINE_FIND_EXTREMES(BITS)                                                                 \
-    static int##BITS##_t ordered_##BITS(int##BITS##_t code)                                        \
-    {                                                                                              \
-        return (int##BITS##_t)(code ^ (code >> ((BITS)-1) & INT##BITS##_MAX));                     \
-    }                                                                                              \
     SPECIALISED void find_extremes_##BITS(const char *values, size_t count, char *codes)           \
     {                                                                                              \
-        int##BITS##_t least = INT##BITS##_MAX, greatest = INT##BITS##_MIN;                         \
-        uint##BITS##_t below_smallest = UINT##BITS##_MAX;                                          \
+        int##BITS##_t first = INT##BITS##_MAX, last = INT##BITS##_MIN;                             \
+        uint##BITS##_t highest = 0, below_smallest = UINT##BITS##_MAX;                             \
         for (size_t i = 0; i < count; i++) {                                                       \
             int##BITS##_t code;                                                                    \
             memcpy(&code, values + i * sizeof code, sizeof code);                                  \
-            int##BITS##_t key = ordered_##BITS(code);                                              \
-            uint##BITS##_t below = (uint##BITS##_t)((code & INT##BITS##_MAX) - 1);                 \
-            least = key < least ? key : least;                                                     \
-            greatest = key > greatest ? key : greatest;                                            \
+            uint##BITS##_t bits = (uint##BITS##_t)code,                                            \
+                           below = (uint##BITS##_t)((code & INT##BITS##_MAX) - 1);                 \
+            first = code < first ? code : first;                                                   \
+            last = code > last ? code : last;                                                      \
+            highest = bits > highest ? bits : highest;                                             \
             below_smallest = below < below_smallest ? below : below_smallest;                      \
         }                                                                                          \
-        const int##BITS##_t found[] = {ordered_##BITS(least), ordered_##BITS(greatest),            \
+        const int##BITS##_t found[] = {first < 0 ? (int##BITS##_t)highest : first,                 \
+                                       last < 0 ? first : last,                                    \
                                        (int##BITS##_t)(below_smallest + 1)};                       \
         memcpy(codes, found, sizeof found);                                                        \
     }
@@ -120,34 +119,42 @@ SPECIALISED void sign_group(parity_dtype dtype, const char *from, uint32_t lanes
 #endif
 }
 
-/* Whole groups, from `place` on. Signing them all first is faster than one loop for both. */
+/* Values are signed this far before they are added. AVX-512 can hold a group in its registers. */
+enum { LEAD = VECTOR_BYTES == 64 ? 0 : PLACES };
+
+/* Whole groups, from `place` on. */
 SPECIALISED double sketch_groups(parity_dtype dtype, const char *values, uint32_t place,
                                  uint32_t count, struct digest_stretch stretch, double *rows,
                                  uint32_t width, double unit)
 {
     _Alignas(64) char terms[LONGEST_PIECE * sizeof(double)];
     size_t size = float_size(dtype), term_size = float_size(signed_dtype(dtype));
-    for (uint32_t at = 0; at < count; at += PLACES)
-        sign_group(dtype, values + at * size, stretch.lanes, digest_signs(&stretch, place + at),
-                   terms + at * term_size);
     doubles squares[2][VECTORS] = {0};
     double *row[2] = {rows, rows + width + ROW_OVERHANG};
     for (size_t r = 0; r < 2; r++)
         row[r] += stretch.offsets[r] % 8 ? rows_copy_start(width) : 0;
+    if (LEAD > 0)
+        sign_group(dtype, values, stretch.lanes, digest_signs(&stretch, place), terms);
     for (uint32_t at = 0; at < count; at += PLACES) {
+        uint32_t next = at + LEAD;
+        if (next < count)
+            sign_group(dtype, values + next * size, stretch.lanes,
+                       digest_signs(&stretch, place + next), terms + (LEAD ? next : 0) * term_size);
         double *first = row[0] + digest_bucket(&stretch, place + at, 0, width);
         double *second = row[1] + digest_bucket(&stretch, place + at, 1, width);
-        const char *group = terms + at * term_size;
-        for (size_t line = 0; line < PLACES * size; line += 64)
+        const char *group = terms + (LEAD ? at : 0) * term_size;
+        for (size_t line = 0; line < PLACES * size; line += 64) {
             __builtin_prefetch(values + at * size + line + AHEAD_BYTES, 0, 2);
+            __builtin_prefetch(values + (at + (size_t)LONGEST_PIECE) * size + line, 0, 3);
+        }
 #pragma GCC unroll 64
-        for (size_t i = 0; i < PLACES; i += WIDTH) {
+        for (size_t i = 0; i < PLACES; i += WIDTH, first += WIDTH, second += WIDTH) {
             doubles x = load_doubles(group + i * term_size, signed_dtype(dtype));
             doubles *sum = &squares[i / LANES % 2][i % LANES / WIDTH];
             doubles scaled = dtype == PARITY_F64 ? x * unit : x;
             *sum = plus_product(*sum, scaled, scaled, dtype != PARITY_F64);
-            store_f64(first + i, load_f64(first + i) + x);
-            store_f64(second + i, load_f64(second + i) + x);
+            store_f64(first, load_f64(first) + x);
+            store_f64(second, load_f64(second) + x);
         }
     }
     EACH_VECTOR (v)
