@@ -273,6 +273,8 @@ Test(scan, a_search_by_peaks_finds_what_is_there_unless_that_is_too_little)
         wanted.items[s].values[anchors[s]] = -2.0 - (double)s;
         b[places[s] + anchors[s]] = s < 3 ? -2.0F - (float)s : 1;
     }
+    c[places[2] + anchors[2]] = NAN; /* which hides that anchor from the scan */
+    pair.finite_only = true;
     struct pair_scan *scan = take_scan(&map);
     wanted.scan = scan;
     for (wanted.needed = 0; wanted.needed <= 4; wanted.needed++) {
