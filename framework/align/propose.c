@@ -170,7 +170,7 @@ static void tell(struct test_result *test, const struct proposal *proposal)
             test->diagnosis.hint = hint;
     }
     if (advice && test->diagnosis.hint != hint)
-        lines_add(&test->notes, &test->arena, "%s", advice);
+        test_note(test, "%s", advice);
 }
 
 void align_propose(const struct run *baseline, const struct run *candidate,

@@ -204,7 +204,7 @@ static bool flatten(struct arena *arena, struct tensor *tensor)
     const struct tile *fullest = old->tiles;
     while (fullest->copies < old->replicas)
         fullest++;
-    uint64_t size = shape_elements(&old->shape) * dtype_info(old->dtype)->size;
+    uint64_t size = tensor_bytes(old);
     for (size_t i = 0; i < old->replicas; i++) {
         flats[i] = (struct flattened){{.ops = &ops, .size = size}, old, i};
         tensor->shards.items[i] =

@@ -66,7 +66,7 @@ static void warn(struct trimming *trimming, const char *side)
     const char *warning = arena_format(&test->arena, "%s: trim cut off what may not be padding: %s",
                                        side, listing_finish(&trimming->doubtful));
     if (warning)
-        lines_add(&test->warnings, &test->arena, "%s", warning);
+        test_warn(test, "%s", warning);
     if (trimming->is_unchecked && !test->unchecked)
         test->unchecked = warning;
 }

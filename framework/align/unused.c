@@ -16,7 +16,7 @@ static void warn_test(const struct align_step *step, struct test_result *test)
     const char *warning = arena_format(&test->arena, "%s: %s '%s' applied to no tensor",
                                        step->source, align_kinds[step->kind].name, step->text);
     if (warning)
-        lines_add(&test->warnings, &test->arena, "%s", warning);
+        test_warn(test, "%s", warning);
     if (step->kind == ALIGN_INCLUDE && !test->unchecked)
         test->unchecked = warning;
 }

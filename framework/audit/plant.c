@@ -129,35 +129,29 @@ static struct fault_span span_in(const struct fault *fault, const struct tensor 
     return applies ? fault_span(fault, &original->shape) : (struct fault_span){0};
 }
 
-static bool add_planted(struct run *run, const struct fault *fault, const struct tensor *original,
-                        const struct fault_target *target, parity_error *error)
+static bool plant_in(struct run *run, struct tensor *copy, const struct fault *fault,
+                     const struct tensor *original, const struct fault_target *target,
+                     parity_error *error)
 {
     static const struct storage_ops ops = {.read = read_planted};
-    uint64_t bytes = shape_elements(&original->shape) * parity_dtype_size(original->dtype);
-    struct planted own = {
-        {.ops = &ops, .size = bytes}, fault, original, target, span_in(fault, original)};
-    struct planted *planted = run_keep_storage(run, &own, sizeof own, error);
-    if (!planted)
-        return false;
-    struct tensor *tensor =
-        run_add_tensor(run, original->name, original->dtype, &original->shape, error);
-    if (!tensor)
-        return false;
-    tensor->kind = original->kind;
-    tensor->setting = original->setting;
-    tensor->foreign_dtype = original->foreign_dtype;
-    tensor->annotations = original->annotations;
-    return run_add_shard(run, tensor, &(struct shard){.storage = &planted->storage, .rank = -1},
-                         error);
+    struct planted planted = {{.ops = &ops, .size = tensor_bytes(original)},
+                              fault,
+                              original,
+                              target,
+                              span_in(fault, original)};
+    struct shard whole = {run_keep_storage(run, &planted, sizeof planted, error), .rank = -1};
+    copy->shards.count = 0;
+    return whole.storage && run_add_shard(run, copy, &whole, error);
 }
 
 struct run *fault_plant(const struct fault *fault, const struct run *baseline,
                         const struct fault_target *targets, parity_error *error)
 {
-    struct run *run = run_create(fault->name, error);
-    bool ok = run && hardware_update(&run->hardware, &baseline->hardware, error);
+    struct run *run = run_borrow(baseline, error);
+    bool ok = run;
     for (size_t i = 0; ok && i < baseline->tensors.count; i++)
-        ok = add_planted(run, fault, &baseline->tensors.items[i], &targets[i], error);
+        ok = plant_in(run, &run->tensors.items[i], fault, &baseline->tensors.items[i], &targets[i],
+                      error);
     if (ok && run_finish(run, error))
         return run;
     run_free(run);

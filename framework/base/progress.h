@@ -12,4 +12,10 @@ struct progress {
     bool (*cancelled)(void *context); /* may be NULL; true ends the work with an error */
 };
 
+/* For work that can be cancelled too, but is no part of what is counted. */
+static inline struct progress progress_uncounted(struct progress progress)
+{
+    return (struct progress){.context = progress.context, .cancelled = progress.cancelled};
+}
+
 #endif

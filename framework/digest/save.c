@@ -43,9 +43,8 @@ static bool begin(struct digest_saver *saver, FILE *stream, const struct run *or
 
 static bool is_kept_whole(const struct digest_saver *saver, const struct tensor *tensor)
 {
-    uint64_t size = shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
-    return !tensor->digest &&
-           (!tensor_is_array(tensor) || size <= digest_size(saver->digest->buckets));
+    return !tensor->digest && (!tensor_is_array(tensor) ||
+                               tensor_bytes(tensor) <= digest_size(saver->digest->buckets));
 }
 
 static bool write_elements(FILE *stream, const struct tensor *tensor, size_t replica,

@@ -1,7 +1,6 @@
-#include "framework/judge/changes.h"
-
-#include "framework/base/listing.h"
+/* Under --initial, every run is judged by what has changed in it since that one. */
 #include "framework/judge/digests.h"
+#include "framework/judge/preparation.h"
 #include "framework/tensor/change.h"
 #include "framework/tensor/dtype.h"
 
@@ -21,34 +20,34 @@ static bool check_shape(const struct run *initial, const struct tensor *tensor, 
                 shape_text(&tensor->shape).text);
 }
 
-static const struct tensor *initial_of(const struct tensor *tensor, const struct evidence *evidence,
-                                       struct selection *selection)
+static const struct rule_kind *kind_for(const struct preparation *preparation, const char *name)
 {
-    const struct tensor *initial = evidence_initial(evidence, tensor);
-    return initial && !selection_choose(selection, tensor->name).entry->rule.kind->ignores_initial
-               ? initial
-               : NULL;
+    return selection_choose(preparation->selection, name).entry->rule.kind;
 }
 
-static bool check_initial(const struct comparison *comparison, struct selection *selection,
-                          struct test_result *test, parity_error *error)
+/* The test is told of tensors that are judged as they are. */
+static bool check_initial(const struct preparation *preparation)
 {
+    const struct comparison *comparison = preparation->comparison;
+    struct test_result *test = preparation->test;
+    parity_error *error = preparation->error;
     const struct run *initial = comparison->evidence->initial;
     struct listing unchanged = {.most = 4};
     size_t changed = 0;
     bool ok = true, shares_some = false;
     for (size_t i = 0; ok && i < comparison->baseline->tensors.count; i++) {
         const struct tensor *tensor = &comparison->baseline->tensors.items[i];
-        shares_some |= evidence_initial(comparison->evidence, tensor) != NULL;
-        if (initial_of(tensor, comparison->evidence, selection))
+        bool is_shared = evidence_initial(comparison->evidence, tensor);
+        shares_some |= is_shared;
+        if (is_shared && !kind_for(preparation, tensor->name)->ignores_initial)
             changed++;
         else if (tensor_is_array(tensor) && dtype_epsilon(tensor->dtype) > 0 &&
                  (ok = check_shape(initial, tensor, error)))
             listing_add(&unchanged, "%s", tensor->name);
     }
     if (ok && changed)
-        lines_add(&test->notes, &test->arena, "all figures are of the change since %s%s%s",
-                  initial->source, unchanged.count ? ", but for those of " : "",
+        test_note(test, "all figures are of the change since %s%s%s", initial->source,
+                  unchanged.count ? ", but for those of " : "",
                   unchanged.count ? listing_finish(&unchanged) : "");
     text_free(&unchanged.text);
     return ok &&
@@ -58,64 +57,33 @@ static bool check_initial(const struct comparison *comparison, struct selection 
                                 initial->source));
 }
 
-/* Digests are subtracted where they are judged. */
-static const struct tensor *subtracted_from(const struct tensor *tensor,
-                                            const struct comparison *comparison,
-                                            struct selection *selection)
+/* Digests are subtracted where they are judged. NULL on failure. */
+static struct run *change_of(struct preparation *preparation, const struct run *run)
 {
-    const struct tensor *initial = initial_of(tensor, comparison->evidence, selection);
-    return initial && !tensor->digest &&
-                   !digests_stand_in(comparison, tensor->name,
-                                     selection_choose(selection, tensor->name).entry->rule.kind)
-               ? initial
-               : NULL;
-}
-
-static struct run *change_of(const struct run *run, const struct comparison *comparison,
-                             struct selection *selection, parity_error *error)
-{
-    struct run *change = run_create(run->source, error);
-    bool ok = change;
-    for (size_t i = 0; ok && i < run->tensors.count; i++) {
+    struct run *change = preparation_copy(preparation, run);
+    for (size_t i = 0; change && i < run->tensors.count; i++) {
         const struct tensor *tensor = &run->tensors.items[i];
-        ok = run_add_change(change, tensor, subtracted_from(tensor, comparison, selection), error);
+        const struct tensor *initial = evidence_initial(&preparation->evidence, tensor);
+        const struct rule_kind *kind = initial ? kind_for(preparation, tensor->name) : NULL;
+        if (kind && !kind->ignores_initial && !tensor->digest &&
+            !digests_stand_in(preparation->comparison, tensor->name, kind) &&
+            !run_compute_change(change, &change->tensors.items[i], tensor, initial,
+                                preparation->error))
+            return NULL;
     }
-    if (!ok || !run_finish(change, error)) {
-        run_free(change);
-        return NULL;
-    }
-    change->format = run->format;
-    change->ordered = run->ordered;
-    change->layout = run->layout;
-    return change;
+    return change && run_finish(change, preparation->error) ? change : NULL;
 }
 
-bool changes_select(struct changes *changes, struct comparison *comparison,
-                    struct selection *selection, struct test_result *test, parity_error *error)
+bool subtract_initial(struct preparation *preparation)
 {
-    const struct evidence *evidence = comparison->evidence;
-    if (!evidence || !evidence->initial)
+    struct comparison *comparison = preparation->comparison;
+    struct evidence *evidence = &preparation->evidence;
+    if (!evidence->initial)
         return true;
-    changes->evidence = *evidence;
-    changes->evidence.count = 0;
-    bool ok = check_initial(comparison, selection, test, error) &&
-              (changes->baseline = change_of(comparison->baseline, comparison, selection, error)) &&
-              (changes->candidate = change_of(comparison->candidate, comparison, selection, error));
+    bool ok = check_initial(preparation) &&
+              (comparison->baseline = change_of(preparation, comparison->baseline)) &&
+              (comparison->candidate = change_of(preparation, comparison->candidate));
     for (size_t k = 0; ok && k < evidence->count; k++)
-        ok = evidence_add(&changes->evidence,
-                          change_of(evidence->runs[k], comparison, selection, error), false, error);
-    if (!ok)
-        return false;
-    comparison->baseline = changes->baseline;
-    comparison->candidate = changes->candidate;
-    comparison->evidence = &changes->evidence;
-    return true;
-}
-
-void changes_free(struct changes *changes)
-{
-    changes->evidence.initial = NULL; /* borrowed */
-    evidence_free(&changes->evidence);
-    run_free(changes->baseline);
-    run_free(changes->candidate);
+        ok = (evidence->runs[k] = change_of(preparation, evidence->runs[k]));
+    return ok;
 }

@@ -1,7 +1,7 @@
-#include "framework/judge/comparable.h"
-
-#include "framework/base/listing.h"
+/* A checkpoint also holds what only one side may have, or what has no tolerance: numbers, settings
+ * and state that is tied to a layout. This settles which of those are judged, and as what. */
 #include "framework/judge/numbers.h"
+#include "framework/judge/preparation.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -36,7 +36,7 @@ static const char *const side_names[SIDES] = {"baseline", "candidate"};
 
 struct selecting {
     const struct run *runs[SIDES];
-    struct run *views[SIDES];
+    struct run *views[SIDES]; /* copies, emptied and then filled with what is judged */
     struct listing omitted[OMISSIONS];
     struct selection *selection;
     bool keeps_names, needs_buckets;
@@ -81,15 +81,6 @@ static enum omission classify(const struct selecting *selecting, const struct te
     return JUDGED;
 }
 
-static bool borrow(struct run *view, const struct tensor *tensor, parity_error *error)
-{
-    struct tensor *copy = run_add_tensor(view, tensor->name, tensor->dtype, &tensor->shape, error);
-    if (!copy)
-        return false;
-    *copy = *tensor;
-    return true;
-}
-
 static bool add_judged(struct selecting *selecting, int side,
                        const struct tensor *const pair[SIDES])
 {
@@ -101,7 +92,7 @@ static bool add_judged(struct selecting *selecting, int side,
     if (!shape_equal(&own.shape, &pair[side]->shape))
         listing_add(&selecting->omitted[ONE_SIDED], "%s from item %" PRIu64 " on (%s)", own.name,
                     own.shape.dims[0], side_names[side]);
-    return borrow(view, &own, selecting->error);
+    return ARRAY_APPEND(&view->tensors, own) || fail_no_memory(selecting->error);
 }
 
 /* Settings that are alike need no verdict, but their entry has matched. */
@@ -111,6 +102,8 @@ static bool is_asked_for(struct selection *selection, const char *name, enum omi
            selection_choose(selection, name).entry->rule.kind->judge && omission != ALIKE;
 }
 
+/* A number or a setting that the policy insists on is always judged. Under `verdicts_only`, what is
+ * not judged stays as an empty tensor, so that results match the baseline's order. */
 static bool select_tensor(struct selecting *selecting, int side, const struct tensor *tensor)
 {
     const struct tensor *pair[SIDES];
@@ -129,7 +122,8 @@ static bool select_tensor(struct selecting *selecting, int side, const struct te
     else if (side == BASELINE)
         listing_add(listing, "%s", tensor->name);
     struct tensor empty = {.name = tensor->name, .dtype = PARITY_U8, .shape = {1, {0}}};
-    return !selecting->keeps_names || borrow(selecting->views[side], &empty, selecting->error);
+    return !selecting->keeps_names || ARRAY_APPEND(&selecting->views[side]->tensors, empty) ||
+           fail_no_memory(selecting->error);
 }
 
 static bool holds_values(const struct run *run)
@@ -170,45 +164,40 @@ static bool is_plain(const struct run *run)
     return count_of_kind(run, TENSOR_PLAIN) == run->tensors.count;
 }
 
-static struct run *create_view(const struct run *run, parity_error *error)
+static bool select_side(struct selecting *selecting, int side)
 {
-    struct run *view = run_create(run->source, error);
-    if (view) {
-        view->format = run->format;
-        view->ordered = run->ordered;
-        view->layout = run->layout;
-    }
-    return view;
+    const struct run *run = selecting->runs[side];
+    run_drop_tensors(selecting->views[side]);
+    for (size_t i = 0; i < run->tensors.count; i++)
+        if (!select_tensor(selecting, side, &run->tensors.items[i]))
+            return false;
+    return run_index_names(selecting->views[side], selecting->error);
 }
 
-bool comparable_select(struct comparable *views, struct comparison *comparison,
-                       struct selection *selection, struct test_result *test, parity_error *error)
+bool select_comparable(struct preparation *preparation)
 {
+    struct comparison *comparison = preparation->comparison;
     if (is_plain(comparison->baseline) && is_plain(comparison->candidate))
         return true;
-    views->baseline = create_view(comparison->baseline, error);
-    views->candidate = create_view(comparison->candidate, error);
+    struct run *baseline = preparation_copy(preparation, comparison->baseline);
+    struct run *candidate = preparation_copy(preparation, comparison->candidate);
     struct selecting selecting = {.runs = {comparison->baseline, comparison->candidate},
-                                  .views = {views->baseline, views->candidate},
-                                  .selection = selection,
+                                  .views = {baseline, candidate},
+                                  .selection = preparation->selection,
                                   .keeps_names = comparison->verdicts_only,
                                   .needs_buckets = needs_buckets(comparison->baseline) ||
                                                    needs_buckets(comparison->candidate),
-                                  .error = error};
+                                  .error = preparation->error};
     for (int i = 0; i < OMISSIONS; i++)
         selecting.omitted[i].most = i == SETTINGS_DIFFER ? 40 : 12;
-    bool ok = views->baseline && views->candidate;
-    for (int side = BASELINE; side < SIDES; side++)
-        for (size_t i = 0; ok && i < selecting.runs[side]->tensors.count; i++)
-            ok = select_tensor(&selecting, side, &selecting.runs[side]->tensors.items[i]);
-    report(&selecting, test);
-    comparison->baseline = views->baseline;
-    comparison->candidate = views->candidate;
-    return ok;
-}
-
-void comparable_free(struct comparable *views)
-{
-    run_free(views->baseline);
-    run_free(views->candidate);
+    bool ok = baseline && candidate && select_side(&selecting, BASELINE) &&
+              select_side(&selecting, CANDIDATE);
+    report(&selecting, preparation->test);
+    comparison->baseline = baseline;
+    comparison->candidate = candidate;
+    return ok && ((baseline->tensors.count && candidate->tensors.count) ||
+                  fail(preparation->error, PARITY_BAD_FILE,
+                       "nothing to compare: the %s holds no tensors, and no number that the other "
+                       "side has",
+                       baseline->tensors.count ? "candidate" : "baseline"));
 }

@@ -75,7 +75,7 @@ bool judge_by_bounds(struct digest_trial *digests, parity_error *error)
 {
     const struct trial *trial = &digests->trial;
     const struct rule *rule = trial->rule;
-    if (!holds_only_floats(trial) && !rule->integers)
+    if (must_be_equal(trial))
         return judge_equality(digests, CRITERION_UNEQUAL_INTEGERS, "integers must be equal");
     if (!trial->metrics->differing && reads_only_metrics(rule))
         return rule->kind->judge(trial, digests->result, error);

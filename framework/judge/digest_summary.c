@@ -24,16 +24,14 @@ static void add_notes(struct test_result *test)
             listing_add(&carried, "%s", tensor->name);
     }
     if (accuracy > 0)
-        lines_add(&test->notes, &test->arena,
+        test_note(test,
                   "digests stand in for tensors: their figures are estimates, to within %.0f%%, "
                   "and no row or element of them was judged by itself",
                   100 * accuracy);
     else if (accuracy == 0)
-        lines_add(&test->notes, &test->arena,
-                  "digests stand in for tensors: equal hashes are taken for equal bits");
-    lines_add_listing(&test->notes, &test->arena,
-                      "a few large elements carry the norm, so digests say little of the rest",
-                      &carried);
+        test_note(test, "digests stand in for tensors: equal hashes are taken for equal bits");
+    test_note_listed(test, "a few large elements carry the norm, so digests say little of the rest",
+                     &carried);
 }
 
 const struct tensor_result *summarize_estimates(struct test_result *test)
@@ -48,7 +46,7 @@ const struct tensor_result *summarize_estimates(struct test_result *test)
     if (!undecided || !failing)
         return undecided;
     if (undecided < failing && (test->ordered || step_name_of(undecided->name).step != NO_STEP))
-        lines_add(&test->warnings, &test->arena,
+        test_warn(test,
                   "digests give no verdict on %s, which comes before the first tensor to fail",
                   undecided->name);
     for (size_t i = 0; i < test->tensors.count; i++) {

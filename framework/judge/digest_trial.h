@@ -28,6 +28,4 @@ bool judge_by_estimates(struct digest_trial *digests, parity_error *error);
 /* For any other rule, and for integers that must be equal. */
 bool judge_by_bounds(struct digest_trial *digests, parity_error *error);
 
-bool holds_only_floats(const struct trial *trial);
-
 #endif

@@ -45,11 +45,6 @@ bool leave_undecided(struct digest_trial *digests, const char *format, ...)
     return true;
 }
 
-bool holds_only_floats(const struct trial *trial)
-{
-    return dtype_epsilon(trial->baseline->dtype) > 0 && dtype_epsilon(trial->candidate->dtype) > 0;
-}
-
 static bool measure_digests(const struct pair *pair, struct digest_trial *digests,
                             parity_error *error)
 {
@@ -73,12 +68,6 @@ static bool measure_digests(const struct pair *pair, struct digest_trial *digest
            trial->statistics->pair(&trial->operands, trial->allowance, metrics, NULL, error);
 }
 
-static bool takes_estimates(const struct trial *trial)
-{
-    return trial->rule->kind->takes_estimates &&
-           (holds_only_floats(trial) || trial->rule->integers);
-}
-
 /* A scale error fails only once its estimate is clear of the limit, and storing a scaled value may
  * round half a step of it away. */
 static void widen_detectable_scale(const struct digest_trial *digests)
@@ -100,7 +89,9 @@ static bool judge_measured(struct digest_trial *digests, parity_error *error)
         !absent_non_finite_agree(&digests->trial, result))
         return true;
     result->criterion = CRITERION_NONE;
-    if (!(takes_estimates(&digests->trial) ? judge_by_estimates : judge_by_bounds)(digests, error))
+    bool takes_estimates =
+        digests->trial.rule->kind->takes_estimates && !must_be_equal(&digests->trial);
+    if (!(takes_estimates ? judge_by_estimates : judge_by_bounds)(digests, error))
         return false;
     widen_detectable_scale(digests);
     absent_weaken_pass(metrics, result);

@@ -4,12 +4,9 @@
 #include "framework/base/float_env.h"
 #include "framework/base/listing.h"
 #include "framework/diagnose/diagnose.h"
-#include "framework/judge/aligned_signs.h"
-#include "framework/judge/changes.h"
-#include "framework/judge/comparable.h"
 #include "framework/judge/origins.h"
-#include "framework/judge/own_evidence.h"
 #include "framework/judge/pair.h"
+#include "framework/judge/preparation.h"
 #include "framework/judge/share.h"
 #include "framework/judge/step_noise.h"
 #include "framework/judge/summary.h"
@@ -23,9 +20,6 @@ struct session {
     const struct comparison *comparison;
     struct test_result *test;
     struct selection selection;
-    struct evidence others; /* than copies of the candidate */
-    struct aligned_signs signs;
-    struct changes changes;
     struct step_span span;
     struct step_noise step_noise;
 
@@ -261,16 +255,14 @@ static bool conclude(struct session *session, parity_error *error)
     struct test_result *test = session->test;
     summarize_empty(test, session->comparison->candidate->layout != NULL);
     summarize_masks(test, session->comparison->part == NULL);
-    if (session->uncalibrated.count)
-        lines_add(&test->notes, &test->arena,
-                  "the evidence lacks these numbers, so they get the default tolerance: %s",
-                  listing_finish(&session->uncalibrated));
-    lines_add_listing(&test->warnings, &test->arena,
-                      "the candidate's dtype is narrower than the evidence allows for; if that is "
-                      "meant, make the evidence in it too",
-                      &session->narrower);
+    test_note_listed(test, "the evidence lacks these numbers, so they get the default tolerance",
+                     &session->uncalibrated);
+    test_warn_listed(test,
+                     "the candidate's dtype is narrower than the evidence allows for; if that is "
+                     "meant, make the evidence in it too",
+                     &session->narrower);
     if (session->exact.count)
-        lines_add(&test->warnings, &test->arena,
+        test_warn(test,
                   "integers must be equal unless the rule says `integers: true`, so its tolerance "
                   "does not apply to %s",
                   listing_finish(&session->exact));
@@ -281,9 +273,9 @@ static bool take_in_run(const struct run *run, const char *side, struct test_res
                         parity_error *error)
 {
     for (size_t i = 0; i < run->notes.count; i++)
-        lines_add(&test->notes, &test->arena, "%s: %s", side, run->notes.items[i]);
+        test_note(test, "%s: %s", side, run->notes.items[i]);
     for (size_t i = 0; i < run->warnings.count; i++)
-        lines_add(&test->warnings, &test->arena, "%s: %s", side, run->warnings.items[i]);
+        test_warn(test, "%s: %s", side, run->warnings.items[i]);
     return run->tensors.count > 0 ||
            fail(error, PARITY_BAD_FILE, "nothing to compare: the %s holds no tensors", side);
 }
@@ -302,24 +294,10 @@ static bool start(struct session *session, parity_error *error)
                            error);
 }
 
-static bool select_comparable(struct comparable *views, struct comparison *comparison,
-                              struct session *session, parity_error *error)
-{
-    if (!comparable_select(views, comparison, &session->selection, session->test, error))
-        return false;
-    bool baseline_has_some = comparison->baseline->tensors.count > 0;
-    return (baseline_has_some && comparison->candidate->tensors.count > 0) ||
-           fail(
-               error, PARITY_BAD_FILE,
-               "nothing to compare: the %s holds no tensors, and no number that the other side has",
-               baseline_has_some ? "candidate" : "baseline");
-}
-
 void judge(const struct comparison *given, struct test_result *test)
 {
     struct float_env caller = float_env_enter();
     struct comparison selected = *given, *comparison = &selected;
-    struct comparable views = {0};
     struct session session = {.comparison = comparison,
                               .test = test,
                               .span = step_span_of(given),
@@ -327,12 +305,10 @@ void judge(const struct comparison *given, struct test_result *test)
                               .exact.most = 8,
                               .narrower.most = 8};
     parity_error error;
-    if (start(&session, &error) && select_comparable(&views, comparison, &session, &error) &&
-        aligned_signs_select(&session.signs, comparison, &session.selection, test, &error) &&
-        own_evidence_set_aside(&session.others, comparison, test, &error) &&
-        changes_select(&session.changes, comparison, &session.selection, test, &error) &&
-        judge_names(&session, &error) && conclude(&session, &error) &&
-        origins_unchanged(given->baseline, &error) && origins_unchanged(given->candidate, &error))
+    struct preparation preparation = {comparison, &session.selection, test, .error = &error};
+    if (start(&session, &error) && preparation_run(&preparation) && judge_names(&session, &error) &&
+        conclude(&session, &error) && origins_unchanged(given->baseline, &error) &&
+        origins_unchanged(given->candidate, &error))
         (comparison->part ? summarize_part : summarize)(test);
     else
         test_result_set_error(test, ERROR_INPUT, "%s", error.message);
@@ -350,9 +326,7 @@ void judge(const struct comparison *given, struct test_result *test)
     text_free(&session.uncalibrated.text);
     text_free(&session.exact.text);
     text_free(&session.narrower.text);
-    changes_free(&session.changes);
-    aligned_signs_free(&session.signs);
-    comparable_free(&views);
+    preparation_free(&preparation);
     selection_free(&session.selection);
     float_env_leave(caller);
 }

@@ -35,17 +35,6 @@ static bool is_exact_in_f32(const struct tensor *tensor)
     return true;
 }
 
-static bool hold(struct tensor *tensor, const void *values, struct run *owner, parity_error *error)
-{
-    uint64_t size = shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
-    struct shard shard = {.storage = storage_from_memory(values, size, error), .rank = -1};
-    if (!shard.storage || !run_adopt_storage(owner, shard.storage, error))
-        return false;
-    tensor->shards.items = arena_copy(&owner->arena, &shard, 1, sizeof shard);
-    tensor->shards.count = 1;
-    return (tensor->shards.items && tensor_tile(tensor, &owner->arena)) || fail_no_memory(error);
-}
-
 bool number_adapt(struct tensor *own, const struct tensor *other, struct run *owner,
                   parity_error *error)
 {
@@ -64,5 +53,6 @@ bool number_adapt(struct tensor *own, const struct tensor *other, struct run *ow
         return false;
     own->shape = shape;
     own->dtype = narrows ? PARITY_F32 : own->dtype;
-    return hold(own, singles, owner, error);
+    return run_attach_buffer(owner, own, singles, error) &&
+           (tensor_tile(own, &owner->arena) || fail_no_memory(error));
 }

@@ -9,9 +9,7 @@ enum { MOST_LISTED = 5 };
 static int compare_identities(const void *left, const void *right)
 {
     const struct file_identity *a = left, *b = right;
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->inode > b->inode) - (a->inode < b->inode);
+    return a->device != b->device ? order_of(a->device, b->device) : order_of(a->inode, b->inode);
 }
 
 static bool warn_of_shared_files(const struct run *baseline, const struct run *candidate,
@@ -31,8 +29,8 @@ static bool warn_of_shared_files(const struct run *baseline, const struct run *c
             listing_add(&shared, "%s", own.path);
     }
     free(known);
-    lines_add_listing(&test->warnings, &test->arena,
-                      "both sides read the same file, which cannot differ from itself", &shared);
+    test_warn_listed(test, "both sides read the same file, which cannot differ from itself",
+                     &shared);
     return true;
 }
 
@@ -44,8 +42,7 @@ static void warn_of_writers(const struct run *run, struct test_result *test)
         if (file.has_writer)
             listing_add(&open, "%s", file.path);
     }
-    lines_add_listing(&test->warnings, &test->arena,
-                      "still open for writing, so perhaps unfinished", &open);
+    test_warn_listed(test, "still open for writing, so perhaps unfinished", &open);
 }
 
 static bool share_memory(const struct tensor *a, const struct tensor *b)
@@ -75,15 +72,15 @@ static void warn_of_pairs(const struct run *baseline, const struct run *candidat
         if (own->foreign_dtype)
             listing_add(&as_bytes, "%s (%s)", own->name, own->foreign_dtype);
     }
-    lines_add_listing(&test->warnings, &test->arena,
-                      "both sides are the same memory, which cannot differ from itself", &shared);
-    lines_add_listing(
-        &test->warnings, &test->arena,
+    test_warn_listed(test, "both sides are the same memory, which cannot differ from itself",
+                     &shared);
+    test_warn_listed(
+        test,
         "the baseline and the candidate have different numbers of files with a replica; check "
         "that no rank's is missing",
         &uneven);
-    lines_add_listing(
-        &test->warnings, &test->arena,
+    test_warn_listed(
+        test,
         "compared as bytes, with no tolerance and no check for NaN, since their packing is not "
         "known",
         &as_bytes);

@@ -1,5 +1,5 @@
-#include "framework/judge/own_evidence.h"
-
+/* A copy of the candidate among the evidence would excuse whatever is wrong with it. */
+#include "framework/judge/preparation.h"
 #include "framework/measure/statistics.h"
 #include "framework/tensor/dtype.h"
 
@@ -17,9 +17,8 @@ static bool differs(const struct tensor *a, const struct tensor *b, uint64_t lim
         dtype_epsilon(a->dtype) == 0 || !shape_equal(&a->shape, &b->shape))
         return false;
     const struct operand items[] = {{a, 0}, {b, 0}};
-    struct operands pair = {
-        items, 2, .limit = limit < shape_elements(&a->shape) ? limit : 0,
-        .progress = {.cancelled = progress.cancelled, .context = progress.context}};
+    struct operands pair = {items, 2, .limit = limit < shape_elements(&a->shape) ? limit : 0,
+                            .progress = progress_uncounted(progress)};
     struct metrics metrics;
     return !placed_statistics.pair(&pair, (struct allowance){0}, &metrics, NULL, NULL) ||
            metrics.max_abs.value > 0 || metrics.non_finite_mismatched > 0;
@@ -47,13 +46,15 @@ static bool is_copy(const struct run *run, const struct comparison *comparison)
            runs_differ(run, comparison->baseline, least, comparison->progress);
 }
 
-bool own_evidence_set_aside(struct evidence *rest, struct comparison *comparison,
-                            struct test_result *test, parity_error *error)
+/* It is an error if none remains. */
+bool set_aside_own_evidence(struct preparation *preparation)
 {
-    const struct evidence *evidence = comparison->evidence;
-    if (!evidence || evidence->count == 0 || evidence->is_from_fixture)
+    const struct comparison *comparison = preparation->comparison;
+    const struct evidence all = preparation->evidence, *evidence = &all;
+    struct evidence *rest = &preparation->evidence;
+    struct test_result *test = preparation->test;
+    if (evidence->count == 0 || evidence->is_from_fixture)
         return true;
-    *rest = *evidence;
     rest->count = 0;
     for (size_t k = 0; k < evidence->count; k++) {
         if (!is_copy(evidence->runs[k], comparison)) {
@@ -61,13 +62,11 @@ bool own_evidence_set_aside(struct evidence *rest, struct comparison *comparison
             continue;
         }
         rest->has_reference &= !evidence_is_reference(evidence, k);
-        lines_add(&test->warnings, &test->arena,
-                  "%s %s has the candidate's values, so it is set aside",
+        test_warn(test, "%s %s has the candidate's values, so it is set aside",
                   evidence_role(evidence, k), evidence->runs[k]->source);
     }
-    comparison->evidence = rest;
     return rest->count > 0 ||
-           fail(error, PARITY_BAD_FILE,
+           fail(preparation->error, PARITY_BAD_FILE,
                 "every reference and noise run has the candidate's values, and it cannot be its "
                 "own evidence; give runs of the baseline with perturbed inputs or in f64");
 }

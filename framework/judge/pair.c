@@ -3,7 +3,6 @@
 
 #include "framework/base/number.h"
 #include "framework/base/text.h"
-#include "framework/judge/comparable.h"
 #include "framework/judge/digests.h"
 #include "framework/judge/resolution.h"
 #include "framework/judge/time_steps.h"

@@ -29,6 +29,9 @@ bool pair_judge(const struct pair *pair, const struct rule *rule, struct tensor_
 /* The dtype whose rounding the rule allows for. */
 parity_dtype pair_dtype(const struct pair *pair, const struct rule *rule);
 
+/* Whether a side holds integers, and the rule has no tolerance for those. */
+bool must_be_equal(const struct trial *trial);
+
 /* Judges one replica of a comparable candidate. */
 bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t replica,
                        struct tensor_result *result, parity_error *error);

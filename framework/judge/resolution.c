@@ -32,8 +32,8 @@ void resolution_summarize(struct test_result *test)
         if (figure)
             listing_add(&coarse, "%s (%.2g)", test->tensors.items[i].name, figure->number);
     }
-    lines_add_listing(&test->notes, &test->arena,
-                      "too few digits were printed or packed to show a relative difference below "
-                      "these, whatever the rule",
-                      &coarse);
+    test_note_listed(test,
+                     "too few digits were printed or packed to show a relative difference below "
+                     "these, whatever the rule",
+                     &coarse);
 }

@@ -3,7 +3,6 @@
 #include "framework/base/hash.h"
 #include "framework/rules/evidence.h"
 #include "framework/tensor/content_hash.h"
-#include "framework/tensor/dtype.h"
 #include "framework/tensor/step_name.h"
 
 #include <stdlib.h>
@@ -13,7 +12,7 @@ enum { OVERHEAD_BYTES = 4096 };
 
 static uint64_t bytes_of(const struct tensor *tensor)
 {
-    return tensor ? shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size : 0;
+    return tensor ? tensor_bytes(tensor) : 0;
 }
 
 static void add_name(const struct comparison *comparison, const struct step_span *span,
@@ -90,7 +89,7 @@ static const struct run *input_run(const struct comparison *comparison, size_t n
     if (number < 2)
         return number ? comparison->candidate : comparison->baseline;
     struct run *runs[EVIDENCE_MOST_RUNS + 1];
-    return evidence && number - 2 < evidence_list(evidence, runs) ? runs[number - 2] : NULL;
+    return number - 2 < evidence_list(evidence, runs) ? runs[number - 2] : NULL;
 }
 
 static uint64_t hash_share(const struct comparison *comparison, const struct assignments *all,

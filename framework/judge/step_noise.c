@@ -35,7 +35,7 @@ static bool link_name(struct step_noise *noise, json_t *latest, const char *rest
 bool step_noise_start(struct step_noise *noise, const struct comparison *comparison,
                       const struct assignments *names, parity_error *error)
 {
-    if (!comparison->evidence || !comparison->evidence->count)
+    if (!comparison->evidence->count)
         return true;
     *noise = (struct step_noise){
         comparison, names, calloc(names->count + 1, sizeof *noise->links),
@@ -64,8 +64,7 @@ static void measure_levels(const struct comparison *comparison, const char *name
         return;
     struct measure_request request = {.baseline = baseline,
                                       .masks = comparison->policy->masks,
-                                      .progress = {.context = comparison->progress.context,
-                                                   .cancelled = comparison->progress.cancelled}};
+                                      .progress = progress_uncounted(comparison->progress)};
     double values = (double)(shape_elements(&baseline->shape) * values_per_element(baseline));
     for (size_t k = 0; k < comparison->evidence->count; k++) {
         struct metrics metrics;

@@ -76,7 +76,7 @@ void step_span_report(const struct step_span *span, struct test_result *test)
                                        "%s %s starts at step %" PRIu64
                                        ", so the steps before that were not compared",
                                        first->role, first->run->source, first->step);
-        lines_add(&test->warnings, &test->arena, "%s", test->unchecked ? test->unchecked : "");
+        test_warn(test, "%s", test->unchecked ? test->unchecked : "");
     }
     const char *end = last->run ? describe_end(last, &test->arena) : NULL;
     if (first->run && !test->tensors.count && test->status == VERDICT_ERROR)
@@ -84,5 +84,5 @@ void step_span_report(const struct step_span *span, struct test_result *test)
     if (end && (test->status == VERDICT_PASS || test->status == VERDICT_SKIP))
         test_result_set_error(test, ERROR_INCOMPLETE, "%s; up to there, nothing fails", end);
     else if (end)
-        lines_add(&test->warnings, &test->arena, "%s", end);
+        test_warn(test, "%s", end);
 }

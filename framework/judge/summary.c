@@ -28,14 +28,14 @@ void summarize_empty(struct test_result *test, bool are_meant)
             listing_add(!are_meant && is_placeholder(tensor) ? &placeholders : &others, "%s",
                         tensor->name);
     }
-    lines_add_listing(&test->notes, &test->arena, "empty on both sides", &others);
+    test_note_listed(test, "empty on both sides", &others);
     if (placeholders.count)
         test->unchecked = arena_format(&test->arena,
                                        "empty on both sides, like the placeholders that ZeRO-3 "
                                        "saves for weights, so no value was compared: %s",
                                        listing_finish(&placeholders));
     if (placeholders.count && test->unchecked)
-        lines_add(&test->warnings, &test->arena, "%s", test->unchecked);
+        test_warn(test, "%s", test->unchecked);
     text_free(&placeholders.text);
 }
 
@@ -63,17 +63,17 @@ void summarize_masks(struct test_result *test, bool is_whole)
             listing_add(&small, "%s", tensor->name);
     }
     if (stated && !matched && is_whole)
-        lines_add(&test->warnings, &test->arena,
-                  "no element has a mask's value (%s); give it with all its digits", stated->text);
+        test_warn(test, "no element has a mask's value (%s); give it with all its digits",
+                  stated->text);
     resolution_summarize(test);
-    lines_add_listing(&test->notes, &test->arena, "masked elements were not compared", &masked);
-    lines_add_listing(
-        &test->notes, &test->arena,
+    test_note_listed(test, "masked elements were not compared", &masked);
+    test_note_listed(
+        test,
         "fill values or other huge elements would hide the rest, which were judged without them",
         &large);
-    lines_add_listing(
-        &test->notes, &test->arena,
-        "large elements carry the norm, and the rest disagree, as rounding noise would", &small);
+    test_note_listed(
+        test, "large elements carry the norm, and the rest disagree, as rounding noise would",
+        &small);
 }
 
 static struct counts count_tensors(struct test_result *test)
@@ -95,12 +95,12 @@ static struct counts count_tensors(struct test_result *test)
             tensor->metrics->baseline_non_finite.infinite == tensor->metrics->elements)
             listing_add(&infinite, "%s", tensor->name);
         if (tensor->metrics->nan_pairs == tensor->metrics->elements && all_nan++ < MOST_NAMED)
-            lines_add(&test->warnings, &test->arena, "%s is all NaN on both sides", tensor->name);
+            test_warn(test, "%s is all NaN on both sides", tensor->name);
     }
     if (all_nan > MOST_NAMED)
-        lines_add(&test->warnings, &test->arena, "%s more tensors are all NaN on both sides",
+        test_warn(test, "%s more tensors are all NaN on both sides",
                   number_grouped(all_nan - MOST_NAMED).text);
-    lines_add_listing(&test->warnings, &test->arena, "all infinite on both sides", &infinite);
+    test_warn_listed(test, "all infinite on both sides", &infinite);
     return counts;
 }
 
@@ -122,9 +122,9 @@ void summarize(struct test_result *test)
                (counts.compared && counts.compared == counts.by_status[VERDICT_PASS])) {
         test->status = VERDICT_PASS;
         if (counts.compared == counts.numbers)
-            lines_add(&test->warnings, &test->arena, "only numbers were compared, and no tensor");
+            test_warn(test, "only numbers were compared, and no tensor");
         else if (!counts.informative)
-            lines_add(&test->warnings, &test->arena,
+            test_warn(test,
                       "no tensor of the baseline holds a finite value other than zero, so this "
                       "pass proves little");
     } else if (counts.by_status[VERDICT_PASS] == 0) {

@@ -33,9 +33,8 @@ static bool slice_fails(struct search *search, uint64_t first, uint64_t end)
     briefly.evidence = NULL;
     briefly.verdicts_only = true;
     struct pair slice = {&briefly, &baseline, &candidate, &arena,
-                         .progress = search->pair->progress};
+                         .progress = progress_uncounted(search->pair->progress)};
     struct tensor_result result = {0};
-    slice.progress.report = NULL;
     search->failed |= !tensor_slice(&arena, &baseline, search->dim, first, end) ||
                       !tensor_slice(&arena, &candidate, search->dim, first, end) ||
                       !pair_judge(&slice, &search->rule, &result, &(parity_error){0});

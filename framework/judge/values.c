@@ -17,39 +17,38 @@ enum { MOST_SPLITS = 4 };
 /* A place stands out if it differs by so much more than the others, and than the rule allows. */
 static const double STANDING_OUT = 4;
 
-static bool holds_integers(const struct pair *pair)
+static bool holds_integers(const struct trial *trial)
 {
-    return !dtype_info(pair->baseline->dtype)->fraction_bits ||
-           !dtype_info(pair->candidate->dtype)->fraction_bits;
+    return !dtype_info(trial->baseline->dtype)->fraction_bits ||
+           !dtype_info(trial->candidate->dtype)->fraction_bits;
 }
 
-static bool must_be_equal(const struct pair *pair, const struct rule *rule)
+bool must_be_equal(const struct trial *trial)
 {
-    return holds_integers(pair) && !rule->integers;
+    return holds_integers(trial) && !trial->rule->integers;
 }
 
-static struct allowance tolerance_for(const struct pair *pair, const struct rule *rule)
+static struct allowance tolerance_for(const struct trial *trial)
 {
-    if (must_be_equal(pair, rule))
+    if (must_be_equal(trial))
         return (struct allowance){0};
-    if (rule->kind->tolerance)
-        return rule->kind->tolerance(rule);
-    return rule_default_tolerance(pair->baseline->dtype, pair->candidate->dtype);
+    if (trial->rule->kind->tolerance)
+        return trial->rule->kind->tolerance(trial->rule);
+    return rule_default_tolerance(trial->baseline->dtype, trial->candidate->dtype);
 }
 
 /* Gives the trial the metrics of what its masks leave. */
-static bool measure_trial(const struct pair *pair, struct trial *trial,
-                          struct magnitude_sample *sample, parity_error *error)
+static bool measure_trial(struct trial *trial, struct magnitude_sample *sample, parity_error *error)
 {
-    struct metrics *metrics = arena_alloc(pair->arena, 1, sizeof *metrics);
+    struct metrics *metrics = arena_alloc(trial->arena, 1, sizeof *metrics);
     if (!metrics)
         return fail_no_memory(error);
     trial->metrics = metrics;
     trial->operands.finite_only = false;
-    trial->allowance = tolerance_for(pair, trial->rule);
+    trial->allowance = tolerance_for(trial);
     trial->prepared = NULL;
     const struct rule_kind *kind = trial->rule->kind;
-    bool ok = (!kind->prepare || holds_integers(pair) || kind->prepare(trial, error)) &&
+    bool ok = (!kind->prepare || holds_integers(trial) || kind->prepare(trial, error)) &&
               trial->statistics->pair(&trial->operands, trial->allowance, metrics, sample, error);
     trial->operands.finite_only = has_non_finite(metrics);
     return ok;
@@ -71,33 +70,33 @@ static void judge_integers(const struct trial *trial, struct tensor_result *resu
 }
 
 /* Storing a scaled value may round half a step of the error away. */
-static double allow_for_rounding(const struct pair *pair, const struct trial *trial, double scale)
+static double allow_for_rounding(const struct trial *trial, double scale)
 {
     if (trial->metrics->baseline_max == 0 || isnan(scale))
         return INFINITY;
-    if (holds_integers(pair))
+    if (holds_integers(trial))
         scale += 0.5 / trial->metrics->baseline_max;
     return isinf(scale) ? scale : scale + (1 + scale) * dtype_epsilon(trial->dtype) / 2;
 }
 
-static bool is_all_for_the_rule(const struct pair *pair, const struct trial *trial)
+static bool is_all_for_the_rule(const struct trial *trial)
 {
-    return trial->rule->kind->judges_every_value && !holds_integers(pair);
+    return trial->rule->kind->judges_every_value && !holds_integers(trial);
 }
 
-static bool judge_trial(const struct pair *pair, const struct trial *trial,
-                        struct tensor_result *result, parity_error *error)
+static bool judge_trial(const struct trial *trial, struct tensor_result *result,
+                        parity_error *error)
 {
     result->metrics = trial->metrics;
     if (!absent_masks_agree(trial, result) ||
-        (!is_all_for_the_rule(pair, trial) && !absent_non_finite_agree(trial, result)))
+        (!is_all_for_the_rule(trial) && !absent_non_finite_agree(trial, result)))
         return true;
     result->criterion = CRITERION_NONE;
-    if (must_be_equal(pair, trial->rule))
+    if (must_be_equal(trial))
         judge_integers(trial, result);
     else if (!trial->rule->kind->judge(trial, result, error))
         return false;
-    result->detectable_scale = allow_for_rounding(pair, trial, result->detectable_scale);
+    result->detectable_scale = allow_for_rounding(trial, result->detectable_scale);
     absent_weaken_pass(trial->metrics, result);
     return true;
 }
@@ -135,8 +134,7 @@ static bool find_large_values(struct narrowed *narrowed, const struct magnitude_
     return ok;
 }
 
-static bool narrow(const struct pair *pair, struct magnitude_sample *sample,
-                   struct narrowed *narrowed, parity_error *error)
+static bool narrow(struct magnitude_sample *sample, struct narrowed *narrowed, parity_error *error)
 {
     for (int split = 0; split < MOST_SPLITS; split++) {
         struct trial rest = narrowed->trial;
@@ -145,7 +143,7 @@ static bool narrow(const struct pair *pair, struct magnitude_sample *sample,
         if (narrowed->left.role != LARGE_HIDE)
             break;
         rest.operands.masks.beyond = narrowed->left.beyond;
-        if (!measure_trial(pair, &rest, sample, error))
+        if (!measure_trial(&rest, sample, error))
             return false;
         /* A rule for single elements has its own say on one that is large on one side alone. */
         if (rest.metrics->mask_mismatched && !rest.rule->kind->weighs_by_size)
@@ -168,15 +166,15 @@ static void weaken(struct tensor_result *result, const char *weakness)
 }
 
 /* The data cannot tell rounding noise beside large values from wrong small ones. */
-static bool doubt_small_values(const struct pair *pair, const struct narrowed *narrowed,
-                               struct tensor_result *result, parity_error *error)
+static bool doubt_small_values(const struct narrowed *narrowed, struct tensor_result *result,
+                               parity_error *error)
 {
     struct trial small = narrowed->trial;
     small.operands.masks.beyond = narrowed->left.beyond;
-    if (!measure_trial(pair, &small, NULL, error))
+    if (!measure_trial(&small, NULL, error))
         return false;
     struct tensor_result of_small = {.name = result->name, .status = VERDICT_PASS};
-    if (narrowed->left.like_fill && !judge_trial(pair, &small, &of_small, error))
+    if (narrowed->left.like_fill && !judge_trial(&small, &of_small, error))
         return false;
     const struct metrics *metrics = small.metrics;
     if (narrowed->left.like_fill
@@ -184,7 +182,7 @@ static bool doubt_small_values(const struct pair *pair, const struct narrowed *n
             : metrics->rel_norm <= UNLIKE ||
                   is_below_floor(small.rule, metrics->difference_norm, rule_judged_pairs(metrics)))
         return true;
-    figures_add(&result->details, pair->arena,
+    figures_add(&result->details, small.arena,
                 (struct figure){SUMMARY_SMALL_KEY, FIGURE_NUMBER, metrics->rel_norm, NULL});
     if (narrowed->left.are_huge)
         weaken(result, "passes by its large elements alone, and the rest disagree");
@@ -220,16 +218,15 @@ static void doubt_one_place(const struct trial *trial, struct unlike_block block
                         tensor_index_text(trial->baseline, block.first).text, share));
 }
 
-static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
-                           const struct narrowed *narrowed, struct tensor_result *result,
-                           parity_error *error)
+static bool judge_narrowed(const struct trial *whole, const struct narrowed *narrowed,
+                           struct tensor_result *result, parity_error *error)
 {
     struct tensor_result of_whole = *result;
-    if (!judge_trial(pair, &narrowed->trial, result, error))
+    if (!judge_trial(&narrowed->trial, result, error))
         return false;
     if (result->status != VERDICT_PASS || !narrowed->large_differ)
         return true;
-    if (!judge_trial(pair, whole, &of_whole, error))
+    if (!judge_trial(whole, &of_whole, error))
         return false;
     if (of_whole.status == VERDICT_FAIL)
         *result = of_whole;
@@ -238,22 +235,19 @@ static bool judge_narrowed(const struct pair *pair, const struct trial *whole,
     return true;
 }
 
-static bool judge_whole(const struct pair *pair, struct trial *whole, struct tensor_result *result,
-                        parity_error *error)
+static bool judge_whole(struct trial *whole, struct tensor_result *result, parity_error *error)
 {
     struct magnitude_sample sample;
-    if (!measure_trial(pair, whole, &sample, error))
+    if (!measure_trial(whole, &sample, error))
         return false;
     struct narrowed narrowed = {.trial = *whole};
-    if (must_be_equal(pair, whole->rule) || is_all_for_the_rule(pair, whole))
-        return judge_trial(pair, whole, result, error);
-    if (!narrow(pair, &sample, &narrowed, error) ||
-        !judge_narrowed(pair, whole, &narrowed, result, error))
+    if (must_be_equal(whole) || is_all_for_the_rule(whole))
+        return judge_trial(whole, result, error);
+    if (!narrow(&sample, &narrowed, error) || !judge_narrowed(whole, &narrowed, result, error))
         return false;
     if (result->status != VERDICT_PASS || !whole->rule->kind->weighs_by_size)
         return true;
-    if (narrowed.left.role == LARGE_MAY_EXPLAIN &&
-        !doubt_small_values(pair, &narrowed, result, error))
+    if (narrowed.left.role == LARGE_MAY_EXPLAIN && !doubt_small_values(&narrowed, result, error))
         return false;
     doubt_one_place(&narrowed.trial, sample.unlike, result);
     doubt_differing_part(&narrowed.trial, narrowed.differing, result);
@@ -274,12 +268,11 @@ bool pair_judge_values(const struct pair *pair, const struct rule *rule, size_t 
         .evidence = pair->comparison->evidence,
         .arena = pair->arena,
     };
-    struct expected expected = {whole.operands, tolerance_for(pair, rule),
-                                .statistics = EXPECTS_PAIR};
-    if (rule->kind->expect && !must_be_equal(pair, rule) && expected_matters(&expected))
+    struct expected expected = {whole.operands, tolerance_for(&whole), .statistics = EXPECTS_PAIR};
+    if (rule->kind->expect && !must_be_equal(&whole) && expected_matters(&expected))
         rule->kind->expect(&whole, &expected);
     whole.operands.expected = &expected;
-    bool ok = judge_whole(pair, &whole, result, error);
+    bool ok = judge_whole(&whole, result, error);
     expected_free(&expected);
     return ok;
 }

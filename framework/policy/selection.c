@@ -181,10 +181,10 @@ void selection_report(const struct selection *selection, struct test_result *tes
             continue;
         lines_add(&test->matched_rules, &test->arena, "%s", entry->source);
         if (state->standing == EXPIRED)
-            lines_add(&test->warnings, &test->arena, "%s expired on %s and no longer applies",
-                      entry->source, entry->expires);
+            test_warn(test, "%s expired on %s and no longer applies", entry->source,
+                      entry->expires);
         if (state->standing == HARDWARE_IS_UNKNOWN)
-            lines_add(&test->notes, &test->arena,
+            test_note(test,
                       "%s does not apply: the candidate's %s is unknown (%s=VALUE "
                       "states it)",
                       entry->source, state->obstacle->key->name,

@@ -200,6 +200,12 @@ void lines_add_all(struct strings *lines, struct arena *arena, const struct stri
 void lines_add_listing(struct strings *lines, struct arena *arena, const char *what,
                        struct listing *listing);
 
+#define test_note(test, ...) lines_add(&(test)->notes, &(test)->arena, __VA_ARGS__)
+#define test_warn(test, ...) lines_add(&(test)->warnings, &(test)->arena, __VA_ARGS__)
+#define test_note_listed(test, ...) lines_add_listing(&(test)->notes, &(test)->arena, __VA_ARGS__)
+#define test_warn_listed(test, ...)                                                                \
+    lines_add_listing(&(test)->warnings, &(test)->arena, __VA_ARGS__)
+
 /* Appends a copy of the figure; its strings must outlive the arena. */
 void figures_add(struct figures *figures, struct arena *arena, struct figure figure);
 

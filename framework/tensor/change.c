@@ -4,7 +4,6 @@
 #include "framework/tensor/element.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A change can be any fill value, such as 0, so its places without data get one of their own. */
 static double fill_of_change(parity_dtype dtype)
@@ -44,20 +43,10 @@ static bool annotate(struct run *run, struct tensor *change, parity_error *error
     return change->annotations || fail_no_memory(error);
 }
 
-bool run_add_change(struct run *run, const struct tensor *tensor, const struct tensor *initial,
-                    parity_error *error)
+bool run_compute_change(struct run *run, struct tensor *change, const struct tensor *tensor,
+                        const struct tensor *initial, parity_error *error)
 {
-    struct tensor *added = run_add_tensor(run, tensor->name, tensor->dtype, &tensor->shape, error);
-    if (!added)
-        return false;
-    *added = *tensor;
-    memset(&added->shards, 0, sizeof added->shards);
-    if (initial)
-        return annotate(run, added, error) &&
-               run_compute_tensor(run, added,
-                                  (struct computation){tensor, initial, .apply = subtract}, error);
-    bool ok = true;
-    for (size_t i = 0; ok && i < tensor->shards.count; i++)
-        ok = run_add_shard(run, added, &tensor->shards.items[i], error);
-    return ok;
+    return annotate(run, change, error) &&
+           run_compute_tensor(run, change, (struct computation){tensor, initial, .apply = subtract},
+                              error);
 }

@@ -4,10 +4,10 @@
 
 #include "framework/tensor/computed.h"
 
-/* Adds `tensor` less `initial` to a run, rounded to the tensor's dtype. Where `initial` is NULL or
- * not finite, the values stay as they are. Both must outlive the run. */
-bool run_add_change(struct run *run, const struct tensor *tensor, const struct tensor *initial,
-                    parity_error *error);
+/* Makes `change`, the run's copy of `tensor`, into that less `initial`, as run_compute_tensor does.
+ * Where `initial` is not finite, the values stay as they are. Both must outlive the run. */
+bool run_compute_change(struct run *run, struct tensor *change, const struct tensor *tensor,
+                        const struct tensor *initial, parity_error *error);
 
 /* Whether it makes such a change, of tensors that declare no fill values. Takes NULL. */
 bool computation_is_plain_change(const struct computation *computation);

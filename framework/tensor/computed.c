@@ -65,7 +65,7 @@ const struct computation *storage_computation(const struct storage *storage, siz
 static bool add_replica(struct run *run, struct tensor *tensor, struct computation computation,
                         size_t replica, parity_error *error)
 {
-    uint64_t size = shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
+    uint64_t size = tensor_bytes(tensor);
     struct computed_storage storage = {{.ops = &ops, .size = size}, computation, replica};
     struct shard whole = {.storage = run_keep_storage(run, &storage, sizeof storage, error),
                           .rank = computation.source->replicas > 1 ? (int)replica : -1};

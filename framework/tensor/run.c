@@ -117,16 +117,20 @@ struct tensor *run_add_tensor(struct run *run, const char *name, parity_dtype dt
     return tensor;
 }
 
+bool run_attach_buffer(struct run *run, struct tensor *tensor, const void *data,
+                       parity_error *error)
+{
+    struct storage *storage = storage_from_memory(data, tensor_bytes(tensor), error);
+    memset(&tensor->shards, 0, sizeof tensor->shards);
+    return storage && run_adopt_storage(run, storage, error) &&
+           run_add_shard(run, tensor, &(struct shard){.storage = storage, .rank = -1}, error);
+}
+
 bool run_add_buffer(struct run *run, const char *name, parity_dtype dtype,
                     const struct shape *shape, const void *data, parity_error *error)
 {
     struct tensor *tensor = run_add_tensor(run, name, dtype, shape, error);
-    if (!tensor)
-        return false;
-    struct storage *storage =
-        storage_from_memory(data, shape_elements(&tensor->shape) * dtype_info(dtype)->size, error);
-    return storage && run_adopt_storage(run, storage, error) &&
-           run_add_shard(run, tensor, &(struct shard){.storage = storage, .rank = -1}, error);
+    return tensor && run_attach_buffer(run, tensor, data, error);
 }
 
 bool run_finish(struct run *run, parity_error *error)

@@ -77,9 +77,21 @@ static inline bool tensor_is_array(const struct tensor *tensor)
     return tensor->kind < TENSOR_NUMBER;
 }
 
+/* Of its elements, however they are stored. */
+static inline uint64_t tensor_bytes(const struct tensor *tensor)
+{
+    return shape_elements(&tensor->shape) * parity_dtype_size(tensor->dtype);
+}
+
 static inline const char *tensor_dtype_name(const struct tensor *tensor)
 {
     return tensor->foreign_dtype ? tensor->foreign_dtype : parity_dtype_name(tensor->dtype);
+}
+
+/* Of a setting or a number. */
+static inline const char *tensor_spelling(const struct tensor *value)
+{
+    return value->setting ? value->setting : "a number";
 }
 
 static inline const struct annotations *tensor_annotations(const struct tensor *tensor)
@@ -180,7 +192,11 @@ bool run_append_shard(struct run *run, struct tensor *tensor, const struct shard
 bool run_add_flat_range(struct run *run, struct tensor *tensor, const struct shard *box,
                         uint64_t first, uint64_t count, parity_error *error);
 
-/* Adds a whole tensor that borrows dense `data`. */
+/* Makes dense `data`, which it borrows, the tensor's only shard. */
+bool run_attach_buffer(struct run *run, struct tensor *tensor, const void *data,
+                       parity_error *error);
+
+/* The same for a new tensor. */
 bool run_add_buffer(struct run *run, const char *name, parity_dtype dtype,
                     const struct shape *shape, const void *data, parity_error *error);
 

@@ -64,8 +64,8 @@ bool golden_check_seed(const struct job *job, const struct run *stored, struct t
                        parity_error *error)
 {
     if (job->options->seeds > 1)
-        lines_add(&result->notes, &result->arena,
-                  "a stored baseline is of one seed, so only seed %" PRIu64 " ran", job->seed);
+        test_note(result, "a stored baseline is of one seed, so only seed %" PRIu64 " ran",
+                  job->seed);
     return !stored->has_seed || stored->seed == job->seed ||
            fail(error, PARITY_BAD_ARGUMENT,
                 "%s was recorded with --seed %" PRIu64 "; give that seed, or record it again with: "
@@ -84,7 +84,7 @@ static bool store(const struct job *job, const struct run *fresh,
         return fail_no_memory(error);
     const char *changes = golden_store(folder, fresh, digests, &result->arena, error);
     if (changes)
-        lines_add(&result->warnings, &result->arena, "%s", changes);
+        test_warn(result, "%s", changes);
     return changes != NULL;
 }
 

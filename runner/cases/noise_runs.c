@@ -140,8 +140,7 @@ static bool make_perturbed_runs(const struct job *job, const struct launch *laun
         }
     }
     if (changed && perturbation_reach(perturbation.attempt) > 1)
-        lines_add(&result->notes, &result->arena,
-                  "the inputs had to move by %d eps of %s before a result changed",
+        test_note(result, "the inputs had to move by %d eps of %s before a result changed",
                   perturbation_reach(perturbation.attempt),
                   parity_dtype_name(perturbation.compute));
     return true;
@@ -153,7 +152,7 @@ static bool make_runs(const struct job *job, const struct launch *launch,
     const parity_test *test = job->planned->group->test;
     parity_dtype compute = compute_of(test, baseline);
     if (test->compute == PARITY_NO_DTYPE)
-        lines_add(&result->notes, &result->arena,
+        test_note(result,
                   "calibrated for %s, the narrowest dtype recorded; .compute states another",
                   parity_dtype_name(compute));
     if (test->reference &&

@@ -108,7 +108,7 @@ static const char *judge_against_baseline(const struct job *job, struct run *can
         return NULL;
     if (is_stored) {
         result->baseline_source = path;
-        lines_add(&result->notes, &result->arena, "the baseline is %s", path);
+        test_note(result, "the baseline is %s", path);
     }
     parity_error error;
     struct run *baseline = input_open(&job->options->judging.inputs, path, SIDE_BASELINE, &error);
@@ -181,8 +181,7 @@ static void note_kept_runs(const struct job *job, const char *baseline,
     noise_runs_append_flags(&command, evidence);
     flags_append_given(&command, judging_flags, &job->options->judging);
     inputs_append_given(&command, &job->options->judging.inputs);
-    lines_add(&result->notes, &result->arena, "both runs are kept: numparity compare %s",
-              text_string(&command));
+    test_note(result, "both runs are kept: numparity compare %s", text_string(&command));
     text_free(&command);
 }
 
@@ -193,7 +192,7 @@ static void warn_if_only_rerun(const struct planned_case *planned, struct test_r
         !test->golden &&
         (!test->baseline_command || strings_equal(test->baseline_command, planned->command)) &&
         layout_equal(&planned->layout, &planned->group->baseline))
-        lines_add(&result->warnings, &result->arena,
+        test_warn(result,
                   "this %s is the baseline's own, so the pass shows only that a rerun agrees",
                   test->baseline_command ? "command" : "layout");
 }

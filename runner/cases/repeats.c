@@ -69,7 +69,7 @@ void repeats_check(struct test_result *shown, struct test_result *const *runs, s
         return;
     for (size_t i = 0; i < count; i++)
         runs[i]->nondeterministic = true;
-    lines_add(&shown->warnings, &shown->arena, "nondeterministic: %s between repeats%s", found,
+    test_warn(shown, "nondeterministic: %s between repeats%s", found,
               previous->has_seed ? arena_format(&shown->arena, " of seed %" PRIu64, previous->seed)
                                  : "");
 }

@@ -78,7 +78,7 @@ static void note_verdicts(struct test_result *worst, struct test_result *const *
     for (size_t status = 0, named = 0; status < COUNT_OF(words); status++)
         if (tally[status])
             text_format(&note, "%s%zu %s", named++ ? ", " : ": ", tally[status], words[status]);
-    lines_add(&worst->notes, &worst->arena, "%s", text_string(&note));
+    test_note(worst, "%s", text_string(&note));
     worst->arena.failed |= note.failed;
     text_free(&note);
 }
@@ -99,8 +99,8 @@ static void note_tensor(struct test_result *worst, const char *name,
     if (found < 2)
         return;
     qsort(norms, found, sizeof *norms, compare_doubles);
-    lines_add(&worst->notes, &worst->arena, "spread of %s: rel_norm from %.2g to %.2g, median %.2g",
-              name, norms[0], norms[found - 1], (norms[(found - 1) / 2] + norms[found / 2]) / 2);
+    test_note(worst, "spread of %s: rel_norm from %.2g to %.2g, median %.2g", name, norms[0],
+              norms[found - 1], (norms[(found - 1) / 2] + norms[found / 2]) / 2);
 }
 
 /* Of the tensors that differ, those nearest to their limits or farthest beyond. */

@@ -147,8 +147,8 @@ static bool keep_finished_steps(const struct tasks *tasks, const struct task *ta
     if (result->status != VERDICT_ERROR || result->error_kind == ERROR_SYSTEM ||
         !recording_has_steps(candidate))
         return false;
-    lines_add(&result->notes, &result->arena,
-              "its finished steps are kept in %s, and the baseline in %s", candidate, baseline);
+    test_note(result, "its finished steps are kept in %s, and the baseline in %s", candidate,
+              baseline);
     return true;
 }
 

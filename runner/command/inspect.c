@@ -24,7 +24,7 @@ static void put_origin(struct page *page, const struct run *run)
     for (size_t i = 0; i < run->tensors.count; i++) {
         const struct tensor *tensor = &run->tensors.items[i];
         if (tensor_is_array(tensor))
-            bytes += shape_elements(&tensor->shape) * dtype_info(tensor->dtype)->size;
+            bytes += tensor_bytes(tensor);
     }
     size_t arrays = run_array_count(run);
     page_line(page, STYLE_PLAIN, "%s: %s, %s tensor%s, %s%s", run->source, run->format,

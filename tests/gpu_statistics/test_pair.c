@@ -134,8 +134,12 @@ Test(pair, so_have_changes_since_an_initial_tensor)
         for (size_t k = 0; k < COUNT_OF(changes); k++) {
             struct operand *items = scene.items[k / 2];
             changes[k] = run_create("change", NULL);
+            const struct tensor *source = items[k % 2].tensor;
+            struct tensor *change =
+                run_add_tensor(changes[k], source->name, source->dtype, &source->shape, NULL);
+            change->annotations = source->annotations;
             SUCCEEDS(&scene,
-                     run_add_change(changes[k], items[k % 2].tensor, items[2].tensor, &error) &&
+                     run_compute_change(changes[k], change, source, items[2].tensor, &error) &&
                          run_finish(changes[k], &error));
             items[k % 2].tensor = changes[k]->tensors.items;
         }

@@ -89,10 +89,8 @@ static bool values_equal(const struct tensor *a, const struct tensor *b)
 {
     if (a->kind != b->kind || a->dtype != b->dtype || !shape_equal(&a->shape, &b->shape))
         return false;
-    return a->kind == TENSOR_SETTING
-               ? strcmp(a->setting, b->setting) == 0
-               : memcmp(bytes_of(a), bytes_of(b),
-                        shape_elements(&a->shape) * dtype_info(a->dtype)->size) == 0;
+    return a->kind == TENSOR_SETTING ? strcmp(a->setting, b->setting) == 0
+                                     : memcmp(bytes_of(a), bytes_of(b), tensor_bytes(a)) == 0;
 }
 
 static bool take_value(struct run *run, const struct tensor *part, parity_error *error)

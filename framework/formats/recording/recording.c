@@ -130,9 +130,7 @@ static bool add_mean(struct run *run, struct tensor *tensor, const struct family
         sum += element_load(stored, tensor->dtype, 0);
     }
     element_store(stored, tensor->dtype, 0, sum / (double)family->count);
-    struct storage *mean = storage_from_memory(stored, info->size, error);
-    return mean && run_adopt_storage(run, mean, error) &&
-           run_add_shard(run, tensor, &(struct shard){.storage = mean, .rank = -1}, error);
+    return run_attach_buffer(run, tensor, stored, error);
 }
 
 static bool add_family(struct run *run, const char *prefix, const struct family *family,
