@@ -2,7 +2,6 @@
 
 #include "framework/digest/record.h"
 #include "framework/measure/gpu/deferred.h"
-#include "framework/measure/statistics.h"
 #include "framework/tensor/element.h"
 #include "framework/tensor/gather.h"
 
@@ -145,13 +144,8 @@ static bool fill(struct queued *entry, const struct shard *elements, bool defers
         return false;
     if (entry->mark || !part_elements(part))
         return true;
-    if (!part->buckets)
-        return tensor_gather(&lone.tensor, 0, 0, part_elements(part), bytes, error);
-    ((struct digest *)bytes)->buckets = part->buckets;
-    if (!placed_statistics.digest(&box, &part->shape, part->offset, bytes, error))
-        return false;
-    digest_seal(bytes);
-    return true;
+    return part->buckets ? part_digest(part, &lone.tensor, bytes, error)
+                         : tensor_gather(&lone.tensor, 0, 0, part_elements(part), bytes, error);
 }
 
 static bool write_now(struct part_queue *queue, struct queued *entry, const struct shard *elements,
@@ -162,8 +156,7 @@ static bool write_now(struct part_queue *queue, struct queued *entry, const stru
     if (entry->kind == QUEUED_MAGNITUDE)
         return fill(entry, elements, false, &number, error) &&
                write_entry(queue, entry, &number, error);
-    return part.buckets ? digest_record(queue->recorder, part, *elements, part.buckets, error)
-                        : elements_record(queue->recorder, &part, elements, error);
+    return part_record(queue->recorder, &part, elements, error);
 }
 
 static bool add(struct part_queue *queue, struct queued given, const struct shard *elements,

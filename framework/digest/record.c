@@ -1,6 +1,6 @@
 #include "framework/digest/record.h"
 
-#include "framework/tensor/gather.h"
+#include "framework/measure/statistics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,25 +12,6 @@ bool digest_suits(const struct part *part, uint32_t buckets)
            shape_elements(&part->shape) * parity_dtype_size(part->dtype) > digest_size(buckets);
 }
 
-bool digest_record(struct recorder *recorder, struct part part, struct shard elements,
-                   uint32_t buckets, parity_error *error)
-{
-    part.buckets = buckets;
-    if (!part_elements(&part))
-        return recorder_add(recorder, &part, NULL, NULL, error);
-    const struct tensor tensor = {.name = part.name, .dtype = part.dtype, .shape = part.shape};
-    elements.offset = part.offset;
-    elements.count = part.count;
-    struct digest *digest = digest_create(buckets, error);
-    bool ok =
-        digest && digest_take_shard(&tensor, &elements, &(struct digest_request){0}, digest, error);
-    if (ok)
-        digest_seal(digest);
-    ok = ok && recorder_add(recorder, &part, digest, NULL, error);
-    free(digest);
-    return ok;
-}
-
 void lone_part_init(struct lone_shard *lone, const struct part *part, const struct shard *elements)
 {
     struct tensor box = {.name = part->name, .dtype = part->dtype, .shape = part->shape};
@@ -38,19 +19,30 @@ void lone_part_init(struct lone_shard *lone, const struct part *part, const stru
     lone_shard_init(lone, &box, elements);
 }
 
-bool elements_record(struct recorder *recorder, const struct part *part,
-                     const struct shard *elements, parity_error *error)
+bool part_digest(const struct part *part, const struct tensor *box, struct digest *digest,
+                 parity_error *error)
+{
+    struct operands operands = {&(struct operand){box, 0}, .count = 1};
+    digest->buckets = part->buckets;
+    if (!placed_statistics.digest(&operands, &part->shape, part->offset, digest, error))
+        return false;
+    digest_seal(digest);
+    return true;
+}
+
+bool part_record(struct recorder *recorder, const struct part *part, const struct shard *elements,
+                 parity_error *error)
 {
     struct lone_shard lone;
     lone_part_init(&lone, part, elements);
-    const unsigned char *bytes = elements->storage->bytes;
-    size_t size = part_bytes(part);
-    if (!size || (bytes && !lone.shard.stride))
-        return recorder_add(recorder, part, bytes ? bytes + elements->position : NULL, NULL, error);
-    void *dense = malloc(size);
-    bool ok = (dense || fail_no_memory(error)) &&
-              tensor_gather(&lone.tensor, 0, 0, part_elements(part), dense, error) &&
-              recorder_add(recorder, part, dense, NULL, error);
-    free(dense);
+    if (!part->buckets || !part_elements(part)) {
+        const unsigned char *dense = lone.shard.stride ? NULL : elements->storage->bytes;
+        return recorder_add(recorder, part, dense ? dense + elements->position : NULL, &lone.tensor,
+                            error);
+    }
+    struct digest *digest = digest_create(part->buckets, error);
+    bool ok = digest && part_digest(part, &lone.tensor, digest, error) &&
+              recorder_add(recorder, part, digest, NULL, error);
+    free(digest);
     return ok;
 }

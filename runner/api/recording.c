@@ -9,7 +9,6 @@
 #include "runner/api/view.h"
 
 #include <numparity/recording.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 struct parity_recording {
@@ -180,11 +179,9 @@ parity_status parity_recording_add_mean(parity_recording *recording, const char 
 /* By now it is known where the run starts, and which GPU it uses. */
 static bool settle_start(parity_recording *recording, uint64_t first, parity_error *error)
 {
-    char ranks[16];
-    (void)snprintf(ranks, sizeof ranks, "%d", recording->stored.ranks);
     return recording_start_at(&recording->stored, recording->rank, first, error) &&
            machine_describe(recording->gpu, &recording->hardware, error) &&
-           hardware_set(&recording->hardware, "ranks", ranks, error);
+           hardware_format(&recording->hardware, "ranks", error, "%d", recording->stored.ranks);
 }
 
 static bool end_step(parity_recording *recording, uint64_t step, parity_error *error)

@@ -30,16 +30,6 @@ static bool check_name(struct run *run, const struct addition *addition, parity_
            fail(error, PARITY_BAD_ARGUMENT, "the set has that name already; give each its own");
 }
 
-static struct tensor *tensor_for(struct run *run, const struct addition *addition,
-                                 parity_dtype dtype, const struct shape *shape, parity_error *error)
-{
-    const char *name = addition->name ? addition->name : UNNAMED;
-    struct tensor *tensor = run_find(run, name);
-    if (!tensor && (tensor = run_add_tensor(run, name, dtype, shape, error)))
-        tensor->kind = addition->kind;
-    return tensor;
-}
-
 static bool note_disagreement(struct run *run, struct tensor *tensor, int rank, parity_dtype dtype,
                               const struct shape *shape, parity_error *error)
 {
@@ -67,9 +57,11 @@ static bool add_view(struct run *run, const struct addition *addition, const par
         whole.dims[d] = addition->shape ? addition->shape[d] : whole.dims[d];
         offset[d] = addition->offset ? addition->offset[d] : 0;
     }
-    struct tensor *tensor = tensor_for(run, addition, part.dtype, &whole, error);
-    if (!tensor)
+    const char *name = addition->name ? addition->name : UNNAMED;
+    struct tensor *tensor = run_find(run, name);
+    if (!tensor && !(tensor = run_add_tensor(run, name, part.dtype, &whole, error)))
         return false;
+    tensor->kind = addition->kind;
     tensor->one_based |= part.one_based;
     if (tensor->dtype != part.dtype || !shape_equal(&tensor->shape, &whole))
         return note_disagreement(run, tensor, addition->rank, part.dtype, &whole, error);
@@ -83,14 +75,10 @@ static bool add_view(struct run *run, const struct addition *addition, const par
 
 static bool add_setting(struct run *run, const char *name, const char *text, parity_error *error)
 {
-    struct addition addition = {.name = name, .kind = TENSOR_SETTING};
     if (!name || !text)
         return fail(error, PARITY_BAD_ARGUMENT, "a setting needs a name and a text");
-    struct tensor *tensor =
-        check_name(run, &addition, error)
-            ? tensor_for(run, &addition, PARITY_U8, &(struct shape){1, {0}}, error)
-            : NULL;
-    return tensor && ((tensor->setting = arena_string(&run->arena, text)) || fail_no_memory(error));
+    return check_name(run, &(struct addition){.name = name}, error) &&
+           setting_add(run, name, arena_string(&run->arena, text), error);
 }
 
 parity_status set_status(const parity_set *set, parity_error *error)

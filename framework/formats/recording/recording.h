@@ -81,11 +81,9 @@ struct recorder;
 
 struct recorder *recorder_create(const struct recording *recording, int rank, parity_error *error);
 
-typedef bool recorder_copy(void *to, const void *from, size_t bytes, parity_error *error);
-
-/* Writes `data` to the file. `copy` fetches it from a GPU, and is NULL for host memory. */
+/* Writes the part's bytes, which lie densely at `data`, or else are gathered from `box`. */
 bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
-                  recorder_copy *copy, parity_error *error);
+                  const struct tensor *box, parity_error *error);
 
 /* Of all steps. */
 size_t recorder_part_count(const struct recorder *recorder);

@@ -8,6 +8,7 @@
 #include "framework/formats/summation.h"
 #include "framework/hardware/json.h"
 #include "framework/tensor/dtype.h"
+#include "framework/tensor/gather.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -102,18 +103,21 @@ static bool write_at(struct recorder *recorder, uint64_t position, const char *b
     return true;
 }
 
+/* A strided box is gathered at once, since each piece of it could reach across all its memory. */
 static bool write_data(struct recorder *recorder, const char *data, uint64_t size,
-                       recorder_copy *copy, parity_error *error)
+                       const struct tensor *box, parity_error *error)
 {
     uint64_t position = recorder->header_room + recorder->data_bytes;
     recorder->data_bytes += size;
-    if (!size || !copy)
+    if (!size || data)
         return write_at(recorder, position, data, size, error);
-    char *piece = malloc(PIECE_BYTES);
+    size_t most = box->shards.items->stride ? size : least_of(size, PIECE_BYTES);
+    size_t element = parity_dtype_size(box->dtype);
+    char *piece = malloc(most);
     bool ok = piece || fail_no_memory(error);
-    for (uint64_t done = 0; ok && done < size; done += PIECE_BYTES) {
-        size_t now = size - done < PIECE_BYTES ? size - done : PIECE_BYTES;
-        ok = copy(piece, data + done, now, error) &&
+    for (uint64_t done = 0; ok && done < size; done += most) {
+        size_t now = least_of(size - done, most);
+        ok = tensor_gather(box, 0, done / element, now / element, piece, error) &&
              write_at(recorder, position + done, piece, now, error);
     }
     free(piece);
@@ -127,7 +131,7 @@ struct entry {
     uint64_t dims[PARITY_MAX_DIMS + 1];
     int ndim;
     const void *data;
-    recorder_copy *copy;
+    const struct tensor *box;
 };
 
 /* Stores the entry under a key that is new, and notes the key as `field` of the part. */
@@ -146,23 +150,23 @@ static bool add_entry(struct recorder *recorder, const struct entry *entry, json
     if (json_object_set_new(recorder->header, key, described) != 0 ||
         json_object_set_new(part, field, json_string(key)) != 0)
         return fail_no_memory(error);
-    return write_data(recorder, entry->data, size, entry->copy, error);
+    return write_data(recorder, entry->data, size, entry->box, error);
 }
 
 /* Most readers of safetensors know no complex dtype, so those become pairs. */
 static bool add_elements(struct recorder *recorder, const struct part *part, const void *data,
-                         recorder_copy *copy, json_t *described, parity_error *error)
+                         const struct tensor *box, json_t *described, parity_error *error)
 {
     const struct dtype_info *info = dtype_info(part->dtype);
-    struct entry entry = {part->name,   "",          part->dtype, .ndim = part->shape.ndim,
-                          .data = data, .copy = copy};
+    struct entry entry = {part->name,   "",        part->dtype, .ndim = part->shape.ndim,
+                          .data = data, .box = box};
     memcpy(entry.dims, part->count, sizeof part->count);
     if (info->kind == DTYPE_COMPLEX && entry.ndim < PARITY_MAX_DIMS) {
         entry.dtype = info->component;
         entry.dims[entry.ndim++] = 2;
     }
     if (part->buckets) {
-        entry = (struct entry){part->name, "#digest", PARITY_U8, {part_bytes(part)}, 1, data, copy};
+        entry = (struct entry){part->name, "#digest", PARITY_U8, {part_bytes(part)}, 1, data, box};
         if (json_object_set_new(described, "buckets", json_integer(part->buckets)) != 0)
             return fail_no_memory(error);
     }
@@ -207,7 +211,7 @@ static bool check_new(struct recorder *recorder, const struct part *part, parity
 }
 
 bool recorder_add(struct recorder *recorder, const struct part *part, const void *data,
-                  recorder_copy *copy, parity_error *error)
+                  const struct tensor *box, parity_error *error)
 {
     if (!check_name(part->name, error) || !check_new(recorder, part, error))
         return false;
@@ -221,7 +225,7 @@ bool recorder_add(struct recorder *recorder, const struct part *part, const void
     if (json_array_append_new(recorder->parts, described) != 0 ||
         !summation_write(&part->summation, described))
         return fail_no_memory(error);
-    return add_elements(recorder, part, data, copy, described, error) &&
+    return add_elements(recorder, part, data, box, described, error) &&
            (!part->by_samples || add_samples(recorder, part, described, error));
 }
 
