@@ -74,9 +74,7 @@ static int by_position(const void *a, const void *b)
 static bool restore_order(struct test_result *whole, uint64_t total)
 {
     bool complete = whole->tensors.count == total;
-    if (whole->tensors.count)
-        qsort(whole->tensors.items, whole->tensors.count, sizeof *whole->tensors.items,
-              by_position);
+    ARRAY_SORT(&whole->tensors, by_position);
     for (size_t i = 0; i < whole->tensors.count; i++) {
         complete &= whole->tensors.items[i].position == i;
         whole->tensors.items[i].position = 0;

@@ -9,14 +9,6 @@
 const struct rule_kind *const rule_kinds[] = {EACH_RULE(ADDRESS) NULL};
 _Static_assert(COUNT_OF(rule_kinds) <= RULE_MOST_KINDS + 1, "raise RULE_MOST_KINDS");
 
-const struct rule_kind *rule_kind_find(const char *name)
-{
-    const struct rule_kind *const *kind = rule_kinds;
-    while (*kind && strcasecmp((*kind)->name, name) != 0)
-        kind++;
-    return *kind;
-}
-
 size_t rule_parameter_count(const struct rule_kind *kind)
 {
     size_t count = 0;
@@ -84,7 +76,10 @@ struct figures rule_figures(const struct rule *rule, struct arena *arena)
 
 const struct rule_kind *rule_kind_of(const struct applied_rule *applied)
 {
-    return applied && applied->kind ? rule_kind_find(applied->kind) : NULL;
+    for (size_t i = 0; applied && applied->kind && rule_kinds[i]; i++)
+        if (strcasecmp(rule_kinds[i]->name, applied->kind) == 0)
+            return rule_kinds[i];
+    return NULL;
 }
 
 bool rule_limits_rounding(const struct applied_rule *applied)

@@ -134,9 +134,6 @@ EACH_RULE(DECLARE_RULE)
 /* Ends with NULL. */
 extern const struct rule_kind *const rule_kinds[];
 
-/* In any letter case. NULL if there is none. */
-const struct rule_kind *rule_kind_find(const char *name);
-
 /* Of a rule in results. NULL for none, and for one that this version lacks. */
 const struct rule_kind *rule_kind_of(const struct applied_rule *applied);
 

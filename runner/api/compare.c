@@ -76,7 +76,6 @@ static bool judge_call(struct call *call, struct test_result *test, parity_error
                                         .candidate = call->candidate,
                                         .evidence = &call->request.evidence,
                                         .judging = &call->request.judging,
-                                        .strict = options->strict,
                                         .is_case = options->test != NULL};
     if (options->progress)
         comparison.progress = (struct progress){report_progress, call, is_cancelled};

@@ -42,7 +42,7 @@ bool compare_runs(const struct run_comparison *comparison, struct test_result *t
                                .policy = comparison->judging->policy,
                                .evidence = comparison->evidence,
                                .stated_hardware = &comparison->judging->stated_hardware,
-                               .strict = comparison->strict,
+                               .strict = comparison->judging->strict,
                                .part = comparison->part,
                                .progress = comparison->progress},
           test);

@@ -10,7 +10,6 @@ struct run_comparison {
     struct run *baseline, *candidate;
     const struct evidence *evidence;
     struct judging *judging;
-    bool strict;
     bool is_case;              /* of a suite: a policy's `align` leaves a recording alone */
     bool of_one_program;       /* which names both sides, so no way to line them up is proposed */
     struct results_part *part; /* judge only this share; may be NULL */

@@ -35,8 +35,9 @@ static bool add_user_fact(struct hardware *hardware, const char *assignment, par
 bool judging_create(const struct judging_request *request, struct judging *judging,
                     parity_error *error)
 {
-    *judging =
-        (struct judging){.policy = policy_create(error), .align_flags = request->align_flags};
+    *judging = (struct judging){.policy = policy_create(error),
+                                .align_flags = request->align_flags,
+                                .strict = request->flags.strict};
     if (!judging->policy)
         return false;
     for (size_t i = 0; i < request->hardware.count; i++)
@@ -63,21 +64,20 @@ bool judging_align_by_flags_alone(struct judging *judging, parity_error *error)
     return alignment_add_flags(policy_alignment(judging->policy), judging->align_flags, error);
 }
 
-bool judging_start_evidence(struct evidence_request request, struct policy *policy,
-                            struct evidence *evidence, parity_error *error)
+bool judging_expect_evidence(const struct evidence *stated, bool has_reference, bool has_noise,
+                             struct policy *policy, parity_error *error)
 {
-    *evidence = (struct evidence){.compute = request.compute, .is_perturbed = request.is_perturbed};
-    if (!request.has_reference && !request.has_noise)
-        return (!request.compute && !request.is_perturbed) ||
+    if (!has_reference && !has_noise)
+        return (!stated->compute && !stated->is_perturbed) ||
                fail(error, PARITY_BAD_ARGUMENT,
                     "%s does nothing alone; give --reference or --noise too",
-                    request.compute ? "--compute" : "--perturbed");
-    if (request.compute && dtype_info(request.compute)->kind != DTYPE_FLOAT)
+                    stated->compute ? "--compute" : "--perturbed");
+    if (stated->compute && dtype_info(stated->compute)->kind != DTYPE_FLOAT)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "--compute takes a real floating-point dtype, such as bf16; not %s",
-                    parity_dtype_name(request.compute));
-    return !policy || policy_choose_calibrated(
-                          policy, request.has_reference ? "--reference" : "--noise", error);
+                    parity_dtype_name(stated->compute));
+    return !policy ||
+           policy_choose_calibrated(policy, has_reference ? "--reference" : "--noise", error);
 }
 
 static bool is_same_path(const char *a, const char *b)

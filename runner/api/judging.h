@@ -17,6 +17,7 @@ struct judging {
     struct policy *policy;
     struct hardware stated_hardware;
     const struct strings *align_flags;
+    bool strict;   /* a weak pass fails */
     uint64_t hash; /* of the policy's text; a command line adds its flags */
 };
 
@@ -28,16 +29,10 @@ void judging_free(struct judging *judging);
 /* Where one program names both sides, a policy's `align` could only take checks away. */
 bool judging_align_by_flags_alone(struct judging *judging, parity_error *error);
 
-struct evidence_request {
-    bool has_reference, has_noise;
-    parity_dtype compute;
-    bool is_perturbed;
-};
-
-/* Empties the evidence for the runs to come, and lets them choose the rule of the policy, if there
- * is one. */
-bool judging_start_evidence(struct evidence_request request, struct policy *policy,
-                            struct evidence *evidence, parity_error *error);
+/* Checks what is stated of evidence whose runs are yet to come, and lets those choose the rule of
+ * the policy, if there is one. */
+bool judging_expect_evidence(const struct evidence *stated, bool has_reference, bool has_noise,
+                             struct policy *policy, parity_error *error);
 
 /* A candidate among its own evidence would always pass. */
 bool judging_check_evidence(const struct run *candidate, const struct evidence *evidence,

@@ -56,11 +56,12 @@ static bool read_evidence(struct request *request, parity_error *error)
 {
     const parity_compare_options *options = &request->options;
     struct evidence *evidence = &request->evidence;
-    struct evidence_request asked = {options->reference != NULL, options->noise && *options->noise,
-                                     options->compute, options->perturbed};
-    bool ok = judging_start_evidence(asked, request->judging.policy, evidence, error) &&
-              (!options->reference ||
-               evidence_add(evidence, set_borrow_run(options->reference, error), true, error));
+    *evidence = (struct evidence){.compute = options->compute, .is_perturbed = options->perturbed};
+    bool ok =
+        judging_expect_evidence(evidence, options->reference, options->noise && *options->noise,
+                                request->judging.policy, error) &&
+        (!options->reference ||
+         evidence_add(evidence, set_borrow_run(options->reference, error), true, error));
     for (const parity_set *const *set = options->noise; ok && set && *set; set++)
         ok = evidence_add(evidence, set_borrow_run(*set, error), false, error);
     return ok &&

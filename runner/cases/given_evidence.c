@@ -23,8 +23,7 @@ bool given_evidence_shows_noise(const struct given_evidence *given)
 
 bool given_evidence_check(const struct given_evidence *given, parity_error *error)
 {
-    struct evidence_request request = {.has_noise = given_evidence_shows_noise(given),
-                                       .is_perturbed = given->files.perturbed};
+    struct evidence stated = {.is_perturbed = given->files.perturbed};
     if (given->files.reference && given->reference_command)
         return fail(error, PARITY_BAD_ARGUMENT,
                     "there is one reference; give --reference or --reference-command");
@@ -32,7 +31,7 @@ bool given_evidence_check(const struct given_evidence *given, parity_error *erro
         return fail(error, PARITY_BAD_ARGUMENT,
                     "`calibrated` takes at most %d runs beside the baseline; drop some",
                     EVIDENCE_MOST_RUNS);
-    if (given->files.compute && !dtype_parse(given->files.compute, &request.compute, error))
+    if (given->files.compute && !dtype_parse(given->files.compute, &stated.compute, error))
         return fail_within(error, "--compute: ");
-    return judging_start_evidence(request, NULL, &(struct evidence){0}, error);
+    return judging_expect_evidence(&stated, false, given_evidence_shows_noise(given), NULL, error);
 }

@@ -84,12 +84,11 @@ static void judge_runs(const struct job *job, struct run *baseline, struct run *
                        const struct evidence *evidence, struct test_result *result)
 {
     /* A weak pass that --strict fails is not the mismatch that a test expects. */
-    bool strict = job->options->judging.strict && !job->planned->group->test->expect_failure;
+    job->judging->strict &= !job->planned->group->test->expect_failure;
     struct run_comparison comparison = {.baseline = baseline,
                                         .candidate = candidate,
                                         .evidence = evidence,
                                         .judging = job->judging,
-                                        .strict = strict,
                                         .of_one_program = !job->planned->command};
     parity_error error;
     if (!compare_runs(&comparison, result, &error))
@@ -171,7 +170,7 @@ static void note_kept_runs(const struct job *job, const char *baseline,
     struct text command = {0};
     text_append_shell_word(&command, "", baseline);
     text_append_shell_word(&command, " ", job->folder);
-    if (test->workload || job->options->judging.policy_path)
+    if (test->workload || job->options->judging.request.policy_path)
         text_append_shell_word(&command, " --test ", job->planned->id);
     for (size_t i = 0; i < COUNT_OF(policies); i++) {
         if (!policies[i])

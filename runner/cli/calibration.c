@@ -20,13 +20,10 @@ const struct flag calibration_flags[] = {
 bool calibration_open(const struct calibration_options *options, const struct input_options *inputs,
                       struct policy *policy, struct evidence *evidence, parity_error *error)
 {
-    struct evidence_request request = {.has_reference = options->reference != NULL,
-                                       .has_noise = options->noise.count > 0,
-                                       .is_perturbed = options->perturbed};
-    *evidence = (struct evidence){0};
-    if (options->compute && !dtype_parse(options->compute, &request.compute, error))
+    *evidence = (struct evidence){.is_perturbed = options->perturbed};
+    if (options->compute && !dtype_parse(options->compute, &evidence->compute, error))
         return fail_within(error, "--compute: ");
-    if (!judging_start_evidence(request, policy, evidence, error))
+    if (!judging_expect_evidence(evidence, options->reference, options->noise.count, policy, error))
         return false;
     if (options->reference &&
         !evidence_add(evidence, input_open(inputs, options->reference, SIDE_BASELINE, error), true,

@@ -3,16 +3,16 @@
 #include "framework/base/hash.h"
 #include "framework/hardware/user_facts.h"
 
-#define AT(field) offsetof(struct judging_options, field)
+#define AT(field) offsetof(struct judging_options, request.field)
 
 /* clang-format off */
 #define RULE_FLAGS                                                                                 \
     {"policy", "FILE", FLAG_TEXT, AT(policy_path), "rules and hardware overrides", 0},             \
-    {"rule", "YAML", FLAG_LIST, AT(overrides.rules), "a rule that wins over the policy", 0},       \
-    {"atol", "A", FLAG_TEXT, AT(overrides.atol), "judge by `fixed`, with this atol", 0},           \
-    {"rtol", "R", FLAG_TEXT, AT(overrides.rtol), "judge by `fixed`, with this rtol", 0},           \
-    {"cast", NULL, FLAG_SWITCH, AT(overrides.cast), "allow the dtypes to differ", 0},              \
-    {"mask", "VALUE", FLAG_LIST, AT(overrides.masks), "elements with this value hold no data", 0}, \
+    {"rule", "YAML", FLAG_LIST, AT(flags.rules), "a rule that wins over the policy", 0},           \
+    {"atol", "A", FLAG_TEXT, AT(flags.atol), "judge by `fixed`, with this atol", 0},               \
+    {"rtol", "R", FLAG_TEXT, AT(flags.rtol), "judge by `fixed`, with this rtol", 0},               \
+    {"cast", NULL, FLAG_SWITCH, AT(flags.cast), "allow the dtypes to differ", 0},                  \
+    {"mask", "VALUE", FLAG_LIST, AT(flags.masks), "elements with this value hold no data", 0},     \
     {"hardware", "KEY=VALUE", FLAG_LIST, AT(hardware), "a fact about the candidate's machine", 0}, \
     {"fact", "KEY=VALUE", FLAG_LIST, AT(facts), "a fact of your own, such as build=fast", 0}
 /* clang-format on */
@@ -21,15 +21,15 @@ const struct flag rule_flags[] = {RULE_FLAGS, {0}};
 
 const struct flag judging_flags[] = {
     RULE_FLAGS,
-    {"strict", NULL, FLAG_SWITCH, AT(strict), "fail a pass that zeros would get too", 0},
+    {"strict", NULL, FLAG_SWITCH, AT(flags.strict), "fail a pass that zeros would get too", 0},
     {0},
 };
 
 static uint64_t hash_flags(uint64_t hash, struct judging_options options)
 {
     struct text flags = {0};
-    options.policy_path = NULL;
-    options.hardware = options.facts = (struct strings){0};
+    options.request.policy_path = NULL;
+    options.request.hardware = options.request.facts = (struct strings){0};
     flags_append_given(&flags, judging_flags, &options);
     inputs_append_given(&flags, &options.inputs);
     hash = hash_string(hash, text_string(&flags));
@@ -39,13 +39,8 @@ static uint64_t hash_flags(uint64_t hash, struct judging_options options)
 
 bool judging_load(struct judging_options *options, struct judging *judging, parity_error *error)
 {
-    struct judging_request request = {.policy_path = options->policy_path,
-                                      .flags = options->overrides,
-                                      .hardware = options->hardware,
-                                      .facts = options->facts,
-                                      .align_flags = options->inputs.steps};
-    request.flags.strict = options->strict;
-    if (!judging_create(&request, judging, error))
+    options->request.align_flags = options->inputs.steps;
+    if (!judging_create(&options->request, judging, error))
         return false;
     judging->hash = user_facts_hash(hash_flags(judging->hash, *options), &judging->stated_hardware);
     options->inputs.descriptions = policy_files(judging->policy);

@@ -6,10 +6,7 @@
 #include "runner/cli/inputs.h"
 
 struct judging_options {
-    const char *policy_path;
-    struct policy_flags overrides;
-    struct strings hardware, facts;
-    bool strict;
+    struct judging_request request;
     struct input_options inputs; /* filled by opening_flags and align_flags */
 };
 

@@ -48,7 +48,7 @@ struct auditing {
 /* Flags that say what the data is like hold for the older policy too. */
 static bool load_older(struct auditing *auditing, parity_error *error)
 {
-    const struct policy_flags *given = &options.judging.overrides;
+    const struct policy_flags *given = &options.judging.request.flags;
     struct policy *older = auditing->older_policy = policy_create(error);
     auditing->guard = (struct guard_state){.older = older, .newer = auditing->judging.policy};
     return older && policy_add_file(older, options.older, error) &&
@@ -185,7 +185,7 @@ static bool audit_current(struct auditing *auditing, parity_error *error)
         return false;
     const struct run *baseline = auditing->newer.baseline;
     audit_page_findings(&auditing->page, &auditing->newer.audit, options.verbose);
-    auditing->weak |= options.judging.strict && audit_passes_zeros(&auditing->newer.audit);
+    auditing->weak |= auditing->judging.strict && audit_passes_zeros(&auditing->newer.audit);
     auditing->lacks_test_policy |=
         (options.test || baseline->layout) && !options.test_policies.count;
     return options.older ? compare_policies(auditing, error) : list_unaudited(auditing, error);

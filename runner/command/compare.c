@@ -69,7 +69,6 @@ static bool judge_files(struct judging *judging, const char *const paths[2],
                                         .candidate = candidate,
                                         .evidence = &evidence,
                                         .judging = judging,
-                                        .strict = options.judging.strict,
                                         .is_case = options.test != NULL,
                                         .part = part->count ? part : NULL,
                                         .progress = progress_line_start(&line, stderr)};

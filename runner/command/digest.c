@@ -18,7 +18,8 @@ static const struct flag digest_flags[] = {
     {"output", "FILE", FLAG_TEXT, AT(output), "where to write them, such as run.digests", 0},
     {"buckets", "K", FLAG_COUNT, AT(buckets), "a power of two; 4 times as many halve the error", 0},
     {"mask", "VALUE", FLAG_LIST, AT(masks), "elements with this value hold no data", 0},
-    {"policy", "FILE", FLAG_TEXT, AT(opening.policy_path), "a policy that describes the files", 0},
+    {"policy", "FILE", FLAG_TEXT, AT(opening.request.policy_path),
+     "a policy that describes the files", 0},
     {"ordered", NULL, FLAG_SWITCH, AT(ordered), "the run is in execution order", 0},
     {0},
 };

@@ -13,7 +13,7 @@ enum { WIDEST_COLUMN = 60 };
 static struct judging_options options;
 
 static const struct flag flags[] = {
-    {"policy", "FILE", FLAG_TEXT, offsetof(struct judging_options, policy_path),
+    {"policy", "FILE", FLAG_TEXT, offsetof(struct judging_options, request.policy_path),
      "a policy that describes the files", 0},
     {0},
 };

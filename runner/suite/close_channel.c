@@ -19,7 +19,7 @@ bool close_channel_open(const struct job *job, parity_error *error)
 {
     const struct judging_options *options = &job->options->judging;
     char policy[PATH_MAX] = "";
-    if (options->policy_path && !realpath(options->policy_path, policy))
+    if (options->request.policy_path && !realpath(options->request.policy_path, policy))
         policy[0] = '\0';
     struct text flags = {0};
     text_append(&flags, "suite");
@@ -54,11 +54,10 @@ bool close_channel_options(struct judging_options *options, parity_error *error)
     pthread_once(&once, read_flags);
     /* Reports name the policy as it was typed, unless the test has changed its folder. */
     *options = worker_options;
-    const char *absolute = getenv(POLICY);
+    const char *typed = options->request.policy_path, *absolute = getenv(POLICY);
     char now[PATH_MAX];
-    if (options->policy_path && absolute && *absolute &&
-        (!realpath(options->policy_path, now) || strcmp(now, absolute) != 0))
-        options->policy_path = absolute;
+    if (typed && absolute && *absolute && (!realpath(typed, now) || strcmp(now, absolute) != 0))
+        options->request.policy_path = absolute;
     return worker_failure.status == PARITY_OK ||
            fail(error, worker_failure.status, "%s", worker_failure.message);
 }
@@ -93,9 +92,7 @@ static void add_comparison(struct test_result *result, const struct test_result 
 
 static int is_comparison(const struct dirent *entry)
 {
-    const char *ending = strrchr(entry->d_name, '.');
-    return strncmp(entry->d_name, PREFIX, strlen(PREFIX)) == 0 && ending &&
-           strcmp(ending, ".json") == 0;
+    return string_starts_with(entry->d_name, PREFIX) && string_ends_with(entry->d_name, ".json");
 }
 
 void close_channel_collect(const struct job *job, bool asserted, struct test_result *result)
