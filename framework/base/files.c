@@ -1,6 +1,5 @@
 #include "framework/base/files.h"
 
-#include "framework/base/array.h"
 #include "framework/base/clock.h"
 #include "framework/base/number.h"
 

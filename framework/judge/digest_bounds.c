@@ -1,7 +1,6 @@
 /* What digests prove under a rule that needs elements: that the bits are the same, or that some
  * element must be outside the tolerance. */
 #include "framework/judge/digest_trial.h"
-#include "framework/tensor/dtype.h"
 
 #include <string.h>
 

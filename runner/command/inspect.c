@@ -1,6 +1,5 @@
 #include "framework/base/number.h"
 #include "framework/tensor/digest.h"
-#include "framework/tensor/dtype.h"
 #include "reports/page.h"
 #include "runner/cli/judging.h"
 #include "runner/command/commands.h"

@@ -3,7 +3,6 @@
 #include "framework/formats/remarks.h"
 #include "framework/formats/torch/dtensor.h"
 #include "framework/formats/torch/values.h"
-#include "framework/tensor/dtype.h"
 
 #include <string.h>
 
