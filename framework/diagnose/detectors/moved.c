@@ -51,11 +51,6 @@ static void take_snippet(const struct detector_context *context, struct value_re
         search->snippets.items[search->snippets.count++] = snippet;
 }
 
-static bool are_most(size_t count, const struct search *search)
-{
-    return count >= 2 && 3 * count >= 2 * search->varied;
-}
-
 static void search_baseline(struct detector_context *context, struct search *search)
 {
     struct value_reader readers[] = {open_baseline(context), open_candidate(context)};
@@ -73,7 +68,8 @@ static void search_baseline(struct detector_context *context, struct search *sea
     close_reader(context, &readers[1]);
     struct operands baseline = context->pair;
     baseline.count = 1;
-    if (are_most(search->snippets.count, search))
+    search->snippets.needed = search->varied > 3 ? (2 * search->varied + 2) / 3 : 2;
+    if (search->snippets.count >= search->snippets.needed)
         succeeded(context, context->statistics->search(&baseline, context->scan->unit,
                                                        &search->snippets, &context->error));
 }
@@ -104,7 +100,7 @@ static const char *describe_moves(struct detector_context *context, const struct
         last_offset = offset;
     }
     const char *moves = text_move_to_arena(&text, context->arena);
-    return are_most(found, search) ? moves : NULL;
+    return found >= search->snippets.needed ? moves : NULL;
 }
 
 static double *read_sorted(struct detector_context *context, struct value_reader reader)
@@ -152,7 +148,7 @@ bool detect_moved_elements(struct detector_context *context)
 {
     if (!may_be_rearranged(context) || context->metrics->differing < FEWEST_DIFFERING)
         return false;
-    struct search search = {0};
+    struct search search = {.snippets.scan = context->scan};
     search_baseline(context, &search);
     const char *moves = describe_moves(context, &search);
     bool widespread = context->metrics->differing >= context->metrics->elements / 16;
