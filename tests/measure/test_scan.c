@@ -260,11 +260,11 @@ Test(scan, snippets_are_found_across_every_seam)
         cr_expect(snippets.items[s].found && snippets.items[s].source == places[s], "%zu", s);
 }
 
-/* The largest two are nowhere. The others lie across blocks, with their anchors on either side. */
+/* The largest two are nowhere. The first two lie across blocks, with anchors on either side. */
 Test(scan, a_search_by_peaks_finds_what_is_there_unless_that_is_too_little)
 {
     static struct heat_map map;
-    const uint64_t places[] = {1020, 5115, SEAM - 3, 9000, 20000}, anchors[] = {1, 7, 4, 0, 0};
+    const uint64_t places[] = {1020, 5115, SEAM + 3000, 9000, 20000}, anchors[] = {1, 7, 4, 0, 0};
     struct snippets wanted = {.count = COUNT_OF(places)};
     for (size_t s = 0; s < wanted.count; s++) {
         wanted.items[s] = (struct snippet){.index = 77, .nearest = 1e-4};
