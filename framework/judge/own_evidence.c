@@ -6,15 +6,13 @@
 /* Honest evidence nearly always differs within so many elements of some tensor. */
 enum { GLANCE = 4096 };
 
-/* In fewer, a perturbed run may have the candidate's values by chance. */
-enum { TELLING_ELEMENTS = 64 };
-
 /* What cannot be compared is left to judging, which says what is wrong with it. */
 static bool differs(const struct tensor *a, const struct tensor *b, uint64_t limit,
                     struct progress progress)
 {
     if (!b || a->defect || b->defect || !tensor_is_array(a) || !tensor_is_array(b) ||
-        dtype_epsilon(a->dtype) == 0 || !shape_equal(&a->shape, &b->shape))
+        dtype_epsilon(a->dtype) == 0 || shape_elements(&a->shape) == 0 ||
+        !shape_equal(&a->shape, &b->shape))
         return false;
     const struct operand items[] = {{a, 0}, {b, 0}};
     struct operands pair = {items, 2, .limit = limit < shape_elements(&a->shape) ? limit : 0,
@@ -24,15 +22,13 @@ static bool differs(const struct tensor *a, const struct tensor *b, uint64_t lim
            metrics.max_abs.value > 0 || metrics.non_finite_mismatched > 0;
 }
 
-static bool runs_differ(const struct run *a, const struct run *b, uint64_t least_elements,
-                        struct progress progress)
+static bool runs_differ(const struct run *a, const struct run *b, struct progress progress)
 {
     const uint64_t limits[] = {GLANCE, UINT64_MAX};
     for (size_t pass = 0; pass < COUNT_OF(limits); pass++)
         for (size_t i = 0; i < a->tensors.count; i++) {
             const struct tensor *tensor = &a->tensors.items[i];
-            if (shape_elements(&tensor->shape) >= least_elements &&
-                differs(tensor, run_find(b, tensor->name), limits[pass], progress))
+            if (differs(tensor, run_find(b, tensor->name), limits[pass], progress))
                 return true;
         }
     return false;
@@ -41,9 +37,8 @@ static bool runs_differ(const struct run *a, const struct run *b, uint64_t least
 /* A run with the baseline's values excuses nothing, and the rule has its own word on it. */
 static bool is_copy(const struct run *run, const struct comparison *comparison)
 {
-    uint64_t least = comparison->evidence->is_perturbed ? TELLING_ELEMENTS : 1;
-    return !runs_differ(run, comparison->candidate, 1, comparison->progress) &&
-           runs_differ(run, comparison->baseline, least, comparison->progress);
+    return !runs_differ(run, comparison->candidate, comparison->progress) &&
+           runs_differ(run, comparison->baseline, comparison->progress);
 }
 
 /* It is an error if none remains. */

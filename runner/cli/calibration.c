@@ -9,7 +9,7 @@ const struct flag calibration_flags[] = {
      "the baseline in higher precision; chooses `calibrated`", 0},
     {"noise", "RUN", FLAG_LIST, AT(noise), "a perturbed or known-good run; likewise", 0},
     {"perturbed", NULL, FLAG_SWITCH, AT(perturbed),
-     "every --noise run is the baseline's own code, so trust one that stands out", 0},
+     "every --noise run is the baseline's own code, so an outlier only warns", 0},
     {"compute", "DTYPE", FLAG_TEXT, AT(compute),
      "the dtype of the arithmetic, if results are kept wider", 0},
     {"initial", "RUN", FLAG_TEXT, AT(initial),

@@ -217,6 +217,16 @@ def test_a_vector_of_noise_may_grow_by_the_square_of_the_factor(numparity, tmp_p
     ]
 
 
+def test_a_spike_in_a_vector_of_noise_gets_no_more_room_than_the_square(numparity, tmp_path):
+    random = np.random.default_rng(1)
+    for name in ("baseline", "noise", "spike"):
+        noise = random.standard_normal(500)
+        noise[7] += (name == "spike") * 1000 * math.sqrt(500)
+        np.savez(tmp_path / name, noise=noise, rest=1 + 1e-3 * random.standard_normal(500))
+    flags = ["baseline.npz", "spike.npz", "--noise", "noise.npz"]
+    assert list(failures(numparity.reported("compare", *flags, status=1))) == ["noise"]
+
+
 @pytest.mark.parametrize("kind", ["no noise", "only noise"])
 def test_nan_fails_whatever_the_other_tensors_show(compare, write, kind):
     def with_rest(name):

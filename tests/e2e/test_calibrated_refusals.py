@@ -30,12 +30,12 @@ def test_a_copy_of_the_candidate_is_set_aside(compare, write, flags):
     assert "its own evidence" in compare(faulty, *copy, status=2, dtype="F64").output
 
 
-def test_a_perturbed_run_may_have_the_candidates_loss_by_chance(compare, write):
-    for name, steps in {"baseline": 0, "noise0": 1}.items():
-        write(name, {"loss": [3 + steps * 2**-22]}, shape=())
-    given = {"loss": [3 + 2**-22]}, *NOISE_RUNS[:2]
-    assert "its own evidence" in compare(*given, status=2, shape=()).output
-    assert "set aside" not in compare(*given, "--perturbed", status=0, shape=()).output
+@pytest.mark.parametrize("role", ["--noise", "--reference"])
+def test_so_is_a_copy_of_one_number(compare, write, role):
+    for name, value in {"baseline": 3, "copy": 3.1}.items():
+        write(name, {"loss": [value]}, shape=())
+    flags = role, "copy.safetensors", "--perturbed"
+    assert "its own evidence" in compare({"loss": [3.1]}, *flags, status=2, shape=()).output
 
 
 def with_element(value):
@@ -80,12 +80,15 @@ def test_an_outlier_excuses_nothing_and_costs_a_correct_run_nothing(compare, wri
     compare(run("honest"), *EVIDENCE, status=0)
 
 
-def test_a_perturbed_run_that_stands_out_is_trusted(compare, write):
+def test_a_pass_that_rests_on_a_perturbed_outlier_gets_a_warning(compare, write):
     """As when a ReLU flips in it and in the candidate, and in no other run."""
     write("noise1", run("flipped", 10 * NOISE))
     candidate = run("flipped", 9 * NOISE)
     assert "--perturbed" in compare(candidate, *EVIDENCE, status=2).output
-    compare(candidate, *EVIDENCE, "--perturbed", "--strict", status=0)
+    outcome = compare(candidate, *EVIDENCE, "--perturbed", status=0)
+    assert "only thanks to the noise run noise1.safetensors" in outcome.output
+    compare(candidate, *EVIDENCE, "--perturbed", "--strict", status=1)
+    compare(run("honest"), *EVIDENCE, "--perturbed", "--strict", status=0)
     compare(run("wrong", 40 * NOISE), *EVIDENCE, "--perturbed", status=1)
 
 

@@ -159,7 +159,7 @@ def test_limits_follow_the_noise(compare):
     assert compare(early, noise=growing, status=1)["diagnosis"]["step"] == 5
 
 
-@pytest.mark.parametrize("steps", [range(20, 28), range(1, 2), range(4, 7)])
+@pytest.mark.parametrize("steps", [range(20, 28), range(1, 2), range(4, 7), range(9, 41, 3)])
 def test_a_small_excess_in_all_tensors_fails_if_it_lasts(compare, steps):
     candidate = run(1, lambda step, name: 2e-3 if step in steps else 1e-3)
     test = compare(candidate, noise=lambda step, name: 1e-3, status=1)
@@ -170,12 +170,33 @@ def test_a_small_excess_in_all_tensors_fails_if_it_lasts(compare, steps):
     assert "unchecked" not in test
 
 
-@pytest.mark.parametrize("steps", [[20], range(20, 27), range(20, 41, 2), [40]])
+def test_steps_that_hold_one_tensor_do_not_end_an_excess(numparity, tmp_path):
+    """As where gradients are accumulated."""
+
+    def write(name, seed, error):
+        tensors = run(seed, lambda step, name: error, steps=200).items()
+        kept = {k: v for k, v in tensors if int(k.split("/")[1]) % 20 == 0 or NAMES[0] in k}
+        np.savez(tmp_path / name, **kept)
+
+    write("baseline", 0, 0)
+    write("candidate", 1, 2.5e-3)
+    for k in (1, 2, 3):
+        write(f"noise{k}", 10 + k, 1e-3)
+    done = numparity.reported("compare", "baseline.npz", "candidate.npz", *NOISE, status=1)
+    assert done.results["tests"][0]["diagnosis"]["step"] == 20
+
+
+def test_a_brief_excess_long_before_a_lasting_one_is_not_blamed(compare):
+    candidate = run(1, lambda step, name: 2.5e-3 if step == 10 or step >= 25 else 1e-3)
+    assert compare(candidate, noise=lambda step, name: 1e-3, status=1)["diagnosis"]["step"] == 25
+
+
+@pytest.mark.parametrize("steps", [[20], range(20, 27), range(10, 41, 10), [40]])
 def test_a_brief_excess_in_all_tensors_fails_only_under_strict(compare, steps):
     """A correct run of Pythia under autocast had four times its usual noise in one step of 200."""
     candidate = run(1, lambda step, name: 2.5e-3 if step in steps else 1e-3)
     test = compare(candidate, noise=lambda step, name: 1e-3, status=0)
-    assert f"beyond the noise in step {steps[0]}," in test["unchecked"]
+    assert f"their noise in step {steps[0]}," in test["unchecked"]
     compare(candidate, "--strict", *NOISE, status=1)
 
 

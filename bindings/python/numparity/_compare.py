@@ -130,7 +130,7 @@ def compare(
         rule: One rule or several, such as "norm: {bound: 1e-5}". These win over the policy.
         reference: The baseline in higher precision. Evidence chooses the rule `calibrated`.
         noise: A list of perturbed or known-good runs.
-        perturbed: Every noise run is the baseline's own code, so one that stands out is trusted.
+        perturbed: Every noise run is the baseline's own code, so an outlier among them only warns.
         compute: The dtype of the arithmetic, if the results are kept wider.
         initial: The run that all the others started from. What changed since then is judged.
         hardware: Facts about what made the candidate, such as {"gpu": "A100"}.

@@ -98,7 +98,7 @@ static struct noise_test with_outer_limits(const struct trial *trial, struct noi
     for (size_t k = 0; k < test.evidence->count; k++) {
         double single = factors->single / factors->margin;
         if (!stats->sheet.is_matrix && stats->level[k] > MOSTLY_NOISE * stats->magnitude)
-            test.widening[k].whole *= single * factors->single / noise_test_factor(&test, k);
+            test.widening[k].whole *= single * factors->single / noise_test_norm_factor(&test, k);
         else if (has_jumps(trial, &test, k))
             test.widening[k].local = factors->place / factors->margin;
     }

@@ -7,13 +7,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* So many in a row, or half of the steps so far. */
+/* A bug lasts, and chance does not: one rounding can make all the gradients of a step noisy. What
+ * shows in so many steps has lasted, and so many steps without it make up for one. */
 enum { LASTING_STEPS = 8 };
 
-/* A bug lasts, and chance does not: one rounding can make all the gradients of a step noisy. */
+/* Steps weigh by their tensors, as some may hold only a loss. */
 struct streaks {
-    size_t steps;                           /* so far */
-    size_t lengths[EVIDENCE_MOST_RUNS + 1]; /* for each bit of shared_noise_find */
+    size_t tensors;                        /* so far */
+    size_t scores[EVIDENCE_MOST_RUNS + 1]; /* for each bit of shared_noise_find */
 };
 
 struct unproven {
@@ -111,7 +112,7 @@ static bool report(const struct unproven *unproven, struct test_result *test, pa
                 number_grouped(unproven->steps).text, number_grouped(unproven->noisy_steps).text);
     if (unproven->first != unproven->all_from)
         text_format(&text, ", and the first is step %" PRIu64, unproven->first);
-    lines_add(&test->warnings, &test->arena, "%s", text_string(&text));
+    test_warn(test, "%s", text_string(&text));
     test->unchecked = text_move_to_arena(&text, &test->arena);
     return true;
 }
@@ -127,13 +128,17 @@ static unsigned excusers_of_tensors(const struct evidence *evidence, const struc
     return excusers;
 }
 
-/* Returns those bits of what the next step shows that have lasted. */
-static unsigned keep_lasting(struct streaks *streaks, unsigned found)
+/* Returns those bits of what the next step shows that have lasted, or fill half of the run so far.
+ */
+static unsigned keep_lasting(struct streaks *streaks, unsigned found, size_t tensors)
 {
-    streaks->steps++;
-    for (size_t k = 0; k < COUNT_OF(streaks->lengths); k++) {
-        size_t length = streaks->lengths[k] = found >> k & 1 ? streaks->lengths[k] + 1 : 0;
-        if (length < LASTING_STEPS && 2 * length < streaks->steps)
+    streaks->tensors += tensors;
+    for (size_t k = 0; k < COUNT_OF(streaks->scores); k++) {
+        size_t *score = &streaks->scores[k];
+        *score = found >> k & 1 ? *score + LASTING_STEPS * tensors
+                                : *score - (*score < tensors ? *score : tensors);
+        size_t shown = *score / LASTING_STEPS;
+        if (shown < LASTING_STEPS * tensors && 2 * shown < streaks->tensors)
             found &= ~(1U << k);
     }
     return found;
@@ -152,11 +157,14 @@ static void fail_steps(const struct shared_tally *tally, struct step_range range
 
 static void warn_of_brief_excess(struct test_result *test, uint64_t step)
 {
+    for (size_t i = 0; i < test->tensors.count; i++)
+        if (test->tensors.items[i].status == VERDICT_FAIL)
+            return;
     test->unchecked = arena_format(&test->arena,
-                                   "many tensors are beyond the noise in step %" PRIu64
-                                   ", but so briefly that rounding could do that",
+                                   "many tensors reach the limit of their noise in step %" PRIu64
+                                   ", but in too few steps to tell a bug from rounding",
                                    step);
-    lines_add(&test->warnings, &test->arena, "%s; --strict fails that", test->unchecked);
+    test_warn(test, "%s; --strict fails that", test->unchecked);
 }
 
 bool by_step_judge(const struct evidence *evidence, struct test_result *test, unsigned *suspects,
@@ -182,19 +190,20 @@ bool by_step_judge(const struct evidence *evidence, struct test_result *test, un
         unsigned shared = shared_noise_find(&tally);
         unsigned found = shared | excusers_of_tensors(evidence, test);
         test_widen(test, range, count);
-        unsigned lasting = share < 0 ? found : keep_lasting(&streaks, found);
+        bool is_noisy = share >= 0 && !is_unproven;
+        unsigned lasting = is_noisy ? keep_lasting(&streaks, found, range.count) : found;
         if (lasting & candidate)
             fail_steps(&tally, settled, range);
-        if (lasting & candidate || !(found & candidate))
+        if (lasting & candidate || !streaks.scores[evidence->count])
             settled = range;
-        else if (first_excess == NO_STEP)
+        if (found & candidate && first_excess == NO_STEP)
             first_excess = range.step;
         ever_lasting |= lasting;
         *excusers |= shared;
     }
     free(tally.votes);
     *suspects &= ever_lasting;
-    if (first_excess != NO_STEP && !(ever_lasting & candidate))
+    if (first_excess != NO_STEP)
         warn_of_brief_excess(test, first_excess);
     return report(&unproven, test, error);
 }

@@ -40,7 +40,7 @@ static double share_of_largest(const struct difference_stats *stats, size_t subj
 }
 
 /* A short vector has few terms. */
-double noise_test_factor(const struct noise_test *test, size_t subject)
+static double factor_of(const struct noise_test *test, size_t subject)
 {
     const struct difference_stats *stats = &test->stats;
     if (!is_short_vector(&stats->sheet))
@@ -48,11 +48,16 @@ double noise_test_factor(const struct noise_test *test, size_t subject)
     return norm_factor(&test->factors, share_of_largest(stats, subject));
 }
 
+double noise_test_norm_factor(const struct noise_test *test, size_t run)
+{
+    return fmax(factor_of(test, run), factor_of(test, test->evidence->count));
+}
+
 /* Storing a value counts as a run that is half a step away. */
 static double least_limit(const struct noise_test *test)
 {
     size_t rounding = test->evidence->count + 1;
-    double factor = fmax(noise_test_factor(test, rounding), test->steps * test->factors.tensor);
+    double factor = fmax(factor_of(test, rounding), test->steps * test->factors.tensor);
     return factor * test->stats.level[rounding] / 2;
 }
 
@@ -60,12 +65,12 @@ static double judge_norm(struct noise_test *test, bool is_local)
 {
     const struct difference_stats *stats = &test->stats;
     size_t runs = test->evidence->count;
-    double least = fmax(least_limit(test), noise_test_factor(test, runs) * test->nearby_only);
+    double least = fmax(least_limit(test), factor_of(test, runs) * test->nearby_only);
     struct figures_of_runs norm = {stats->level, .least_limit = least};
     test->noise = stats->level[runs + 1] / 2;
     for (size_t k = 0; k < runs; k++) {
         double noise = noise_weight(test->evidence, k) * stats->level[k];
-        double factor = fmax(noise_test_factor(test, k), noise_test_factor(test, runs));
+        double factor = noise_test_norm_factor(test, k);
         struct widening widening = test->widening[k];
         test->noise = fmax(test->noise, noise);
         norm.limits[k] = factor * noise * widening.whole * (is_local ? widening.local : 1);
@@ -81,8 +86,8 @@ static double scale_limit_of(const struct noise_test *test, size_t run)
     const struct difference_stats *stats = &test->stats;
     double along =
         fmax(test->share_along * stats->level[run] / stats->magnitude, fabs(stats->scale[run]));
-    return noise_test_factor(test, run) * noise_weight(test->evidence, run) *
-           test->widening[run].whole * along;
+    return factor_of(test, run) * noise_weight(test->evidence, run) * test->widening[run].whole *
+           along;
 }
 
 static double judge_scale(struct noise_test *test)

@@ -60,8 +60,8 @@ static inline bool noise_test_is_within_limits(const struct noise_test *test)
     return test->worst.size <= test->worst.limit;
 }
 
-/* For the norm of a subject's difference. */
-double noise_test_factor(const struct noise_test *test, size_t subject);
+/* By which the norm of the candidate's difference may exceed a run's. */
+double noise_test_norm_factor(const struct noise_test *test, size_t run);
 
 /* Free the statistics' columns in any case. */
 bool noise_test_measure(const struct trial *trial, struct noise_test *test, parity_error *error);

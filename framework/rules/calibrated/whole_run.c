@@ -46,8 +46,7 @@ static bool check_run(const struct evidence *evidence, size_t run, struct run_co
                     "weights, inputs and seed",
                     role, source, counts.mostly_noise, counts.with_signal);
     if (!counts.differing && (!evidence->is_from_fixture || evidence_is_reference(evidence, run)))
-        lines_add(&test->warnings, &test->arena,
-                  "%s %s has the baseline's values, so it shows no noise", role, source);
+        test_warn(test, "%s %s has the baseline's values, so it shows no noise", role, source);
     return true;
 }
 
@@ -64,7 +63,7 @@ static bool check_runs(const struct evidence *evidence, struct test_result *test
         perturbed_differs |= counts.differing > 0 && !evidence_is_reference(evidence, k);
     }
     if (any_loud)
-        lines_add(&test->warnings, &test->arena,
+        test_warn(test,
                   "the noise in most tensors is larger than rounding suggests; check that the "
                   "reference and noise runs have the baseline's inputs, and state the compute "
                   "dtype if it is narrower than the tensors'");
@@ -85,7 +84,7 @@ static bool may_hold_a_bug(const struct evidence *evidence, const struct test_re
                            size_t run)
 {
     return evidence_is_reference(evidence, run) ? is_loud(count_tensors(test, run))
-                                                : !evidence->is_perturbed;
+                                                : !evidence->is_from_fixture;
 }
 
 static bool all_passed(const struct test_result *test)
@@ -96,32 +95,41 @@ static bool all_passed(const struct test_result *test)
     return true;
 }
 
-/* A doubtful pass leaves the run without a verdict, unless it fails in any case. It gets a warning
- * if most tensors are nearer to the reference, as they are when a ReLU flips in the baseline. */
+/* A ReLU that flips makes an outlier of a perturbed run. If it flips in the baseline, it makes one
+ * of the reference, and most of a correct candidate is nearer to that. */
+static bool is_likely_honest(const struct evidence *evidence, const struct test_result *test,
+                             size_t run)
+{
+    struct run_counts counts = count_tensors(test, run);
+    return evidence_is_reference(evidence, run) ? counts.nearer > counts.with_signal / 2
+                                                : evidence->is_perturbed;
+}
+
+static void warn_of_excuse(const struct evidence *evidence, size_t run, struct test_result *test)
+{
+    test->unchecked = arena_format(
+        &test->arena, "some tensors pass only thanks to %s %s, which is far from the other runs",
+        evidence_role(evidence, run), evidence->runs[run]->source);
+    test_warn(test, "%s; --strict fails that", test->unchecked);
+}
+
+/* A doubtful pass leaves the run without a verdict, unless it fails in any case. */
 static bool refuse_excuses(const struct evidence *evidence, size_t run, bool excuses_many,
                            struct test_result *test, parity_error *error)
 {
-    struct run_counts counts = count_tensors(test, run);
-    bool is_nearer = evidence_is_reference(evidence, run) && counts.nearer > counts.with_signal / 2;
     bool decisive = all_passed(test);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct tensor_result *tensor = &test->tensors.items[i];
         const struct tensor_noise_summary *memo = tensor->memo;
         if (!memo || !memo->runs[run].excuse || tensor->status != VERDICT_PASS)
             continue;
-        if (is_nearer) {
-            test->unchecked =
-                "some tensors pass only thanks to a reference that is far from the baseline";
-            lines_add(&test->warnings, &test->arena, "%s; --strict fails that", test->unchecked);
-            return true;
-        }
         evidence_refuse_excuse(evidence, run, memo->runs[run].excuse, error);
         if (decisive) {
             tensor->status = VERDICT_ERROR;
             tensor->message = arena_string(&test->arena, error->message);
             return fail_within(error, "%s: ", tensor->name);
         }
-        lines_add(&test->warnings, &test->arena, "%s: %s", tensor->name, error->message);
+        test_warn(test, "%s: %s", tensor->name, error->message);
     }
     return !decisive || !excuses_many ||
            evidence_refuse_excuse(evidence, run,
@@ -159,8 +167,13 @@ bool whole_run_judge(const struct evidence *evidence, struct test_result *test, 
         return false;
     if (test_has_steps(test) && !all_passed(test))
         return true; /* the steps after a failure would bring any number of warnings */
-    for (size_t k = 0; k < evidence->count; k++)
-        if (suspects >> k & 1 && !refuse_excuses(evidence, k, excusers >> k & 1, test, error))
+    for (size_t k = 0; k < evidence->count; k++) {
+        if (!(suspects >> k & 1))
+            continue;
+        if (is_likely_honest(evidence, test, k))
+            warn_of_excuse(evidence, k, test);
+        else if (!refuse_excuses(evidence, k, excusers >> k & 1, test, error))
             return false;
+    }
     return true;
 }

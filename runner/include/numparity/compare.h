@@ -167,7 +167,7 @@ typedef struct parity_compare_options {
     parity_dtype compute;           /* of the arithmetic, if the results are kept wider */
 
     /* --perturbed: the noise runs are the baseline's own code on perturbed inputs. None can
-     * then share a candidate's bug, so one that stands out is not refused. */
+     * then share a candidate's bug, so a pass that rests on an outlier only warns. */
     bool perturbed;
 
     const parity_set *initial; /* --initial: judge what has changed since it, such as an update */
