@@ -38,21 +38,6 @@ bool stands_out(struct detector_context *context, struct energy place, double re
     return strength >= 2 * relative(rest, total.bb);
 }
 
-struct value_reader open_baseline(struct detector_context *context)
-{
-    return value_reader_open(&context->pair, 0, &context->error);
-}
-
-struct value_reader open_candidate(struct detector_context *context)
-{
-    return value_reader_open(&context->pair, 1, &context->error);
-}
-
-void close_reader(struct detector_context *context, struct value_reader *reader)
-{
-    context->failed |= !value_reader_close(reader);
-}
-
 void *context_calloc(struct detector_context *context, size_t count, size_t size)
 {
     void *items = calloc(count, size);

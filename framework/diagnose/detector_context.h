@@ -15,7 +15,7 @@ struct detector_context {
     size_t replica;       /* the candidate's farthest from the baseline */
     bool replicas_differ; /* on either side */
     struct operands pair; /* those two, with the masks that they were judged by */
-    const struct statistics *statistics;
+    struct value_reader baseline_values, candidate_values; /* of the pair */
     const struct metrics *metrics;
     const struct pair_scan *scan;
     struct usual_noise noise;
@@ -58,10 +58,6 @@ static inline bool succeeded(struct detector_context *context, bool ok)
     context->failed |= !ok;
     return ok;
 }
-
-struct value_reader open_baseline(struct detector_context *context);
-struct value_reader open_candidate(struct detector_context *context);
-void close_reader(struct detector_context *context, struct value_reader *reader);
 
 /* NULL, and the context has failed, without memory. */
 void *context_calloc(struct detector_context *context, size_t count, size_t size);

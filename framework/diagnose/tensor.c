@@ -52,8 +52,7 @@ static bool choose_replica(struct detector_context *context, struct metrics *far
         struct operands pair = context->pair;
         pair.items = items;
         struct metrics metrics;
-        if (!context->statistics->pair(&pair, (struct allowance){0}, &metrics, NULL,
-                                       &context->error))
+        if (!placed_statistics.pair(&pair, (struct allowance){0}, &metrics, NULL, &context->error))
             return false;
         context->replicas_differ |=
             replica > 0 && (is_farther(&metrics, farthest) || is_farther(farthest, &metrics));
@@ -145,11 +144,15 @@ static void examine(struct detector_context *context, bool draws)
     context->pair.items = items;
     context->pair.finite_only = has_non_finite(&metrics);
     struct heat_map *map = draws ? heat_map_for(context->result) : NULL;
-    struct pair_scan *scan =
-        context->statistics->scan(&context->pair, &metrics, map, &context->error);
+    struct pair_scan *scan = placed_statistics.scan(&context->pair, &metrics, map, &context->error);
     context->scan = scan;
-    if (succeeded(context, scan))
+    if (succeeded(context, scan)) {
+        context->baseline_values = value_reader_open(&context->pair, 0, &context->error);
+        context->candidate_values = value_reader_open(&context->pair, 1, &context->error);
         examine_scan(context, map);
+        succeeded(context, value_reader_close(&context->baseline_values));
+        succeeded(context, value_reader_close(&context->candidate_values));
+    }
     scan_free(scan);
     free(map);
     context->scan = NULL;
@@ -193,7 +196,6 @@ void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *
         .baseline = run_find(input->baseline, result->name),
         .candidate = run_find(input->candidate, result->name),
         .pair = {.count = 2, .masks = masks_of(result), .progress = input->progress},
-        .statistics = &placed_statistics,
         .noise = tensor_noise(input, result),
         .input = input,
         .result = result,

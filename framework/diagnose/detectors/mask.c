@@ -19,7 +19,7 @@ static bool candidate_is_zero(struct detector_context *context)
     struct moments moments;
     return isinf(context->scan->candidate.least) &&
            succeeded(context,
-                     context->statistics->moments(&candidate, 1, &moments, &context->error)) &&
+                     placed_statistics.moments(&candidate, 1, &moments, &context->error)) &&
            moments.absolute == 0;
 }
 
@@ -30,7 +30,7 @@ static double unmasked_value(struct detector_context *context, size_t side, uint
     struct value_reader reader =
         value_reader_open(&(struct operands){&operand, .count = 1}, 0, &context->error);
     double value = read_value(&reader, index);
-    close_reader(context, &reader);
+    succeeded(context, value_reader_close(&reader));
     return value;
 }
 
@@ -46,8 +46,8 @@ static bool find_fill_values(struct detector_context *context, struct metrics *w
     pair.finite_only = false;
     return context->noise.epsilon > 0 && context->pair.masks.beyond == 0 &&
            large_values_may_be_fill(fill) && worst->value > 0.9 * fill &&
-           succeeded(context, context->statistics->pair(&pair, (struct allowance){0}, without, NULL,
-                                                        &context->error)) &&
+           succeeded(context, placed_statistics.pair(&pair, (struct allowance){0}, without, NULL,
+                                                     &context->error)) &&
            without->mask_mismatched && without->masked >= 16 + without->elements / 256 &&
            without->baseline_max > 0 && without->baseline_max < fill / 16;
 }

@@ -15,27 +15,20 @@ struct search {
     size_t varied; /* of those that were taken, with those that are nearly right where they are */
 };
 
-static void read_snippet(const struct pair_scan *scan, struct value_reader *reader, uint64_t index,
-                         double values[SNIPPET])
-{
-    for (size_t i = 0; i < SNIPPET; i++)
-        values[i] = read_value(reader, index + i) * scan->unit;
-}
-
 /* Takes only varied snippets, and asks for a match so close that chance gives none. */
-static void take_snippet(const struct detector_context *context, struct value_reader readers[2],
-                         uint64_t index, struct search *search)
+static void take_snippet(struct detector_context *context, uint64_t index, struct search *search)
 {
     const struct pair_scan *scan = context->scan;
     struct snippet snippet = {.index = index < scan->elements - SNIPPET ? index
                                                                         : scan->elements - SNIPPET};
-    double baseline[SNIPPET], steps[SNIPPET], variation = 0, in_place = 0;
-    read_snippet(scan, &readers[0], snippet.index, baseline);
-    read_snippet(scan, &readers[1], snippet.index, snippet.values);
+    double steps[SNIPPET], variation = 0, in_place = 0;
+    for (size_t i = 0; i < SNIPPET; i++)
+        snippet.values[i] = read_value(&context->candidate_values, snippet.index + i) * scan->unit;
     for (size_t i = 0; i < SNIPPET; i++) {
         steps[i] = energy_of(snippet.values[i], snippet.values[(i + 1) % SNIPPET]).dd;
         variation += steps[i] / 2;
-        in_place += energy_of(baseline[i], snippet.values[i]).dd;
+        double b = read_value(&context->baseline_values, snippet.index + i) * scan->unit;
+        in_place += energy_of(b, snippet.values[i]).dd;
     }
     double closeness =
         fmin(2 * context->noise.scatter + 1e-3, 0.5 * pow((double)scan->elements, -1.0 / SNIPPET));
@@ -53,7 +46,6 @@ static void take_snippet(const struct detector_context *context, struct value_re
 
 static void search_baseline(struct detector_context *context, struct search *search)
 {
-    struct value_reader readers[] = {open_baseline(context), open_candidate(context)};
     struct extreme probes[PROBES];
     size_t probe_count = hot_probes(context, probes);
     size_t wanted = probe_count < MOST_SNIPPETS ? probe_count : MOST_SNIPPETS;
@@ -62,16 +54,14 @@ static void search_baseline(struct detector_context *context, struct search *sea
         const struct extreme *largest = &probes[k];
         for (; k < (i + 1) * probe_count / wanted; k++)
             largest = fabs(probes[k].candidate) > fabs(largest->candidate) ? &probes[k] : largest;
-        take_snippet(context, readers, largest->index, search);
+        take_snippet(context, largest->index, search);
     }
-    close_reader(context, &readers[0]);
-    close_reader(context, &readers[1]);
     struct operands baseline = context->pair;
     baseline.count = 1;
     search->snippets.needed = search->varied > 3 ? (2 * search->varied + 2) / 3 : 2;
     if (search->snippets.count >= search->snippets.needed)
-        succeeded(context, context->statistics->search(&baseline, context->scan->unit,
-                                                       &search->snippets, &context->error));
+        succeeded(context, placed_statistics.search(&baseline, context->scan->unit,
+                                                    &search->snippets, &context->error));
 }
 
 /* NULL unless most snippets were found, and come from places that differ too. A stretch that was
@@ -103,13 +93,12 @@ static const char *describe_moves(struct detector_context *context, const struct
     return found >= search->snippets.needed ? moves : NULL;
 }
 
-static double *read_sorted(struct detector_context *context, struct value_reader reader)
+static double *read_sorted(struct detector_context *context, struct value_reader *reader)
 {
     const struct pair_scan *scan = context->scan;
     double *values = context_calloc(context, scan->elements, sizeof *values);
     for (size_t i = 0; i < scan->elements && values; i++)
-        values[i] = scan_scaled(scan, read_value(&reader, i));
-    close_reader(context, &reader);
+        values[i] = scan_scaled(scan, read_value(reader, i));
     if (values)
         qsort(values, scan->elements, sizeof *values, compare_doubles);
     return values;
@@ -121,8 +110,8 @@ static bool sort_alike(struct detector_context *context)
     struct energy total = context->scan->profiles.total;
     if (total.count > MOST_SORTED || total.count < FEWEST_SORTED || total.dd < total.bb / 4)
         return false;
-    double *b = read_sorted(context, open_baseline(context));
-    double *c = read_sorted(context, open_candidate(context));
+    double *b = read_sorted(context, &context->baseline_values);
+    double *c = read_sorted(context, &context->candidate_values);
     double dd = b && c ? 0 : INFINITY;
     for (size_t i = 0; i < context->scan->elements && b && c; i++)
         dd += energy_of(b[i], c[i]).dd;
@@ -139,8 +128,8 @@ static bool have_same_values(struct detector_context *context)
     bool are_same = false;
     return fabs(total.cc - total.bb) <= 1e-9 * total.bb &&
            fabs(context->scan->d_sum) <= 1e-9 * sqrt(total.count * total.bb) &&
-           succeeded(context, context->statistics->same_values(&context->pair, &are_same,
-                                                               &context->error)) &&
+           succeeded(context,
+                     placed_statistics.same_values(&context->pair, &are_same, &context->error)) &&
            are_same;
 }
 

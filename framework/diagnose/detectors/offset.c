@@ -10,7 +10,6 @@ enum { FEWEST_SLICES = 4, FEWEST_ELEMENTS = 128, PROBE_STEP = 4 };
 static bool differences_recur(struct detector_context *context, const struct profile *profile)
 {
     const struct pair_scan *scan = context->scan;
-    struct value_reader baseline = open_baseline(context), candidate = open_candidate(context);
     uint64_t lines = scan->elements / profile->length;
     size_t tried = 0, recurring = 0;
     for (const struct extreme *probe = scan->probes; probe < scan->probes + PROBES;
@@ -18,15 +17,14 @@ static bool differences_recur(struct detector_context *context, const struct pro
         uint64_t other =
             line_start(profile, (line_through(profile, probe->index) + lines / 2) % lines) +
             probe->index / profile->stride % profile->length * profile->stride;
-        double b = read_value(&baseline, other), c = read_value(&candidate, other);
+        double b = read_value(&context->baseline_values, other);
+        double c = read_value(&context->candidate_values, other);
         double d = probe->candidate - probe->baseline;
         if (d == 0 || (b == 0 && c == 0))
             continue;
         tried++;
         recurring += fabs(c - b - d) <= fabs(d) / 2;
     }
-    close_reader(context, &baseline);
-    close_reader(context, &candidate);
     return recurring > 0 && 4 * recurring >= 3 * tried;
 }
 
@@ -37,8 +35,8 @@ static struct energy energy_of_means(struct detector_context *context,
     struct energy means = {0};
     struct slice_sums *sums = context_calloc(context, profile->bin_count, sizeof *sums);
     bool ok =
-        sums && succeeded(context, context->statistics->slices(&context->pair, context->scan->unit,
-                                                               profile, sums, &context->error));
+        sums && succeeded(context, placed_statistics.slices(&context->pair, context->scan->unit,
+                                                            profile, sums, &context->error));
     for (size_t i = 0; ok && i < profile->bin_count; i++) {
         double count = fmax(profile->bins[i].count - sums[i].absent, 1);
         means.bb += sums[i].b * sums[i].b / count;

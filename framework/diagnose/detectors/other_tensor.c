@@ -33,7 +33,7 @@ static bool agrees_at_probes(struct detector_context *context, const struct oper
         misses += probe->value > 0 &&
                   !(fabs(read_value(&other, probe->index) - probe->candidate) * scan->unit <=
                     probe->value / 2);
-    close_reader(context, &other);
+    succeeded(context, value_reader_close(&other));
     return misses < 2;
 }
 
@@ -42,8 +42,8 @@ static bool equals_whole(struct detector_context *context, struct operands *pair
 {
     struct metrics metrics;
     pair->finite_only = false;
-    if (!succeeded(context, context->statistics->pair(pair, (struct allowance){0}, &metrics, NULL,
-                                                      &context->error)) ||
+    if (!succeeded(context, placed_statistics.pair(pair, (struct allowance){0}, &metrics, NULL,
+                                                   &context->error)) ||
         metrics.non_finite_mismatched || metrics.mask_mismatched || metrics.difference_norm > most)
         return false;
     const char *name = pair->items[0].tensor->name;

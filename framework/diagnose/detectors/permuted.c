@@ -19,7 +19,7 @@ struct matching {
     const struct profile *profile;
     uint64_t lines[MARKS]; /* where they begin */
     size_t line_count;
-    struct value_reader readers[2];
+    struct value_reader *readers[2];
     double unit;
     struct slice *slices;
     size_t moved, matched, unmatched;
@@ -65,7 +65,7 @@ static const float *marks_of(struct matching *matching, struct slice *slice, siz
     for (size_t *m = &slice->known[side]; *m < least_of(count, matching->line_count); ++*m) {
         uint64_t index =
             matching->lines[*m] + (uint64_t)(slice - matching->slices) * matching->profile->stride;
-        double value = read_value(&matching->readers[side], index) * matching->unit;
+        double value = read_value(matching->readers[side], index) * matching->unit;
         slice->marks[side][*m] = (float)fmax(fmin(value, 1e9), -1e9);
     }
     return slice->marks[side];
@@ -217,19 +217,16 @@ static bool conclude_permuted(struct detector_context *context, const struct mat
 static bool detect_along(struct detector_context *context, const struct profile *profile)
 {
     struct matching matching = {.profile = profile,
+                                .readers = {&context->baseline_values, &context->candidate_values},
                                 .unit = unit_for(context->metrics->baseline_max)};
     if (profile->dim == FLATTENED || profile->width > 1 ||
         (matching.line_count = choose_marks(context, profile, matching.lines)) < FEWEST_MARKS ||
         !(matching.slices = context_calloc(context, profile->bin_count, sizeof(struct slice))))
         return false;
     find_moved(context, &matching);
-    matching.readers[BASELINE] = open_baseline(context);
-    matching.readers[CANDIDATE] = open_candidate(context);
     bool found = match_slices(&matching, context->noise.scatter) &&
                  matches_are_close(&matching, context->noise) &&
                  conclude_permuted(context, &matching);
-    close_reader(context, &matching.readers[BASELINE]);
-    close_reader(context, &matching.readers[CANDIDATE]);
     free(matching.slices);
     return found;
 }

@@ -18,7 +18,7 @@ static bool sum_replicas(struct detector_context *context, const struct tensor *
     for (size_t r = 0; r < tensor->replicas; r++)
         items[1 + r] = (struct operand){tensor, r};
     runs.items = items;
-    bool ok = context->statistics->replicas(&runs, context->scan->unit, sums, &context->error);
+    bool ok = placed_statistics.replicas(&runs, context->scan->unit, sums, &context->error);
     free(items);
     return succeeded(context, ok) && sums->spread > 0;
 }

@@ -36,8 +36,8 @@ bool detect_scaled_box(struct detector_context *context)
     if (box.count < 2 || share > 0.5 || share * total.count < 64 || count_spikes(context))
         return false;
     struct region_sums sums;
-    if (!succeeded(context, context->statistics->region(&context->pair, context->scan->unit, &box,
-                                                        &sums, &context->error)))
+    if (!succeeded(context, placed_statistics.region(&context->pair, context->scan->unit, &box,
+                                                     &sums, &context->error)))
         return false;
     double residual = energy_residual(sums.inside), factor = 1 + energy_bias(sums.inside);
     /* Values outside may be small beside the box, and yet as far off for their own size. */

@@ -86,8 +86,8 @@ static double dd_of_interior(struct detector_context *context, struct tiling *ti
     struct region_sums sums;
     bool is_summed =
         interior >= 0.5 &&
-        succeeded(context, context->statistics->region(&context->pair, context->scan->unit, &region,
-                                                       &sums, &context->error));
+        succeeded(context, placed_statistics.region(&context->pair, context->scan->unit, &region,
+                                                    &sums, &context->error));
     return is_summed ? sums.outside.dd : INFINITY;
 }
 

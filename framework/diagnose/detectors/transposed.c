@@ -31,28 +31,24 @@ static bool matches(struct detector_context *context, struct swap swap,
                     const struct extreme *probes, size_t count)
 {
     const struct pair_scan *scan = context->scan;
-    struct value_reader baseline = open_baseline(context);
     size_t misses = 0, most_misses = count / 8;
     for (size_t i = 0; i < count && misses <= most_misses; i++) {
-        double b = read_value(&baseline, source_of(&scan->shape, swap, probes[i].index));
+        double b =
+            read_value(&context->baseline_values, source_of(&scan->shape, swap, probes[i].index));
         misses += !(fabs(probes[i].candidate - b) * scan->unit <= probes[i].value / 8);
     }
-    close_reader(context, &baseline);
     return misses <= most_misses;
 }
 
 static bool holds_throughout(struct detector_context *context, struct swap swap)
 {
     const struct pair_scan *scan = context->scan;
-    struct value_reader baseline = open_baseline(context), candidate = open_candidate(context);
     struct energy sum = {0};
     for (uint64_t i = 0; i < scan->elements; i += scan->elements / SAMPLES | 1) {
-        double b = read_value(&baseline, source_of(&scan->shape, swap, i));
-        energy_add(&sum,
-                   energy_of(scan_scaled(scan, b), scan_scaled(scan, read_value(&candidate, i))));
+        double b = read_value(&context->baseline_values, source_of(&scan->shape, swap, i));
+        energy_add(&sum, energy_of(scan_scaled(scan, b),
+                                   scan_scaled(scan, read_value(&context->candidate_values, i))));
     }
-    close_reader(context, &baseline);
-    close_reader(context, &candidate);
     return relative(sum.dd, fmax(sum.bb, sum.count * scan->rms * scan->rms)) <=
            noise_match_limit(context->noise);
 }

@@ -41,8 +41,8 @@ bool detect_truncated(struct detector_context *context)
 {
     struct directions counts;
     if (!may_be_one_sided(context) ||
-        !succeeded(context, context->statistics->directions(&context->pair, context->noise.dtype,
-                                                            &counts, &context->error)))
+        !succeeded(context, placed_statistics.directions(&context->pair, context->noise.dtype,
+                                                         &counts, &context->error)))
         return false;
     uint64_t differing = counts.differing[0] + counts.differing[1];
     const char *direction = direction_of(&counts, differing);
