@@ -187,11 +187,9 @@ static void doubt_early_scalar(struct run_diagnosis *run)
     if (scalar->metrics->rel_norm <= stored.scatter)
         return;
     run->roles[i] = ROLE_DIVERGING;
-    scalar->diagnosis = (struct diagnosis){
-        .kind = DIAGNOSIS_UNEXPLAINED,
-        .text = arena_format(&test->arena,
-                             "The difference is %.2g of its value; one number cannot tell why.",
-                             scalar->metrics->rel_norm)};
+    scalar->diagnosis = unexplained(arena_format(
+        &test->arena, "The difference is %.2g of its value; one number cannot tell why.",
+        scalar->metrics->rel_norm));
 }
 
 struct tensor_result *conclude_test(struct run_diagnosis *run)

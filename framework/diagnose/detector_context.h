@@ -37,6 +37,15 @@ detector detect_mask, detect_non_finite, detect_unreduced, detect_unequal_replic
     detect_truncated, detect_negated, detect_tile_edges, detect_spread_edges, detect_offset,
     detect_tf32, detect_last_digit, detect_rounding, detect_fine_factor, detect_nothing;
 
+/* For a tensor that was judged by digests. Its context has no scan. */
+void diagnose_estimates(struct detector_context *context);
+
+/* For shapes that differ. NULL unless they do so in one dimension alone. */
+const char *hint_at_length(const struct detector_context *context);
+
+/* Looks for a reshape or a transpose, where both shapes have as many elements. */
+void examine_shapes(struct detector_context *context);
+
 /* Sets the diagnosis, and returns true. The hint may be NULL. */
 bool set_diagnosis(struct detector_context *context, enum diagnosis_kind kind, const char *hint,
                    const char *format, ...) PRINTF_LIKE(4, 5);

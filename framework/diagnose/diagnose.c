@@ -11,8 +11,7 @@
 /* A large tensor is drawn before it is known which ones get a picture, to spare it a pass. */
 enum { DRAWN_AT_ONCE = 1 << 20, MOST_DRAWN_AT_ONCE = 4 * PICTURES_PER_TEST };
 
-static const struct diagnosis NO_MEMORY = {.kind = DIAGNOSIS_UNEXPLAINED,
-                                           .text = "No diagnosis: out of memory"};
+static const char NO_MEMORY[] = "No diagnosis: out of memory";
 
 /* Its own, or a narrower one that its diagnosis has found the values to come from. */
 static parity_dtype computed_in(const struct tensor_result *result)
@@ -73,7 +72,7 @@ static void conclude(const struct diagnosis_input *input)
         if (input->baseline)
             draw_foremost(&run, leader);
     } else {
-        test->diagnosis = NO_MEMORY;
+        test->diagnosis = unexplained(NO_MEMORY);
     }
     free(run.roles);
     free(run.scratch);
@@ -122,7 +121,7 @@ static void diagnose_all(const struct run *baseline, const struct run *candidate
                                     progress, .ranks = ranks_of(&test->hardware, candidate)};
     bool *open = calloc(test->tensors.count + 1, sizeof *open);
     if (!open) {
-        test->diagnosis = NO_MEMORY;
+        test->diagnosis = unexplained(NO_MEMORY);
         return;
     }
     list_by_norm(&input);
@@ -163,8 +162,7 @@ void diagnose_joined(struct test_result *test)
         if (!result->name)
             return;
         if (result->status == VERDICT_FAIL && !result->diagnosis.kind)
-            result->diagnosis =
-                (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
+            result->diagnosis = unexplained(result->message);
     }
     struct step_range failing = steps_first_failing(test);
     size_t count = test_narrow(test, failing);

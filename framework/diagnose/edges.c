@@ -5,59 +5,48 @@ enum { WIDEST_EDGE = 16 };
 /* The most that the chance of such a coincidence may be. */
 static const double COINCIDENCE = 0.02;
 
-/* How far the errors reach before and after an edge. */
-struct reach {
-    uint64_t before, after;
-    size_t inner_edges, outer_edges; /* that have any */
-};
-
-static bool find_reach(const struct split *split, const struct hot_indices *hot,
-                       struct reach *reach)
+static bool find_reach(const struct hot_indices *hot, struct edges *edges, bool *struck)
 {
-    bool struck[MOST_SHARDS + 1] = {false};
-    *reach = (struct reach){0};
+    const struct split *split = &edges->split;
+    edges->before = edges->after = 0;
     for (size_t i = 0; i < hot->count; i++) {
         uint64_t index = hot->items[i];
         size_t edge = split_nearest_edge(split, index);
-        uint64_t at = split->edges[edge], *side = index < at ? &reach->before : &reach->after;
+        uint64_t at = split->edges[edge], *side = index < at ? &edges->before : &edges->after;
         uint64_t distance = index < at ? at - index : index - at + 1;
         if (distance > WIDEST_EDGE)
             return false;
         *side = distance > *side ? distance : *side;
-        *(edge == 0 || edge == split->shards ? &reach->outer_edges : &reach->inner_edges) +=
-            !struck[edge];
         struck[edge] = true;
     }
     return true;
 }
 
-static bool is_telling(const struct split *split, const struct reach *reach, size_t hot)
+static bool is_telling(const struct edges *edges, const bool *struck, size_t hot)
 {
+    const struct split *split = &edges->split;
+    size_t inner = 0;
+    for (size_t edge = 1; edge < split->shards; edge++)
+        inner += struck[edge];
+    uint64_t reach = edges->before + edges->after;
     double shards = (double)split->shards,
-           struck = (double)(reach->inner_edges + reach->outer_edges);
-    double share =
-        (double)(reach->before + reach->after) * shards / (double)split->edges[split->shards];
-    if (2 * hot < (reach->before + reach->after) * reach->inner_edges ||
-        (hot == 1 && reach->before + reach->after > 1))
+           all = (double)(inner + struck[0] + struck[split->shards]);
+    double share = (double)reach * shards / (double)split->edges[split->shards];
+    if (2 * hot < reach * inner || (hot == 1 && reach > 1) || share > 0.5)
         return false;
     if (split->recorded)
-        return reach->inner_edges > 0 && share <= 0.5 &&
-               (2 * struck >= shards || share <= COINCIDENCE);
-    return 4 * reach->inner_edges >= 3 * (split->shards - 1) && share <= 0.5 &&
-           pow(share, struck) <= COINCIDENCE;
+        return inner > 0 && (2 * all >= shards || share <= COINCIDENCE);
+    return 4 * inner >= 3 * (split->shards - 1) && pow(share, all) <= COINCIDENCE;
 }
 
 bool edges_find(const struct detector_context *context, const struct profile *profile,
                 const struct hot_indices *hot, struct edges *edges)
 {
-    struct reach reach;
-    for (size_t turn = 0; split_next(context, profile, &turn, &edges->split);)
-        if (find_reach(&edges->split, hot, &reach) &&
-            is_telling(&edges->split, &reach, hot->count)) {
-            edges->before = reach.before;
-            edges->after = reach.after;
+    for (size_t turn = 0; split_next(context, profile, &turn, &edges->split);) {
+        bool struck[MOST_SHARDS + 1] = {false}; /* the edges that have a hot index near them */
+        if (find_reach(hot, edges, struck) && is_telling(edges, struck, hot->count))
             return true;
-        }
+    }
     return false;
 }
 

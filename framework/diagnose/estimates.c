@@ -1,5 +1,5 @@
-#include "framework/diagnose/estimates.h"
-
+/* The diagnosis of a tensor that was judged by digests. They show no place and no pattern, so a
+ * difference is never called rounding. */
 #include "framework/diagnose/detector_context.h"
 #include "framework/diagnose/factor.h"
 
@@ -68,22 +68,17 @@ static void describe_size(struct detector_context *context)
                                  : "digests show no pattern");
 }
 
-void diagnose_estimates(const struct diagnosis_input *input, struct tensor_result *result)
+void diagnose_estimates(struct detector_context *context)
 {
-    struct detector_context context = {.metrics = result->metrics,
-                                       .noise = tensor_noise(input, result),
-                                       .input = input,
-                                       .result = result,
-                                       .arena = &input->test->arena};
+    struct tensor_result *result = context->result;
     if (result->weak || result->criterion == CRITERION_REPLICAS_DIFFERING)
-        result->diagnosis =
-            (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
-    else if (names_absent_values(&context))
+        result->diagnosis = unexplained(result->message);
+    else if (names_absent_values(context))
         return;
     else if (result->metrics->estimate.norm_ratio == 0)
-        set_diagnosis(&context, DIAGNOSIS_ZEROED,
+        set_diagnosis(context, DIAGNOSIS_ZEROED,
                       "Likely: it was never computed, or was cleared before it was recorded.",
                       "The candidate is zero in every element that holds data.");
-    else if (!names_scale(&context))
-        describe_size(&context);
+    else if (!names_scale(context))
+        describe_size(context);
 }

@@ -180,11 +180,9 @@ static void retract_stray_tf32(struct run_diagnosis *run)
     for (struct tensor_result *result = run->tensors; result < run->tensors + run->count; result++)
         if (3 * noisy < 2 * testable && result->metrics &&
             figures_find(&result->diagnosis.evidence, "scatter"))
-            result->diagnosis = (struct diagnosis){
-                .kind = DIAGNOSIS_UNEXPLAINED,
-                .text = arena_format(&run->input->test->arena,
-                                     "The difference is %.2g of the norm, and spread evenly.",
-                                     result->metrics->rel_norm)};
+            result->diagnosis = unexplained(arena_format(
+                &run->input->test->arena, "The difference is %.2g of the norm, and spread evenly.",
+                result->metrics->rel_norm));
 }
 
 /* What was seen stays true. */

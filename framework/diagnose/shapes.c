@@ -1,4 +1,5 @@
-#include "framework/diagnose/shapes.h"
+/* What can be said of two tensors whose shapes differ. */
+#include "framework/diagnose/detector_context.h"
 
 #include <inttypes.h>
 

@@ -63,17 +63,17 @@ struct tensor_result *choose_leader(const struct tally *tally, bool ordered)
 {
     if (ordered)
         return tally->first;
-    struct tensor_result *leader = NULL, *unexplained = NULL;
+    struct tensor_result *leader = NULL, *patternless = NULL;
     for (const struct kind_count *kind = tally->kinds; kind < tally->kinds + tally->kind_count;
          kind++) {
         if (is_certain(kind->largest))
             return kind->largest;
         if (!diagnosis_is_bug(kind->largest->diagnosis.kind))
-            unexplained = kind->largest;
+            patternless = kind->largest;
         else if (2 * kind->count >= tally->diverging)
             leader = larger_difference(leader, kind->largest);
     }
     if (leader)
         return leader;
-    return unexplained && !dwarfs_the_others(tally) ? unexplained : tally->largest;
+    return patternless && !dwarfs_the_others(tally) ? patternless : tally->largest;
 }

@@ -1,9 +1,7 @@
 #include "framework/diagnose/tensor.h"
 
 #include "framework/diagnose/detector_context.h"
-#include "framework/diagnose/estimates.h"
 #include "framework/diagnose/picture.h"
-#include "framework/diagnose/shapes.h"
 #include "framework/rules/rule.h"
 
 #include <stdlib.h>
@@ -181,25 +179,24 @@ void tensor_draw(const struct diagnosis_input *input, struct tensor_result *resu
 
 void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *result, bool draws)
 {
-    /* Any pattern in hashes would be chance. */
-    if (result->metrics && tensor_annotations(run_find(input->baseline, result->name))->is_text) {
-        result->diagnosis =
-            (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED,
-                               .text = "The column is read as text, and that text differs."};
-        return;
-    }
-    if (result->metrics && result->metrics->estimate.is_made) {
-        diagnose_estimates(input, result);
-        return;
-    }
     struct detector_context context = {
         .baseline = run_find(input->baseline, result->name),
         .candidate = run_find(input->candidate, result->name),
         .pair = {.count = 2, .masks = masks_of(result), .progress = input->progress},
+        .metrics = result->metrics,
         .noise = tensor_noise(input, result),
         .input = input,
         .result = result,
         .arena = &input->test->arena};
+    /* Any pattern in hashes would be chance. */
+    if (result->metrics && tensor_annotations(context.baseline)->is_text) {
+        result->diagnosis = unexplained("The column is read as text, and that text differs.");
+        return;
+    }
+    if (result->metrics && result->metrics->estimate.is_made) {
+        diagnose_estimates(&context);
+        return;
+    }
     if (result->candidate_shape && !result->diagnosis.hint)
         result->diagnosis.hint = hint_at_length(&context);
     /* A weak pass that --strict fails has no difference to explain. */
@@ -209,6 +206,5 @@ void tensor_diagnose(const struct diagnosis_input *input, struct tensor_result *
         set_diagnosis(&context, DIAGNOSIS_UNEXPLAINED, NULL, "No diagnosis: %s",
                       context.error.message);
     else if (!result->diagnosis.kind)
-        result->diagnosis =
-            (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = result->message};
+        result->diagnosis = unexplained(result->message);
 }

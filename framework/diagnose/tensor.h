@@ -19,6 +19,11 @@ struct diagnosis_input {
     size_t by_norm_count;
 };
 
+static inline struct diagnosis unexplained(const char *text)
+{
+    return (struct diagnosis){.kind = DIAGNOSIS_UNEXPLAINED, .text = text};
+}
+
 /* By the narrowest of the tensor's dtypes, the run's, and one that its rule names. */
 struct usual_noise tensor_noise(const struct diagnosis_input *input,
                                 const struct tensor_result *result);
