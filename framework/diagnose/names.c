@@ -13,25 +13,6 @@ enum { MOST_WORDS = 24, MOST_FAMILIES = 3, NO_LAYER = -1 };
 static const char LETTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 static const char DIGITS[] = "0123456789";
 
-struct word {
-    const char *start;
-    int length;
-};
-
-/* Words of two letters or more. */
-static size_t split_words(const char *name, struct word words[MOST_WORDS])
-{
-    size_t count = 0;
-    for (name += strcspn(name, LETTERS); *name && count < MOST_WORDS;
-         name += strcspn(name, LETTERS)) {
-        size_t length = strspn(name, LETTERS);
-        if (length > 1 && length < 64)
-            words[count++] = (struct word){name, (int)length};
-        name += length;
-    }
-    return count;
-}
-
 static size_t count_matching(const struct run_diagnosis *run)
 {
     size_t matching = 0;
@@ -54,12 +35,16 @@ static bool fits_diverging(const struct run_diagnosis *run, const char *pattern,
 
 const char *diverging_pattern(const struct run_diagnosis *run, const struct tensor_result *leader)
 {
-    struct word words[MOST_WORDS];
-    size_t count = count_matching(run) ? split_words(leader->name, words) : 0, shared = 0;
     struct arena *arena = &run->input->test->arena;
-    const char *singles[MOST_WORDS];
-    for (size_t i = 0; i < count; i++) {
-        const char *pattern = arena_format(arena, "*%.*s*", words[i].length, words[i].start);
+    const char *singles[MOST_WORDS], *word = count_matching(run) ? leader->name : "";
+    size_t shared = 0;
+    for (size_t words = 0, length; *word && words < MOST_WORDS; word += length) {
+        word += strcspn(word, LETTERS);
+        length = strspn(word, LETTERS);
+        if (length < 2 || length >= 64)
+            continue;
+        words++;
+        const char *pattern = arena_format(arena, "*%.*s*", (int)length, word);
         if (fits_diverging(run, pattern, true))
             return pattern;
         if (fits_diverging(run, pattern, false))

@@ -18,22 +18,6 @@ struct tiling {
     size_t count;
 };
 
-/* The dd of the median slice, and of the worst. */
-static bool find_levels(struct detector_context *context, const struct profile *profile,
-                        double *usual, double *worst)
-{
-    double *sizes = context_calloc(context, profile->bin_count, sizeof *sizes);
-    if (!sizes)
-        return false;
-    for (size_t i = 0; i < profile->bin_count; i++)
-        sizes[i] = profile->bins[i].dd;
-    qsort(sizes, profile->bin_count, sizeof *sizes, compare_doubles);
-    *usual = sizes[profile->bin_count / 2];
-    *worst = sizes[profile->bin_count - 1];
-    free(sizes);
-    return true;
-}
-
 static bool edges_above(const struct detector_context *context, double level,
                         struct tiled_axis *axis)
 {
@@ -50,11 +34,17 @@ static bool edges_above(const struct detector_context *context, double level,
 static bool find_axis(struct detector_context *context, const struct profile *profile,
                       struct tiled_axis *axis)
 {
-    double usual, worst;
+    double *sizes = context_calloc(context, profile->bin_count, sizeof *sizes);
+    if (!sizes)
+        return false;
+    for (size_t i = 0; i < profile->bin_count; i++)
+        sizes[i] = profile->bins[i].dd;
+    qsort(sizes, profile->bin_count, sizeof *sizes, compare_doubles);
+    double usual = sizes[profile->bin_count / 2], worst = sizes[profile->bin_count - 1];
+    free(sizes);
     axis->profile = profile;
-    return find_levels(context, profile, &usual, &worst) && worst > 4 * usual &&
-           (edges_above(context, sqrt(usual) * sqrt(worst), axis) ||
-            edges_above(context, usual + 0.4 * (worst - usual), axis));
+    return worst > 4 * usual && (edges_above(context, sqrt(usual) * sqrt(worst), axis) ||
+                                 edges_above(context, usual + 0.4 * (worst - usual), axis));
 }
 
 /* Returns the share of the indices that lie in no range. */
