@@ -86,6 +86,12 @@ const struct device_backend *device_builtin_backend(void);
 /* The table in use, or NULL with the reason. Does not start CUDA. */
 const struct device_backend *device_backend(parity_error *error);
 
+/* Sets the launch's blocks to `useful`, but to no more than run at once, so that each pays for its
+ * set-up only once. */
+bool device_fit_blocks(struct kernel_launch *launch, size_t useful, parity_error *error);
+
+bool device_launch(const struct kernel_launch *launch, parity_error *error);
+
 /* True if `code` is 0. Otherwise the error begins with the formatted name of the call. */
 bool device_check(int code, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 

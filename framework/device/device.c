@@ -155,3 +155,17 @@ bool device_wait_for(struct CUstream_st *stream, parity_error *error)
     return cuda && device_check(cuda->wait_for(stream), error,
                                 "cudaStreamSynchronize, which reports on earlier kernels,");
 }
+
+bool device_fit_blocks(struct kernel_launch *launch, size_t useful, parity_error *error)
+{
+    int resident = 0, code = device_backend(NULL)->resident_blocks(launch, &resident);
+    launch->blocks = useful < (size_t)resident ? (unsigned)useful : (unsigned)resident;
+    return device_check(code, error, "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
+}
+
+bool device_launch(const struct kernel_launch *launch, parity_error *error)
+{
+    return device_check(device_backend(NULL)->launch(launch), error,
+                        "cudaLaunchKernel with %u blocks of %u threads", launch->blocks,
+                        launch->threads);
+}

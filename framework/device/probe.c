@@ -30,12 +30,11 @@ static bool probe_nccl(struct hardware *hardware, parity_error *error)
 
 bool device_probe(struct hardware *hardware, parity_error *error)
 {
-    const struct device_backend *cuda = device_backend(error);
     int index = 0;
     struct gpu gpu;
     struct device_versions versions = {0};
-    if (!cuda || !device_selected(&index, error) || !device_describe(index, &gpu, error) ||
-        !device_check(cuda->versions(&versions), error, "cudaDriverGetVersion"))
+    if (!device_selected(&index, error) || !device_describe(index, &gpu, error) ||
+        !device_check(device_backend(NULL)->versions(&versions), error, "cudaDriverGetVersion"))
         return false;
     char sm[16];
     (void)snprintf(sm, sizeof sm, "%d", gpu.sm);

@@ -3,21 +3,14 @@
 
 void gpu_launch(struct gpu_pass *pass, struct gpu_work work)
 {
-    const struct device_backend *cuda = device_backend(NULL);
     struct kernel_launch launch = {.function = statistics_kernel_address(work.kernel, work.dtype),
                                    .kernel = (int)work.kernel,
                                    .dtype = work.dtype,
                                    .job = work.job,
                                    .threads = work.threads,
                                    .stream = pass->stream};
-    int resident = 0;
-    pass->failed =
-        pass->failed || !device_check(cuda->resident_blocks(&launch, &resident), &pass->error,
-                                      "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-    launch.blocks = work.blocks < (size_t)resident ? (unsigned)work.blocks : (unsigned)resident;
-    pass->failed = pass->failed || !device_check(cuda->launch(&launch), &pass->error,
-                                                 "cudaLaunchKernel with %u blocks of %u threads",
-                                                 launch.blocks, launch.threads);
+    pass->failed = pass->failed || !device_fit_blocks(&launch, work.blocks, &pass->error) ||
+                   !device_launch(&launch, &pass->error);
 }
 
 void gpu_launch_for(struct gpu_pass *pass, enum statistics_kernel kernel, void *job, size_t items)

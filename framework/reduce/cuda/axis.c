@@ -29,7 +29,7 @@ static size_t count_slices(size_t outputs, size_t length, size_t inner)
     size_t wanted = BUSY_THREADS / outputs;
     if (inner < LEAST_SLICES && wanted < 32)
         wanted = 32;
-    size_t slices = wanted < most ? wanted : most;
+    size_t slices = least(wanted, most);
     return slices < LEAST_SLICES ? 1 : slices;
 }
 
@@ -39,7 +39,7 @@ static size_t outputs_per_pass(struct totals totals, size_t outputs, size_t inne
     size_t most = totals_that_fit(totals);
     if (inner <= most)
         most -= most % inner;
-    return outputs < most ? outputs : most;
+    return least(outputs, most);
 }
 
 size_t parity_cuda_sum_axis_workspace(parity_dtype dtype, size_t outer, size_t length, size_t inner)
@@ -71,7 +71,7 @@ static bool launch_slices(struct call *call, struct axis_job job)
     size_t outputs = job.count;
     size_t per_pass = outputs_per_pass(job.totals, outputs, job.inner);
     for (; job.first < outputs; job.first += per_pass) {
-        job.count = outputs - job.first < per_pass ? outputs - job.first : per_pass;
+        job.count = least(outputs - job.first, per_pass);
         if (!call_clear_workspace(call, totals_bytes(job.totals, job.count)) ||
             !launch_exact(call, job))
             return false;

@@ -30,7 +30,6 @@ bool call_begin(struct call *call, const char *name, parity_dtype dtype,
     call->name = name;
     call->dtype = dtype;
     call->options = (parity_cuda_options){0};
-    call->cuda = device_backend(&call->error);
     int gpus = 0;
     return device_count(&gpus, &call->error) && read_options(call, options);
 }
@@ -93,20 +92,9 @@ bool call_check_workspace(struct call *call, size_t bytes, const char *query)
 
 bool call_clear_workspace(struct call *call, size_t bytes)
 {
-    return device_check(call->cuda->clear(call->options.workspace, bytes, call->options.stream),
-                        &call->error, "cudaMemsetAsync of the workspace's %zu bytes", bytes);
-}
-
-/* No more blocks than run at once, so that each pays for its set-up only once. */
-static bool fit_blocks(struct call *call, size_t items, struct kernel_launch *launch)
-{
-    int resident = 0;
-    if (!device_check(call->cuda->resident_blocks(launch, &resident), &call->error,
-                      "cudaOccupancyMaxActiveBlocksPerMultiprocessor"))
-        return false;
-    size_t useful = (items - 1) / launch->threads + 1;
-    launch->blocks = useful < (size_t)resident ? (unsigned)useful : (unsigned)resident;
-    return true;
+    return device_check(
+        device_backend(NULL)->clear(call->options.workspace, bytes, call->options.stream),
+        &call->error, "cudaMemsetAsync of the workspace's %zu bytes", bytes);
 }
 
 static unsigned threads_for(const struct call *call, enum kernel kernel)
@@ -131,14 +119,13 @@ bool call_launch(struct call *call, struct work work)
     };
     if (work.items == 0)
         return true;
-    if (launch.blocks == 0 && !fit_blocks(call, work.items, &launch))
+    if (launch.blocks == 0 &&
+        !device_fit_blocks(&launch, parts_of(work.items, launch.threads), &call->error))
         return false;
     size_t blocks = greatest(launch.blocks, work.least_blocks);
     call->blocks = launch.blocks =
         (unsigned)least(blocks, work.most_blocks ? work.most_blocks : blocks);
-    return device_check(call->cuda->launch(&launch), &call->error,
-                        "cudaLaunchKernel with %u blocks of %u threads", launch.blocks,
-                        launch.threads);
+    return device_launch(&launch, &call->error);
 }
 
 bool rows_are_packs(const void *data, parity_dtype dtype, size_t width)

@@ -12,8 +12,7 @@ struct call {
     const char *name;
     parity_cuda_options options;
     parity_dtype dtype; /* of the terms */
-    const struct device_backend *cuda;
-    unsigned blocks; /* of the latest launch */
+    unsigned blocks;    /* of the latest launch */
     parity_error error;
 };
 

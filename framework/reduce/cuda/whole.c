@@ -65,42 +65,40 @@ bool launch_whole(struct call *call, enum kernel kernel, struct output out, cons
            call_launch(call, (struct work){KERNEL_ROUND, &rounding, .items = 1});
 }
 
-static bool reduce(struct call *call, enum kernel kernel, struct output out, const void *x,
-                   const void *y, size_t n)
+static parity_status reduce(const char *name, enum kernel kernel, struct output out, const void *x,
+                            const void *y, parity_dtype dtype, size_t n,
+                            const parity_cuda_options *options, parity_error *error)
 {
-    return call_check_buffer(call, "out", out.data, out.dtype, 1, 1) &&
-           call_check_buffer(call, "x", x, call->dtype, 1, n) &&
-           call_check_buffer(call, "y", y, call->dtype, 1, n) &&
-           call_check_workspace(call, parity_cuda_sum_workspace(call->dtype, n),
-                                "parity_cuda_sum_workspace") &&
-           launch_whole(call, kernel, out, x, y, n);
+    struct call call;
+    bool launched = call_begin(&call, name, dtype, options) &&
+                    call_check_buffer(&call, "out", out.data, out.dtype, 1, 1) &&
+                    call_check_buffer(&call, "x", x, dtype, 1, n) &&
+                    call_check_buffer(&call, "y", y, dtype, 1, n) &&
+                    call_check_workspace(&call, parity_cuda_sum_workspace(dtype, n),
+                                         "parity_cuda_sum_workspace") &&
+                    launch_whole(&call, kernel, out, x, y, n);
+    return call_end(&call, launched, error, "n=%zu", n);
 }
 
 parity_status parity_cuda_sum(void *out, parity_dtype out_dtype, const void *x, parity_dtype dtype,
                               size_t n, const parity_cuda_options *options, parity_error *error)
 {
-    struct call call;
-    bool launched = call_begin(&call, __func__, dtype, options) &&
-                    reduce(&call, KERNEL_SUM, (struct output){out, out_dtype}, x, x, n);
-    return call_end(&call, launched, error, "n=%zu", n);
+    return reduce(__func__, KERNEL_SUM, (struct output){out, out_dtype}, x, x, dtype, n, options,
+                  error);
 }
 
 parity_status parity_cuda_dot(void *out, parity_dtype out_dtype, const void *x, const void *y,
                               parity_dtype dtype, size_t n, const parity_cuda_options *options,
                               parity_error *error)
 {
-    struct call call;
-    bool launched = call_begin(&call, __func__, dtype, options) &&
-                    reduce(&call, KERNEL_DOT, (struct output){out, out_dtype}, x, y, n);
-    return call_end(&call, launched, error, "n=%zu", n);
+    return reduce(__func__, KERNEL_DOT, (struct output){out, out_dtype}, x, y, dtype, n, options,
+                  error);
 }
 
 parity_status parity_cuda_norm2(void *out, parity_dtype out_dtype, const void *x,
                                 parity_dtype dtype, size_t n, const parity_cuda_options *options,
                                 parity_error *error)
 {
-    struct call call;
-    bool launched = call_begin(&call, __func__, dtype, options) &&
-                    reduce(&call, KERNEL_SQUARES, (struct output){out, out_dtype}, x, x, n);
-    return call_end(&call, launched, error, "n=%zu", n);
+    return reduce(__func__, KERNEL_SQUARES, (struct output){out, out_dtype}, x, x, dtype, n,
+                  options, error);
 }

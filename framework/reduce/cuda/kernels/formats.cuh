@@ -1,7 +1,8 @@
 /* Elements to doubles, which is exact, and values to the bits of an element, rounded once. */
 #pragma once
 
-#include "framework/reduce/cuda/kernels/grid.cuh"
+#include "framework/device/kernel.cuh"
+#include "framework/reduce/cuda/jobs.h"
 
 #ifdef __CUDACC__
 #include <cuda_bf16.h>
