@@ -34,7 +34,7 @@ const struct device_backend *device_backend(parity_error *error)
     return chosen;
 }
 
-static const char *why_unavailable(int code)
+static const char *why_unavailable(device_code code)
 {
     switch (code) {
     case DEVICE_STUB_DRIVER:
@@ -60,19 +60,19 @@ static bool fail_for_driver(parity_error *error)
                 *found.driver ? " " : "", found.driver, found.supported, found.runtime);
 }
 
-bool device_has_faulted(int code)
+bool device_has_faulted(device_code code)
 {
     return (code >= DEVICE_ILLEGAL_ADDRESS && code <= DEVICE_LAUNCH_FAILURE) ||
            code == DEVICE_BAD_ECC || code == DEVICE_BAD_NVLINK;
 }
 
-static bool is_the_machines_fault(int code)
+static bool is_the_machines_fault(device_code code)
 {
     return code == DEVICE_TAKEN || code == DEVICE_BAD_ECC || code == DEVICE_BAD_NVLINK ||
            code == DEVICE_SYSTEM_NOT_READY;
 }
 
-static const char *remedy_for(int code)
+static const char *remedy_for(device_code code)
 {
     switch (code) {
     case DEVICE_OUT_OF_MEMORY:
@@ -88,7 +88,7 @@ static const char *remedy_for(int code)
     }
 }
 
-bool device_check(int code, parity_error *error, const char *format, ...)
+bool device_check(device_code code, parity_error *error, const char *format, ...)
 {
     if (code == 0)
         return true;
@@ -102,6 +102,6 @@ bool device_check(int code, parity_error *error, const char *format, ...)
     (void)vsnprintf(call, sizeof call, format, arguments);
     va_end(arguments);
     return fail(error, is_the_machines_fault(code) ? PARITY_SYSTEM_ERROR : PARITY_DEVICE_ERROR,
-                "%s failed: %s (CUDA error %d)%s", call, chosen->explain(code), code,
+                "%s failed: %s (CUDA error %u)%s", call, chosen->explain(code), code,
                 remedy_for(code));
 }

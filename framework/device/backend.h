@@ -25,39 +25,43 @@ struct device_versions {
     char supported[16]; /* the newest CUDA that the driver can run; empty without a driver */
 };
 
-/* Each int result is a cudaError_t, and 0 is success. */
+/* A cudaError_t, and 0 is success. The two types are compatible, so that the table can hold the
+ * runtime's own functions. */
+typedef unsigned device_code;
+
 struct device_backend {
-    const char *(*explain)(int code);
-    int (*count)(int *count);
-    int (*describe)(int index, struct gpu *gpu);
-    int (*versions)(struct device_versions *versions);
-    int (*select)(int index);
-    int (*selected)(int *index);
-    int (*owner)(const void *pointer, int *index); /* leaves `index` alone for host memory */
-    int (*allocate)(void **pointer, size_t bytes);
-    int (*release)(void *pointer);
-    int (*wait)(void);
-    int (*poll)(void);
-    int (*copy)(void *to, const void *from, size_t bytes);
+    const char *(*explain)(device_code code);
+    device_code (*count)(int *count);
+    device_code (*describe)(int index, struct gpu *gpu);
+    device_code (*versions)(struct device_versions *versions);
+    device_code (*select)(int index);
+    device_code (*selected)(int *index);
+    device_code (*owner)(const void *pointer,
+                         int *index); /* leaves `index` alone for host memory */
+    device_code (*allocate)(void **pointer, size_t bytes);
+    device_code (*release)(void *pointer);
+    device_code (*wait)(void);
+    device_code (*poll)(void);
+    device_code (*copy)(void *to, const void *from, size_t bytes);
 
     /* How many of a launch's blocks the GPU can run at once. */
-    int (*resident_blocks)(const struct kernel_launch *launch, int *blocks);
+    device_code (*resident_blocks)(const struct kernel_launch *launch, int *blocks);
 
     /* These three only put work on the stream. */
-    int (*launch)(const struct kernel_launch *launch);
-    int (*clear)(void *memory, size_t bytes, struct CUstream_st *stream);
-    int (*copy_on)(struct CUstream_st *stream, void *to, const void *from, size_t bytes);
+    device_code (*launch)(const struct kernel_launch *launch);
+    device_code (*clear)(void *memory, size_t bytes, struct CUstream_st *stream);
+    device_code (*copy_on)(struct CUstream_st *stream, void *to, const void *from, size_t bytes);
 
-    int (*wait_for)(struct CUstream_st *stream);
-    int (*allocate_pinned)(void **pointer, size_t bytes);
-    int (*release_pinned)(void *pointer);
+    device_code (*wait_for)(struct CUstream_st *stream);
+    device_code (*allocate_pinned)(void **pointer, size_t bytes);
+    device_code (*release_pinned)(void *pointer);
 
     /* A mark is a cudaEvent_t. The first of these creates one where there is NULL. */
-    int (*set_mark)(struct device_mark **mark, struct CUstream_st *stream);
-    int (*follow_mark)(struct device_mark *mark, struct CUstream_st *stream);
-    int (*poll_mark)(struct device_mark *mark);
-    int (*wait_for_mark)(struct device_mark *mark);
-    int (*release_mark)(struct device_mark *mark);
+    device_code (*set_mark)(struct device_mark **mark, struct CUstream_st *stream);
+    device_code (*follow_mark)(struct device_mark *mark, struct CUstream_st *stream);
+    device_code (*poll_mark)(struct device_mark *mark);
+    device_code (*wait_for_mark)(struct device_mark *mark);
+    device_code (*release_mark)(struct device_mark *mark);
 };
 
 /* The values of cudaError_t that we tell apart. */
@@ -78,7 +82,7 @@ enum {
 };
 
 /* Whether `code` tells of a kernel that failed. Any later call may then give it again. */
-bool device_has_faulted(int code);
+bool device_has_faulted(device_code code);
 
 /* NULL in a build without CUDA. */
 const struct device_backend *device_builtin_backend(void);
@@ -93,6 +97,6 @@ bool device_fit_blocks(struct kernel_launch *launch, size_t useful, parity_error
 bool device_launch(const struct kernel_launch *launch, parity_error *error);
 
 /* True if `code` is 0. Otherwise the error begins with the formatted name of the call. */
-bool device_check(int code, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
+bool device_check(device_code code, parity_error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
 #endif

@@ -7,7 +7,7 @@ bool device_count(int *count, parity_error *error)
     const struct device_backend *cuda = device_backend(error);
     if (!cuda)
         return false;
-    int code = cuda->count(count);
+    device_code code = cuda->count(count);
     return device_check(code == 0 && *count == 0 ? DEVICE_NONE : code, error, "cudaGetDeviceCount");
 }
 
@@ -31,7 +31,7 @@ bool device_selected(int *index, parity_error *error)
     return cuda && device_check(cuda->selected(index), error, "cudaGetDevice");
 }
 
-static int find_owner(const void *pointer, int *index)
+static device_code find_owner(const void *pointer, int *index)
 {
     *index = DEVICE_HOST;
     const struct device_backend *cuda = device_backend(NULL);
@@ -57,7 +57,7 @@ bool device_allocate(void **pointer, size_t bytes, parity_error *error)
     const struct device_backend *cuda = device_backend(error);
     if (!cuda || bytes == 0)
         return cuda != NULL;
-    int code = cuda->allocate(pointer, bytes);
+    device_code code = cuda->allocate(pointer, bytes);
     int index = 0;
     struct gpu gpu = {0};
     if (code == DEVICE_OUT_OF_MEMORY && cuda->selected(&index) == 0 &&
@@ -87,7 +87,7 @@ bool device_poll(bool *idle, parity_error *error)
     const struct device_backend *cuda = device_backend(error);
     if (!cuda)
         return false;
-    int code = cuda->poll();
+    device_code code = cuda->poll();
     *idle = code == 0;
     return code == DEVICE_BUSY || device_check(code, error, "cudaStreamQuery");
 }
@@ -121,7 +121,7 @@ bool device_copy(void *to, const void *from, size_t bytes, parity_error *error)
     int target = device_owner(to), source = device_owner(from);
     if (!wait_for_sides(target, source, error))
         return false;
-    int code = bytes ? device_backend(NULL)->copy(to, from, bytes) : 0;
+    device_code code = bytes ? device_backend(NULL)->copy(to, from, bytes) : 0;
     if (code != 0)
         return device_check(code, error, "cudaMemcpy of %s bytes from %s to %s",
                             number_grouped(bytes).text, side_of(source), side_of(target));
@@ -158,7 +158,8 @@ bool device_wait_for(struct CUstream_st *stream, parity_error *error)
 
 bool device_fit_blocks(struct kernel_launch *launch, size_t useful, parity_error *error)
 {
-    int resident = 0, code = device_backend(NULL)->resident_blocks(launch, &resident);
+    int resident = 0;
+    device_code code = device_backend(NULL)->resident_blocks(launch, &resident);
     launch->blocks = useful < (size_t)resident ? (unsigned)useful : (unsigned)resident;
     return device_check(code, error, "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
 }

@@ -14,7 +14,7 @@ bool device_follow_mark(struct device_mark *mark, struct CUstream_st *stream, pa
 
 bool device_poll_mark(struct device_mark *mark, bool *is_passed, parity_error *error)
 {
-    int code = device_backend(NULL)->poll_mark(mark);
+    device_code code = device_backend(NULL)->poll_mark(mark);
     *is_passed = code == 0;
     return code == DEVICE_BUSY ||
            device_check(code, error, "cudaEventQuery, which reports on earlier kernels,");

@@ -14,49 +14,49 @@ static void count_copy(const void *to, size_t bytes)
     watch.to_host += gpu == DEVICE_HOST ? bytes : 0;
 }
 
-static int copy(void *to, const void *from, size_t bytes)
+static device_code copy(void *to, const void *from, size_t bytes)
 {
     count_copy(to, bytes);
     return real->copy(to, from, bytes);
 }
 
-static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes)
+static device_code copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes)
 {
     count_copy(to, bytes);
     return real->copy_on(stream, to, from, bytes);
 }
 
-static int allocate(void **pointer, size_t bytes)
+static device_code allocate(void **pointer, size_t bytes)
 {
     watch.allocated += bytes;
     return watch.is_full ? DEVICE_OUT_OF_MEMORY : real->allocate(pointer, bytes);
 }
 
-static int wait_for_all(void)
+static device_code wait_for_all(void)
 {
     watch.waits_for_all++;
     return real->wait();
 }
 
-static int wait_for(struct CUstream_st *stream)
+static device_code wait_for(struct CUstream_st *stream)
 {
     watch.other_waits++;
     return real->wait_for(stream);
 }
 
-static int wait_for_mark(struct device_mark *mark)
+static device_code wait_for_mark(struct device_mark *mark)
 {
     watch.other_waits += real->poll_mark(mark) != 0;
     return real->wait_for_mark(mark);
 }
 
-static int resident_blocks(const struct kernel_launch *launch, int *blocks)
+static device_code resident_blocks(const struct kernel_launch *launch, int *blocks)
 {
     *blocks = watch.blocks;
     return watch.blocks ? 0 : real->resident_blocks(launch, blocks);
 }
 
-static int launch_kernel(const struct kernel_launch *launch)
+static device_code launch_kernel(const struct kernel_launch *launch)
 {
     watch.launches++;
     watch.last_stream = launch->stream;

@@ -22,22 +22,12 @@ SAME(DEVICE_ILLEGAL_ADDRESS, cudaErrorIllegalAddress);
 SAME(DEVICE_LAUNCH_FAILURE, cudaErrorLaunchFailure);
 SAME(DEVICE_SYSTEM_NOT_READY, cudaErrorSystemNotReady);
 
-static const char *explain(int code)
-{
-    return cudaGetErrorString((cudaError_t)code);
-}
-
-static int count(int *devices)
-{
-    return (int)cudaGetDeviceCount(devices);
-}
-
-static int describe(int index, struct gpu *gpu)
+static cudaError_t describe(int index, struct gpu *gpu)
 {
     struct cudaDeviceProp properties;
     cudaError_t code = cudaGetDeviceProperties(&properties, index);
     if (code != cudaSuccess)
-        return (int)code;
+        return code;
     (void)snprintf(gpu->name, sizeof gpu->name, "%s", properties.name);
     memcpy(gpu->uuid, properties.uuid.bytes, sizeof gpu->uuid);
     gpu->sm = properties.major * 10 + properties.minor;
@@ -57,26 +47,21 @@ static void spell_version(char text[16], int version)
         (void)snprintf(text, 16, "%d.%d", version / 1000, version % 1000 / 10);
 }
 
-static int versions(struct device_versions *found)
+static cudaError_t versions(struct device_versions *found)
 {
     int supported = 0;
     cudaError_t code = cudaDriverGetVersion(&supported);
     spell_version(found->supported, supported);
     spell_version(found->runtime, CUDART_VERSION);
     nvml_driver_version(found->driver, sizeof found->driver);
-    return (int)code;
+    return code;
 }
 
-static int select_gpu(int index)
+static cudaError_t select_gpu(int index)
 {
     cudaError_t code = cudaSetDevice(index);
     /* Before CUDA 12 the context became current only with the first call that needs one. */
-    return (int)(code == cudaSuccess ? cudaFree(NULL) : code);
-}
-
-static int selected(int *index)
-{
-    return (int)cudaGetDevice(index);
+    return code == cudaSuccess ? cudaFree(NULL) : code;
 }
 
 static int is_driver(struct dl_phdr_info *library, size_t size, void *context)
@@ -86,7 +71,7 @@ static int is_driver(struct dl_phdr_info *library, size_t size, void *context)
 }
 
 /* Every collective asks this, and dlopen with RTLD_NOLOAD would search the disk each time. */
-static int owner(const void *pointer, int *index)
+static cudaError_t owner(const void *pointer, int *index)
 {
     if (!dl_iterate_phdr(is_driver, NULL))
         return 0;
@@ -95,35 +80,20 @@ static int owner(const void *pointer, int *index)
     if (code == cudaSuccess &&
         (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged))
         *index = attributes.device;
-    return (int)code;
+    return code;
 }
 
-static int allocate(void **pointer, size_t bytes)
+static cudaError_t poll_gpu(void)
 {
-    return (int)cudaMalloc(pointer, bytes);
+    return cudaStreamQuery(NULL);
 }
 
-static int release(void *pointer)
+static cudaError_t copy(void *to, const void *from, size_t bytes)
 {
-    return (int)cudaFree(pointer);
+    return cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
 }
 
-static int wait_for_gpu(void)
-{
-    return (int)cudaDeviceSynchronize();
-}
-
-static int poll_gpu(void)
-{
-    return (int)cudaStreamQuery(NULL);
-}
-
-static int copy(void *to, const void *from, size_t bytes)
-{
-    return (int)cudaMemcpy(to, from, bytes, cudaMemcpyDefault);
-}
-
-static int resident_blocks(const struct kernel_launch *launch, int *blocks)
+static cudaError_t resident_blocks(const struct kernel_launch *launch, int *blocks)
 {
     int index = 0;
     int processors = 0;
@@ -135,92 +105,77 @@ static int resident_blocks(const struct kernel_launch *launch, int *blocks)
         code = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, launch->function,
                                                              (int)launch->threads, 0);
     *blocks = processors * each;
-    return (int)code;
+    return code;
 }
 
-static int launch_kernel(const struct kernel_launch *launch)
+static cudaError_t launch_kernel(const struct kernel_launch *launch)
 {
     void *arguments[] = {launch->job};
-    return (int)cudaLaunchKernel(launch->function, (dim3){launch->blocks, 1, 1},
-                                 (dim3){launch->threads, 1, 1}, arguments, 0, launch->stream);
+    return cudaLaunchKernel(launch->function, (dim3){launch->blocks, 1, 1},
+                            (dim3){launch->threads, 1, 1}, arguments, 0, launch->stream);
 }
 
-static int clear(void *memory, size_t bytes, cudaStream_t stream)
+static cudaError_t clear(void *memory, size_t bytes, cudaStream_t stream)
 {
-    return (int)cudaMemsetAsync(memory, 0, bytes, stream);
+    return cudaMemsetAsync(memory, 0, bytes, stream);
 }
 
-static int copy_on(cudaStream_t stream, void *to, const void *from, size_t bytes)
+static cudaError_t copy_on(cudaStream_t stream, void *to, const void *from, size_t bytes)
 {
-    return (int)cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
+    return cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream);
 }
 
-static int wait_for(cudaStream_t stream)
-{
-    return (int)cudaStreamSynchronize(stream);
-}
-
-static int allocate_pinned(void **pointer, size_t bytes)
-{
-    return (int)cudaMallocHost(pointer, bytes);
-}
-
-static int release_pinned(void *pointer)
-{
-    return (int)cudaFreeHost(pointer);
-}
-
-static int set_mark(struct device_mark **mark, cudaStream_t stream)
+static cudaError_t set_mark(struct device_mark **mark, cudaStream_t stream)
 {
     cudaEvent_t event = (cudaEvent_t)*mark;
     cudaError_t code =
         event ? cudaSuccess : cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
     *mark = (struct device_mark *)event;
-    return (int)(code == cudaSuccess ? cudaEventRecord(event, stream) : code);
+    return code == cudaSuccess ? cudaEventRecord(event, stream) : code;
 }
 
-static int follow_mark(struct device_mark *mark, cudaStream_t stream)
+static cudaError_t follow_mark(struct device_mark *mark, cudaStream_t stream)
 {
-    return (int)cudaStreamWaitEvent(stream, (cudaEvent_t)mark, 0);
+    return cudaStreamWaitEvent(stream, (cudaEvent_t)mark, 0);
 }
 
-static int poll_mark(struct device_mark *mark)
+static cudaError_t poll_mark(struct device_mark *mark)
 {
-    return (int)cudaEventQuery((cudaEvent_t)mark);
+    return cudaEventQuery((cudaEvent_t)mark);
 }
 
-static int wait_for_mark(struct device_mark *mark)
+static cudaError_t wait_for_mark(struct device_mark *mark)
 {
-    return (int)cudaEventSynchronize((cudaEvent_t)mark);
+    return cudaEventSynchronize((cudaEvent_t)mark);
 }
 
-static int release_mark(struct device_mark *mark)
+static cudaError_t release_mark(struct device_mark *mark)
 {
-    return (int)cudaEventDestroy((cudaEvent_t)mark);
+    return cudaEventDestroy((cudaEvent_t)mark);
 }
 
 const struct device_backend *device_builtin_backend(void)
 {
     static const struct device_backend backend = {
-        .explain = explain,
-        .count = count,
+        .explain = cudaGetErrorString,
+        .count = cudaGetDeviceCount,
         .describe = describe,
         .versions = versions,
         .select = select_gpu,
-        .selected = selected,
+        .selected = cudaGetDevice,
         .owner = owner,
-        .allocate = allocate,
-        .release = release,
-        .wait = wait_for_gpu,
+        .allocate = cudaMalloc,
+        .release = cudaFree,
+        .wait = cudaDeviceSynchronize,
         .poll = poll_gpu,
         .copy = copy,
         .resident_blocks = resident_blocks,
         .launch = launch_kernel,
         .clear = clear,
         .copy_on = copy_on,
-        .wait_for = wait_for,
-        .allocate_pinned = allocate_pinned,
-        .release_pinned = release_pinned,
+        .wait_for = cudaStreamSynchronize,
+        .allocate_pinned = cudaMallocHost,
+        .release_pinned = cudaFreeHost,
         .set_mark = set_mark,
         .follow_mark = follow_mark,
         .poll_mark = poll_mark,

@@ -49,7 +49,7 @@ static bool launch_baseline(struct race *race)
     }
     size_t half = (ours->x.bytes + ours->y.bytes + ours->out.bytes) / 2 / 256 * 256;
     size_t each = ours->x.bytes / 2; /* copies go from one half of x to the other */
-    int code = 0;
+    device_code code = 0;
     for (size_t done = 0; done < half && code == 0; done += each)
         code = device_backend(NULL)->copy((char *)ours->x.gpu + each, ours->x.gpu,
                                           half - done < each ? half - done : each);

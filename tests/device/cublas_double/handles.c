@@ -16,7 +16,7 @@ PARITY_API int cublasCreate_v2(struct handle **made)
     if (!*made)
         return ALLOCATION_FAILED;
     (*made)->may_emulate = is_set_to("CUBLAS_EMULATE_DOUBLE_PRECISION", "1");
-    return numparity_device_double.selected(&(*made)->gpu);
+    return (int)numparity_device_double.selected(&(*made)->gpu);
 }
 
 PARITY_API int cublasDestroy_v2(struct handle *handle)

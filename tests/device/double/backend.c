@@ -25,7 +25,7 @@
 enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, RACE = 10000, MOST_GPUS = 64 };
 
 static _Thread_local int current;
-static int fault;
+static device_code fault;
 
 static struct {
     uint64_t enqueued, finished; /* pieces of work */
@@ -64,7 +64,7 @@ static int setting(const char *name, int fallback)
     return value ? (int)strtol(value, NULL, 10) : fallback;
 }
 
-static int planted(const char *entry)
+static device_code planted(const char *entry)
 {
     const char *failing = getenv("DOUBLE_FAIL");
     return failing && strcmp(failing, entry) == 0 ? DEVICE_ILLEGAL_ADDRESS : 0;
@@ -85,7 +85,7 @@ static bool races(int gpu, const struct CUstream_st *stream)
     return gpu != DEVICE_HOST && is_busy(gpu) && work[gpu].stream != stream;
 }
 
-static int enqueue(struct CUstream_st *stream)
+static device_code enqueue(struct CUstream_st *stream)
 {
     if (fault || races(current, stream))
         return fault ? fault : RACE;
@@ -94,7 +94,7 @@ static int enqueue(struct CUstream_st *stream)
     return 0;
 }
 
-static const char *explain(int code)
+static const char *explain(device_code code)
 {
     switch (code) {
     case DEVICE_OUT_OF_MEMORY:
@@ -112,7 +112,7 @@ static const char *explain(int code)
     }
 }
 
-static int count(int *devices)
+static device_code count(int *devices)
 {
     if (getenv("DOUBLE_CUDA"))
         return DEVICE_OLD_DRIVER;
@@ -120,15 +120,15 @@ static int count(int *devices)
     return *devices ? 0 : DEVICE_NONE;
 }
 
-static int check_index(int index)
+static device_code check_index(int index)
 {
     int devices = 0;
-    int code = count(&devices);
+    device_code code = count(&devices);
     return code == 0 && (index < 0 || index >= devices || index >= MOST_GPUS) ? INVALID_DEVICE
                                                                               : code;
 }
 
-static int describe(int index, struct gpu *gpu)
+static device_code describe(int index, struct gpu *gpu)
 {
     (void)snprintf(gpu->name, sizeof gpu->name, "Test double (no GPU)");
     gpu->uuid[0] = (unsigned char)index;
@@ -138,7 +138,7 @@ static int describe(int index, struct gpu *gpu)
     return check_index(index);
 }
 
-static int versions(struct device_versions *found)
+static device_code versions(struct device_versions *found)
 {
     *found = (struct device_versions){.driver = "1.2.3", .runtime = "4.5"};
     const char *supported = getenv("DOUBLE_CUDA");
@@ -146,21 +146,21 @@ static int versions(struct device_versions *found)
     return 0;
 }
 
-static int select_gpu(int index)
+static device_code select_gpu(int index)
 {
-    int code = check_index(index);
+    device_code code = check_index(index);
     if (code == 0)
         current = index;
     return code ? code : planted("select");
 }
 
-static int selected(int *index)
+static device_code selected(int *index)
 {
     *index = current;
     return check_index(current);
 }
 
-static int owner(const void *pointer, int *index)
+static device_code owner(const void *pointer, int *index)
 {
     LOCK_UNTIL_RETURN();
     if (!fault)
@@ -168,26 +168,26 @@ static int owner(const void *pointer, int *index)
     return fault;
 }
 
-static int allocate(void **pointer, size_t bytes)
+static device_code allocate(void **pointer, size_t bytes)
 {
     LOCK_UNTIL_RETURN();
     struct gpu gpu;
-    int code = describe(current, &gpu);
+    device_code code = describe(current, &gpu);
     if (code != 0)
         return code;
     *pointer = bytes <= gpu.free_memory ? memory_allocate(bytes, current) : NULL;
     return *pointer ? 0 : DEVICE_OUT_OF_MEMORY;
 }
 
-static int release(void *pointer)
+static device_code release(void *pointer)
 {
     LOCK_UNTIL_RETURN();
     return memory_release(pointer) ? 0 : INVALID_VALUE;
 }
 
-static int finish_work(struct device_mark end)
+static device_code finish_work(struct device_mark end)
 {
-    int code = fault ? fault : planted("wait");
+    device_code code = fault ? fault : planted("wait");
     if (end.after > work[end.gpu].finished)
         work[end.gpu].finished = end.after;
     for (struct transfer **link = &transfers, *one; (one = *link);) {
@@ -205,19 +205,19 @@ static int finish_work(struct device_mark end)
     return code;
 }
 
-static int wait_for_gpu(void)
+static device_code wait_for_gpu(void)
 {
     LOCK_UNTIL_RETURN();
     return finish_work(mark_now());
 }
 
-static int wait_for(struct CUstream_st *stream)
+static device_code wait_for(struct CUstream_st *stream)
 {
     LOCK_UNTIL_RETURN();
     return races(current, stream) ? fault : finish_work(mark_now());
 }
 
-static int poll_gpu(void)
+static device_code poll_gpu(void)
 {
     return planted("poll") ? DEVICE_BUSY : fault;
 }
@@ -228,7 +228,7 @@ static bool copy_races(int gpu)
     return races(gpu, NULL) || (gpu != DEVICE_HOST && gpu != current && is_busy(gpu));
 }
 
-static int copy(void *to, const void *from, size_t bytes)
+static device_code copy(void *to, const void *from, size_t bytes)
 {
     LOCK_UNTIL_RETURN();
     struct place target = memory_place(to), source = memory_place(from);
@@ -244,16 +244,16 @@ static int copy(void *to, const void *from, size_t bytes)
     return planted("copy");
 }
 
-static int resident_blocks(const struct kernel_launch *launch, int *blocks)
+static device_code resident_blocks(const struct kernel_launch *launch, int *blocks)
 {
     *blocks = launch->threads > 256 ? 2 : 3;
     return check_index(current);
 }
 
-static int launch_kernel(const struct kernel_launch *launch)
+static device_code launch_kernel(const struct kernel_launch *launch)
 {
     LOCK_UNTIL_RETURN();
-    int code = check_index(current);
+    device_code code = check_index(current);
     if (code != 0 || planted("launch"))
         return code ? code : planted("launch");
     unsigned most_threads = kernel_has_teams(launch->kernel) ? TEAM_THREADS : MOST_THREADS;
@@ -270,11 +270,11 @@ static int launch_kernel(const struct kernel_launch *launch)
     return 0;
 }
 
-static int clear(void *memory, size_t bytes, struct CUstream_st *stream)
+static device_code clear(void *memory, size_t bytes, struct CUstream_st *stream)
 {
     LOCK_UNTIL_RETURN();
     struct place place = memory_place(memory);
-    int code = place.gpu != current || place.room < bytes ? INVALID_VALUE : enqueue(stream);
+    device_code code = place.gpu != current || place.room < bytes ? INVALID_VALUE : enqueue(stream);
     if (code != 0)
         return code;
     memory_open(current);
@@ -283,7 +283,7 @@ static int clear(void *memory, size_t bytes, struct CUstream_st *stream)
     return 0;
 }
 
-static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes)
+static device_code copy_on(struct CUstream_st *stream, void *to, const void *from, size_t bytes)
 {
     LOCK_UNTIL_RETURN();
     struct place target = memory_place(to), source = memory_place(from);
@@ -291,7 +291,7 @@ static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_
     if (target.room < bytes || source.room < bytes || (to_host ? source : target).gpu != current ||
         (!to_host && !from_host && source.gpu != current))
         return INVALID_VALUE;
-    int code = enqueue(stream);
+    device_code code = enqueue(stream);
     struct transfer *one = code ? NULL : malloc(sizeof *one + bytes);
     if (!one)
         return code ? code : DEVICE_OUT_OF_MEMORY;
@@ -306,23 +306,23 @@ static int copy_on(struct CUstream_st *stream, void *to, const void *from, size_
     return planted("copy");
 }
 
-static int allocate_pinned(void **pointer, size_t bytes)
+static device_code allocate_pinned(void **pointer, size_t bytes)
 {
     return (*pointer = malloc(bytes)) ? 0 : DEVICE_OUT_OF_MEMORY;
 }
 
-static int release_pinned(void *pointer)
+static device_code release_pinned(void *pointer)
 {
     free(pointer);
     return 0;
 }
 
-static int set_mark(struct device_mark **mark, struct CUstream_st *stream)
+static device_code set_mark(struct device_mark **mark, struct CUstream_st *stream)
 {
     LOCK_UNTIL_RETURN();
-    int code = *mark && (*mark)->gpu != current ? INVALID_VALUE
-               : races(current, stream)         ? RACE
-                                                : fault;
+    device_code code = *mark && (*mark)->gpu != current ? INVALID_VALUE
+                       : races(current, stream)         ? RACE
+                                                        : fault;
     if (code == 0 && !*mark && !(*mark = malloc(sizeof **mark)))
         return DEVICE_OUT_OF_MEMORY;
     if (code == 0)
@@ -331,7 +331,7 @@ static int set_mark(struct device_mark **mark, struct CUstream_st *stream)
 }
 
 /* The stream may go on if the mark is behind all that is unfinished. */
-static int follow_mark(struct device_mark *mark, struct CUstream_st *stream)
+static device_code follow_mark(struct device_mark *mark, struct CUstream_st *stream)
 {
     LOCK_UNTIL_RETURN();
     if (mark->after == work[mark->gpu].enqueued)
@@ -339,19 +339,19 @@ static int follow_mark(struct device_mark *mark, struct CUstream_st *stream)
     return fault;
 }
 
-static int poll_mark(struct device_mark *mark)
+static device_code poll_mark(struct device_mark *mark)
 {
     LOCK_UNTIL_RETURN();
     return fault ? fault : mark->after <= work[mark->gpu].finished ? 0 : DEVICE_BUSY;
 }
 
-static int wait_for_mark(struct device_mark *mark)
+static device_code wait_for_mark(struct device_mark *mark)
 {
     LOCK_UNTIL_RETURN();
     return finish_work(*mark);
 }
 
-static int release_mark(struct device_mark *mark)
+static device_code release_mark(struct device_mark *mark)
 {
     free(mark);
     return 0;
