@@ -7,14 +7,10 @@
 #ifndef FRAMEWORK_MEASURE_DIGEST_TERMS_H
 #define FRAMEWORK_MEASURE_DIGEST_TERMS_H
 
+#include "framework/base/portable.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-#ifdef __CUDACC__
-#define DIGEST_INLINE static inline __host__ __device__
-#else
-#define DIGEST_INLINE static inline
-#endif
 
 enum { DIGEST_HASHED_WORDS = 256, DIGEST_SIGNED_PLACES = 64, DIGEST_SAMPLE_STEP = 64 };
 
@@ -29,7 +25,7 @@ enum digest_stream {
 };
 
 /* Output `n` of a SplitMix64 generator. */
-DIGEST_INLINE uint64_t digest_random(uint64_t seed, uint64_t n)
+PORTABLE uint64_t digest_random(uint64_t seed, uint64_t n)
 {
     uint64_t x = seed + (n + 1) * UINT64_C(0x9e3779b97f4a7c15);
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -39,7 +35,7 @@ DIGEST_INLINE uint64_t digest_random(uint64_t seed, uint64_t n)
 
 /* With the streams from DIGEST_STREAM_MASKED on, this is what a value that is left out adds to
  * `mask_places` or to `non_finite_places`. */
-DIGEST_INLINE uint64_t digest_draw(enum digest_stream stream, uint64_t index)
+PORTABLE uint64_t digest_draw(enum digest_stream stream, uint64_t index)
 {
     return digest_random((uint64_t)stream << 60, index);
 }
@@ -51,19 +47,19 @@ DIGEST_INLINE uint64_t digest_draw(enum digest_stream stream, uint64_t index)
  * so it adds up even where shards divide a word. No change of one word escapes it, nor does a swap
  * of two within a block. Any other change cancels with a chance of about 2^-31 at most. */
 
-DIGEST_INLINE uint32_t digest_word_weight(uint64_t word)
+PORTABLE uint32_t digest_word_weight(uint64_t word)
 {
     return (uint32_t)digest_draw(DIGEST_STREAM_WORD, word % DIGEST_HASHED_WORDS) | 1;
 }
 
-DIGEST_INLINE uint64_t digest_block_weight(uint64_t word)
+PORTABLE uint64_t digest_block_weight(uint64_t word)
 {
     return digest_draw(DIGEST_STREAM_BLOCK, word / DIGEST_HASHED_WORDS) | 1;
 }
 
 /* Of a value of 1, 2 or 4 bytes, or of each half of one of 8, that begins at byte `position` of the
  * whole tensor. A masked value adds nothing. */
-DIGEST_INLINE uint64_t digest_hash_term(uint32_t bits, uint64_t position)
+PORTABLE uint64_t digest_hash_term(uint32_t bits, uint64_t position)
 {
     uint64_t word = position / 4;
     return ((uint64_t)bits << position % 4 * 8) * digest_word_weight(word) *
@@ -84,7 +80,7 @@ struct digest_stretch {
 };
 
 /* Of the values from number * width on. */
-DIGEST_INLINE struct digest_stretch digest_stretch_at(uint64_t number)
+PORTABLE struct digest_stretch digest_stretch_at(uint64_t number)
 {
     uint64_t key = digest_draw(DIGEST_STREAM_STRETCH, number);
     struct digest_stretch stretch = {
@@ -94,20 +90,20 @@ DIGEST_INLINE struct digest_stretch digest_stretch_at(uint64_t number)
 
 /* Of the value whose index is `within` modulo the width. Each four values trade places, so that one
  * column of a matrix reaches every bucket. */
-DIGEST_INLINE uint32_t digest_place(const struct digest_stretch *stretch, uint32_t within)
+PORTABLE uint32_t digest_place(const struct digest_stretch *stretch, uint32_t within)
 {
     return within ^ stretch->lanes;
 }
 
 /* Within its row. */
-DIGEST_INLINE uint32_t digest_bucket(const struct digest_stretch *stretch, uint32_t place, int row,
-                                     uint32_t width)
+PORTABLE uint32_t digest_bucket(const struct digest_stretch *stretch, uint32_t place, int row,
+                                uint32_t width)
 {
     return (place + stretch->offsets[row]) & (width - 1);
 }
 
 /* A value is negated if this has bit `place % DIGEST_SIGNED_PLACES` set. */
-DIGEST_INLINE uint64_t digest_signs(const struct digest_stretch *stretch, uint32_t place)
+PORTABLE uint64_t digest_signs(const struct digest_stretch *stretch, uint32_t place)
 {
     return digest_random(stretch->key, place / DIGEST_SIGNED_PLACES);
 }
@@ -119,19 +115,19 @@ DIGEST_INLINE uint64_t digest_signs(const struct digest_stretch *stretch, uint32
  * cut. It may mark the class of any other finite value too. */
 
 /* How many values after that one the next sampled one lies. */
-DIGEST_INLINE uint32_t digest_next_sampled(const struct digest_stretch *stretch, uint32_t within)
+PORTABLE uint32_t digest_next_sampled(const struct digest_stretch *stretch, uint32_t within)
 {
     return ((uint32_t)(stretch->key >> 2) - within) % DIGEST_SAMPLE_STEP;
 }
 
-DIGEST_INLINE bool digest_is_sampled(const struct digest_stretch *stretch, uint32_t within)
+PORTABLE bool digest_is_sampled(const struct digest_stretch *stretch, uint32_t within)
 {
     return digest_next_sampled(stretch, within) == 0;
 }
 
 /* Of a finite double, given by its bits. Zero alone has class 0. From 2^-96 to 2^96, a class is one
  * binade, and 1 is in class 128. Beyond those, a class is 32 binades. */
-DIGEST_INLINE uint32_t digest_magnitude_class(uint64_t bits)
+PORTABLE uint32_t digest_magnitude_class(uint64_t bits)
 {
     int exponent = (int)(bits >> 52 & 0x7ff) - 1023;
     if (!(bits << 1))

@@ -54,8 +54,16 @@ PORTABLE double wide_value(struct wide number)
     return number.exponent ? ldexp(number.fraction, number.exponent) : number.fraction;
 }
 
-struct wide wide_quotient(struct wide dividend, struct wide divisor);
+PORTABLE struct wide wide_quotient(struct wide dividend, struct wide divisor)
+{
+    struct wide a = wide_normalised(dividend), b = wide_normalised(divisor);
+    return (struct wide){a.fraction / b.fraction, a.exponent - b.exponent};
+}
 
-double wide_root(struct wide number);
+PORTABLE double wide_root(struct wide number)
+{
+    int odd = number.exponent % 2;
+    return ldexp(sqrt(ldexp(number.fraction, odd)), (number.exponent - odd) / 2);
+}
 
 #endif
