@@ -17,7 +17,7 @@ PORTABLE size_t binade_of(double value)
     return bits_of(value) >> 52 & (BINADES - 1);
 }
 
-/* A pair is measured in blocks of so many elements. */
+/* A pair is measured in blocks of so many elements, whose arrays stay in the first cache. */
 enum { BLOCK = 1024 };
 
 /* The greatest magnitudes of those blocks. */

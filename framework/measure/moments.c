@@ -1,41 +1,27 @@
 /* The statistics that need no more than a few sums or one extreme. */
 #include "framework/measure/moments.h"
 
-#include "framework/measure/kernels/kernels.h"
+#include "framework/measure/scan/block.h"
 
-#include <string.h>
-
-struct moments_pass {
-    double unit;
-    struct moments total;
-};
-
-static void add_moments(const void *context, void *partial, const struct stretch *stretch)
+static void add_moments(const void *context, void *sums, struct block *block)
 {
-    const struct moments_pass *pass = context;
+    (void)context;
     _Alignas(64) double b[BLOCK];
-    for (size_t first = 0, end = stretch_values(stretch); first < end; first += BLOCK) {
-        size_t count = least_of(end - first, BLOCK);
-        stretch_load(stretch, 0, first, count, pass->unit, b);
-        moments_add(partial, statistics_kernels()->baseline_moments(b, pad_with_zeros(b, count)));
-    }
+    block_load(block, 0, b);
+    moments_add(sums, statistics_kernels()->baseline_moments(b, block->padded));
 }
 
-static void merge_moments(void *context, void *partial)
+static void merge_moments(void *total, const void *part, size_t size)
 {
-    moments_add(&((struct moments_pass *)context)->total, *(struct moments *)partial);
-    memset(partial, 0, sizeof(struct moments));
+    (void)size;
+    moments_add(total, *(const struct moments *)part);
 }
 
 bool cpu_moments(const struct operands *baseline, double unit, struct moments *moments,
                  parity_error *error)
 {
-    struct moments_pass pass = {.unit = unit};
-    bool ok = engine_run(
-        baseline, &(struct statistic){&pass, sizeof *moments, add_moments, merge_moments, NULL},
-        error);
-    *moments = pass.total;
-    return ok;
+    struct block_statistic statistic = {NULL, unit, sizeof *moments, add_moments, merge_moments};
+    return sum_blocks(baseline, statistic, moments, error);
 }
 
 static void load_pairs(const struct stretch *stretch, size_t first, double unit,

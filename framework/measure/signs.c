@@ -1,12 +1,12 @@
 #include "framework/measure/signs.h"
 
 #include "framework/base/number.h"
-#include "framework/tensor/dtype.h"
+#include "framework/measure/scan/block.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_VECTORS = 1 << 20, BLOCK = 512 };
+enum { MOST_VECTORS = 1 << 20 };
 
 const char *vectors_name(enum vectors vectors)
 {
@@ -22,35 +22,20 @@ enum vectors vectors_named(const char *name)
 }
 
 /* A long double holds the product of any two doubles. */
-struct sign_pass {
-    const struct signs *signs;
-    long double *products;
-};
-
-static void add_products(const void *context, void *partial, const struct stretch *stretch)
+static void add_products(const void *signs, void *partial, struct block *block)
 {
-    const struct sign_pass *pass = context;
     long double *products = partial;
-    size_t parts = values_per_element(stretch->operands->items[0].tensor);
-    double b[BLOCK], c[BLOCK];
-    for (size_t at = 0, end = stretch_values(stretch); at < end; at += BLOCK) {
-        size_t count = least_of(end - at, BLOCK);
-        stretch_load(stretch, 0, at, count, 1, b);
-        stretch_load(stretch, 1, at, count, 1, c);
-        for (size_t i = 0; i < count; i++)
-            products[signs_vector_of(pass->signs, stretch->first + (at + i) / parts)] +=
-                (long double)b[i] * c[i];
+    block_fill(block);
+    for (size_t i = 0; i < block->count; i++) {
+        uint64_t value = block->first + i, element = block->parts == 2 ? value / 2 : value;
+        products[signs_vector_of(signs, element)] += (long double)block->b[i] * block->c[i];
     }
 }
 
-static void merge_products(void *context, void *partial)
+static void merge_products(void *total, const void *part, size_t size)
 {
-    struct sign_pass *pass = context;
-    long double *products = partial;
-    for (size_t i = 0; i < pass->signs->count; i++) {
-        pass->products[i] += products[i];
-        products[i] = 0;
-    }
+    for (size_t i = 0; i < size / sizeof(long double); i++)
+        ((long double *)total)[i] += ((const long double *)part)[i];
 }
 
 static struct signs vectors_of(const struct shape *shape, enum vectors vectors)
@@ -73,14 +58,14 @@ bool signs_find(const struct operands *pair, enum vectors vectors, struct arena 
                     "in pieces",
                     number_grouped(MOST_VECTORS).text, vectors_name(vectors),
                     number_grouped(signs->count).text);
-    struct sign_pass pass = {signs, calloc(signs->count, sizeof *pass.products)};
-    struct statistic statistic = {&pass, signs->count * sizeof *pass.products, add_products,
-                                  merge_products, NULL};
+    struct block_statistic statistic = {signs, 1, signs->count * sizeof(long double), add_products,
+                                        merge_products};
+    long double *products = malloc(statistic.size);
     signs->is_opposite = arena_alloc(arena, signs->count, sizeof *signs->is_opposite);
-    bool ok = pass.products && signs->is_opposite ? engine_run(pair, &statistic, error)
-                                                  : fail_no_memory(error);
+    bool ok = products && signs->is_opposite ? sum_blocks(pair, statistic, products, error)
+                                             : fail_no_memory(error);
     for (size_t i = 0; ok && i < signs->count; i++)
-        signs->opposite += signs->is_opposite[i] = pass.products[i] < 0;
-    free(pass.products);
+        signs->opposite += signs->is_opposite[i] = products[i] < 0;
+    free(products);
     return ok;
 }

@@ -102,7 +102,7 @@ typedef bool search_statistic(const struct operands *baseline, double unit,
 typedef bool directions_statistic(const struct operands *pair, parity_dtype format,
                                   struct directions *counts, parity_error *error);
 
-/* Adds to sums[i] for each index i of a profile whose bins are single indices. */
+/* Sets sums[i] for each index i of a profile whose bins are single indices. */
 typedef bool slices_statistic(const struct operands *pair, double unit,
                               const struct profile *profile, struct slice_sums *sums,
                               parity_error *error);

@@ -43,7 +43,7 @@ static void place(struct block *block, const struct stretch *stretch, size_t at,
     block->unit = unit;
     block->parts = values_per_element(stretch->operands->items[0].tensor);
     block->first = stretch->first * block->parts + at;
-    block->count = least_of(stretch->count * block->parts - at, SCAN_BLOCK);
+    block->count = least_of(stretch->count * block->parts - at, BLOCK);
     block->padded = (block->count + LANES - 1) / LANES * LANES;
     block->presence = stretch->presence ? stretch->presence + at / block->parts : NULL;
     block->is_filled = block->has_distances = false;
@@ -67,10 +67,10 @@ void block_fill(struct block *block)
         scale(block, block->unit);
 }
 
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit)
+void block_load(const struct block *block, size_t operand, double *to)
 {
-    place(block, stretch, at, unit);
-    block_fill(block);
+    stretch_load(block->stretch, operand, block->at, block->count, block->unit, to);
+    pad_with_zeros(to, block->count);
 }
 
 double block_value(const struct block *block, size_t side, size_t i)
@@ -103,9 +103,51 @@ struct observations block_open(struct block *block, const struct stretch *stretc
     /* The block before this one was whole, and filled too. */
     double *before = block->b - block->parts;
     if (at)
-        memcpy(before, before + SCAN_BLOCK, block->parts * sizeof *before);
+        memcpy(before, before + BLOCK, block->parts * sizeof *before);
     block_fill(block);
     if (!at)
         memcpy(before, block->c, block->parts * sizeof *before);
     return noted;
+}
+
+struct block_pass {
+    struct block_statistic statistic;
+    void *total;
+};
+
+static void add_stretch(const void *context, void *partial, const struct stretch *stretch)
+{
+    const struct block_pass *pass = context;
+    struct block block;
+    for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
+        place(&block, stretch, at, pass->statistic.unit);
+        pass->statistic.add(pass->statistic.context, partial, &block);
+    }
+}
+
+static void merge_part(void *context, void *partial)
+{
+    struct block_pass *pass = context;
+    pass->statistic.merge(pass->total, partial, pass->statistic.size);
+    memset(partial, 0, pass->statistic.size);
+}
+
+bool sum_blocks(const struct operands *operands, struct block_statistic statistic, void *total,
+                parity_error *error)
+{
+    struct block_pass pass = {statistic, memset(total, 0, statistic.size)};
+    return engine_run(
+        operands, &(struct statistic){&pass, statistic.size, add_stretch, merge_part, NULL}, error);
+}
+
+void merge_doubles(void *total, const void *part, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof(double); i++)
+        ((double *)total)[i] += ((const double *)part)[i];
+}
+
+void merge_counts(void *total, const void *part, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
+        ((uint64_t *)total)[i] += ((const uint64_t *)part)[i];
 }

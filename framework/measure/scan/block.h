@@ -4,9 +4,6 @@
 
 #include "framework/measure/kernels/kernels.h"
 
-/* Few enough that all arrays stay in the first cache. */
-enum { SCAN_BLOCK = 1024 };
-
 /* The arrays are filled up with zeros to `padded`. */
 struct block {
     const struct stretch *stretch;
@@ -30,9 +27,9 @@ struct block {
     /* Few blocks need these, so block_distances() finds them. */
     bool has_distances;
     size_t equal;
-    _Alignas(64) double distances[SCAN_BLOCK];
+    _Alignas(64) double distances[BLOCK];
 
-    double room[4][LANES + SCAN_BLOCK];
+    double room[4][LANES + BLOCK];
 };
 
 static inline enum presence block_presence(const struct block *block, size_t i)
@@ -40,16 +37,17 @@ static inline enum presence block_presence(const struct block *block, size_t i)
     return block->presence ? block->presence[i / block->parts] : PRESENT;
 }
 
-/* The block that begins at the stretch's value `at`. */
-void block_load(struct block *block, const struct stretch *stretch, size_t at, double unit);
-
-/* Likewise for each block of a stretch in turn, but only if the kernel `observe` cannot read it as
- * it is stored. Before the stretch's b stands c's first element. */
+/* The block that begins at the stretch's value `at`, for each block of a stretch in turn. It is
+ * filled only if the kernel `observe` cannot read it as it is stored. Before the stretch's b stands
+ * c's first element. */
 struct observations block_open(struct block *block, const struct stretch *stretch, size_t at,
                                double unit);
 
-/* For what needs the arrays of an opened block. */
+/* For what needs the arrays. */
 void block_fill(struct block *block);
+
+/* One operand's values times the unit, not cut off, and with zeros up to `padded`. */
+void block_load(const struct block *block, size_t operand, double *to);
 
 /* values[side][i], and b[i] or c[i], whether the block is filled or not. */
 double block_value(const struct block *block, size_t side, size_t i);
@@ -60,5 +58,21 @@ const double *block_distances(struct block *block);
 
 /* The greatest of `count` distances from `at` on. */
 double block_farthest(const struct block *block, size_t at, size_t count);
+
+/* A statistic that adds up blocks, and whose total has the form of a part's sums. */
+struct block_statistic {
+    const void *context;
+    double unit;
+    size_t size; /* of the sums, which start as zeros */
+    void (*add)(const void *context, void *sums, struct block *unfilled);
+    void (*merge)(void *total, const void *part, size_t size);
+};
+
+bool sum_blocks(const struct operands *operands, struct block_statistic statistic, void *total,
+                parity_error *error);
+
+/* These merge sums that consist only of doubles, or only of uint64_t. */
+void merge_doubles(void *total, const void *part, size_t size);
+void merge_counts(void *total, const void *part, size_t size);
 
 #endif

@@ -104,7 +104,7 @@ static void add_stretch(const void *context, void *partial, const struct stretch
     const struct scan_pass *pass = context;
     struct scan_part *part = partial;
     struct block block;
-    uint16_t spikes[SCAN_BLOCK];
+    uint16_t spikes[BLOCK];
     struct shifted_span span = {.has_elements = true};
     size_t at = 0;
     do {

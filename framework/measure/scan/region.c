@@ -2,12 +2,6 @@
 
 #include "framework/measure/scan/block.h"
 
-struct region_pass {
-    const struct region *region;
-    double unit;
-    struct region_sums total;
-};
-
 /* Lowers `reach` to the number of elements for which the answer stays the same. */
 static bool axis_holds(const struct region_axis *axis, uint64_t element, size_t *reach)
 {
@@ -29,9 +23,11 @@ static bool axis_holds(const struct region_axis *axis, uint64_t element, size_t 
     return holds;
 }
 
-static void add_block(const struct region *region, struct region_sums *sums,
-                      const struct block *block)
+static void add_block(const void *context, void *partial, struct block *block)
 {
+    const struct region *region = context;
+    struct region_sums *sums = partial;
+    block_fill(block);
     for (size_t at = 0, count; at < block->count; at += count) {
         size_t held = 0;
         count = block->count - at;
@@ -45,30 +41,9 @@ static void add_block(const struct region *region, struct region_sums *sums,
     }
 }
 
-static void add_stretch(const void *context, void *partial, const struct stretch *stretch)
-{
-    const struct region_pass *pass = context;
-    struct block block;
-    for (size_t at = 0, end = stretch_values(stretch); at < end; at += block.count) {
-        block_load(&block, stretch, at, pass->unit);
-        add_block(pass->region, partial, &block);
-    }
-}
-
-static void merge_part(void *context, void *partial)
-{
-    struct region_sums *total = &((struct region_pass *)context)->total, *part = partial;
-    energy_add(&total->outside, part->outside);
-    energy_add(&total->inside, part->inside);
-    *part = (struct region_sums){0};
-}
-
 bool cpu_region(const struct operands *pair, double unit, const struct region *region,
                 struct region_sums *sums, parity_error *error)
 {
-    struct region_pass pass = {.region = region, .unit = unit};
-    bool ok = engine_run(
-        pair, &(struct statistic){&pass, sizeof *sums, add_stretch, merge_part, NULL}, error);
-    *sums = pass.total;
-    return ok;
+    struct block_statistic statistic = {region, unit, sizeof *sums, add_block, merge_doubles};
+    return sum_blocks(pair, statistic, sums, error);
 }

@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A snippet that straddles two blocks has at most this many values in either. */
-enum { OVERLAP = SNIPPET - 1, SEARCHED = SCAN_BLOCK, ROOM = SEARCHED + 2 * SNIPPET };
+enum { OVERLAP = SNIPPET - 1, ROOM = BLOCK + 2 * SNIPPET };
 
 struct search_part {
     struct snippets best;
@@ -80,12 +80,12 @@ static void add_search(const void *context, void *partial, const struct stretch 
     double *head = part->count ? values : part->head;
     stretch_load(stretch, 0, 0, edge, pass->unit, head);
     search_seam(pass, part, head, end);
-    for (size_t at = 0; at < end; at += SEARCHED) {
+    for (size_t at = 0; at < end; at += BLOCK) {
         /* Most blocks have no value as large as an anchor, and need not be read. */
         if (scan &&
             scan->peaks[(part->first + part->count + at) / scan->peak_width] < (float)pass->least)
             continue;
-        size_t from = at ? at - OVERLAP : 0, count = least_of(end, at + SEARCHED + OVERLAP) - from;
+        size_t from = at ? at - OVERLAP : 0, count = least_of(end, at + BLOCK + OVERLAP) - from;
         stretch_load(stretch, 0, from, count, pass->unit, values);
         search_in(pass, &part->best, values, count, part->first + part->count + from);
     }
