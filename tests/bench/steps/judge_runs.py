@@ -18,6 +18,7 @@ FAULTS = {
     "wrong_decay_group": 1,
     "flipped_bit": 137,
 }
+DOUBTS = ("prove nothing", "too few steps", "only thanks")
 SETTINGS = [f"exclude=*{key}" for key in ("lr", "betas", "eps", "weight_decay")]
 
 
@@ -37,8 +38,8 @@ def judge(folder: Path, align: list[str], tally: Counter[tuple[str, str]]) -> No
         outcome = "passes" if result else "right step" if step == FAULTS.get(name) else "fails"
         tally[name, outcome] += 1
         found = f"{result.first} ({result.kind})" if step else str(result).split(",")[2]
-        unproven = [text for text in result.warnings if "prove nothing" in text]
-        print(folder.name, name, outcome, found, *unproven, sep="  ", flush=True)
+        doubts = [text for text in result.warnings if any(each in text for each in DOUBTS)]
+        print(folder.name, name, outcome, found, *doubts, sep="  ", flush=True)
 
 
 def main() -> None:
