@@ -11,12 +11,4 @@ struct storage *spool_create(parity_error *error);
 bool spool_write(struct storage *spool, uint64_t position, const void *bytes, size_t size,
                  parity_error *error);
 
-/* The descriptor of such a temporary file, which has no name, or -1. */
-int spill_open(parity_error *error);
-
-bool spill_write(int file, const void *bytes, size_t size, uint64_t position, parity_error *error);
-
-/* Explains errno. Returns false. */
-bool spill_fail(parity_error *error);
-
 #endif

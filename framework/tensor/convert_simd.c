@@ -60,16 +60,21 @@ SPECIALISED size_t convert_from(parity_dtype from_dtype, char *to, parity_dtype 
     return FOR_DTYPE(convert_pair, to_dtype, to, from, from_dtype, count);
 }
 
+static bool is_wide_float(parity_dtype dtype)
+{
+    return dtype_info(dtype)->kind == DTYPE_FLOAT && dtype_info(dtype)->size > 1;
+}
+
 size_t SIMD(convert)(void *to, parity_dtype to_dtype, const void *from, parity_dtype from_dtype,
                      size_t count)
 {
-    if (dtype_info(to_dtype)->size == 1 || (to_dtype == PARITY_F64 && from_dtype == PARITY_F64))
+    if (!is_wide_float(to_dtype) || (to_dtype == PARITY_F64 && from_dtype == PARITY_F64))
         return 0;
     if (from_dtype == PARITY_F8_E4M3)
         return convert_from(PARITY_F8_E4M3, to, to_dtype, from, count);
     if (from_dtype == PARITY_F8_E5M2)
         return convert_from(PARITY_F8_E5M2, to, to_dtype, from, count);
-    if (dtype_info(from_dtype)->kind != DTYPE_FLOAT || dtype_info(from_dtype)->size == 1)
+    if (!is_wide_float(from_dtype))
         return 0;
     return FOR_DTYPE(convert_from, from_dtype, to, to_dtype, from, count);
 }

@@ -73,7 +73,6 @@ static bool compare(const struct buffers *buffers, struct test_result *result, p
                                                    .candidate = candidate,
                                                    .evidence = &(struct evidence){.count = 0},
                                                    .judging = &judging,
-
                                                    .of_one_program = true},
                           result, error);
     }

@@ -1,6 +1,6 @@
 #include "framework/formats/pickle/heap.h"
 
-#include "framework/formats/spool.h"
+#include "framework/formats/pickle/spill.h"
 
 #include <errno.h>
 #include <fcntl.h>

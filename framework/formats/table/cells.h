@@ -1,30 +1,9 @@
-/* The lines of a text file, and the cells of one line. */
+/* The cells of one line. */
 #ifndef FRAMEWORK_FORMATS_TABLE_CELLS_H
 #define FRAMEWORK_FORMATS_TABLE_CELLS_H
 
 #include "framework/base/array.h"
-#include "framework/base/text.h"
-#include "framework/tensor/storage.h"
-
-enum { LINE_MOST_BYTES = 16 << 20 };
-
-/* Bytes that need not be followed by a zero. */
-struct span {
-    const char *start;
-    size_t length;
-};
-
-/* Starts as {.file = ...}. Free `buffer`. */
-struct lines {
-    struct storage *file;
-    struct text buffer;
-    uint64_t buffered_to; /* in the file */
-    size_t next;          /* in the buffer */
-    uint64_t number;      /* of the latest line, from 1 */
-};
-
-/* At the end, `line->start` is NULL. The line is valid until the next call. */
-bool lines_next(struct lines *lines, struct span *line, parity_error *error);
+#include "framework/formats/table/lines.h"
 
 enum cell_kind {
     CELL_EMPTY, /* or NA */

@@ -1,5 +1,4 @@
-/* The lines of a text file, which end as on Unix, on Windows or on an old Mac. */
-#include "framework/formats/table/cells.h"
+#include "framework/formats/table/lines.h"
 
 #include <inttypes.h>
 #include <string.h>

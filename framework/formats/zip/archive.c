@@ -1,7 +1,7 @@
 #include "framework/formats/zip/archive.h"
 
 #include "framework/base/number.h"
-#include "framework/formats/spool.h"
+#include "framework/formats/pickle/spill.h"
 #include "framework/formats/zip/input.h"
 
 #include <pthread.h>

@@ -1,4 +1,4 @@
-/* A few consecutive values of a pair, as doubles. */
+/* A few consecutive values of a pair, as doubles, and the pass that visits each in turn. */
 #ifndef FRAMEWORK_MEASURE_SCAN_BLOCK_H
 #define FRAMEWORK_MEASURE_SCAN_BLOCK_H
 
