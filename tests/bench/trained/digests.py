@@ -11,6 +11,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+TARGET = 0.2
+
 
 def compare(command: Path, folder: Path, run: Path, compute: str, report: Path) -> Any:
     words: list[str | Path] = [
@@ -26,14 +28,17 @@ def compare(command: Path, folder: Path, run: Path, compute: str, report: Path) 
     return json.loads(report.read_text())["tests"][0]
 
 
-def errors_of(full: Any, estimated: Any) -> list[float]:
-    pairs = zip(full["tensors"], estimated["tensors"], strict=False)
-    norms = [
-        (float(exact["metrics"]["difference_norm"]), float(other["metrics"]["difference_norm"]))
-        for exact, other in pairs
-        if other.get("metrics", {}).get("estimated") and not exact["metrics"].get("masked")
-    ]
-    return [abs(estimate / exact - 1) for exact, estimate in norms if exact > 0]
+def errors_of(run: Path, full: Any, estimated: Any) -> list[float]:
+    """Prints those that miss the target."""
+    errors = []
+    for exact, other in zip(full["tensors"], estimated["tensors"], strict=False):
+        if not other.get("metrics", {}).get("estimated") or exact["metrics"].get("masked"):
+            continue
+        norm, estimate = (float(each["metrics"]["difference_norm"]) for each in (exact, other))
+        errors += [abs(estimate / norm - 1)] if norm > 0 else []
+        if norm > 0 and errors[-1] > TARGET:
+            print(f"{run}: {exact['name']}: {norm:.3g} is estimated as {estimate:.3g}")
+    return errors
 
 
 def main(build: str, *folders: str) -> None:
@@ -51,7 +56,7 @@ def main(build: str, *folders: str) -> None:
                     compare(command, each, run, compute, report) for each in (folder, digests)
                 )
                 counts[run.name.partition("_")[0], full["status"], estimated["status"]] += 1
-                errors += errors_of(full, estimated)
+                errors += errors_of(run, full, estimated)
                 if full["status"] != estimated["status"]:
                     causes = [t for t in estimated["tensors"] if t["status"] == estimated["status"]]
                     print(f"{run}: {causes[0]['name']}: {causes[0].get('message', 'passes')}")
