@@ -128,8 +128,7 @@ static unsigned excusers_of_tensors(const struct evidence *evidence, const struc
     return excusers;
 }
 
-/* Returns those bits of what the next step shows that have lasted, or fill half of the run so far.
- */
+/* Returns those of the next step's bits that have lasted, or fill half of the run so far. */
 static unsigned keep_lasting(struct streaks *streaks, unsigned found, size_t tensors)
 {
     streaks->tensors += tensors;
