@@ -67,8 +67,10 @@ SPECIALISED double greatest_distance_as(parity_dtype dtype, const char *b, const
     EACH_VECTOR (v)
         most[0] = larger(most[v], most[0]);
     double value = greatest(most[0]);
-    for (; at < count * size; at += size)
-        value = fmax(fabs(load_one(c + at, dtype) - load_one(b + at, dtype)), value);
+    for (; at < count * size; at += size) {
+        double distance = fabs(load_one(c + at, dtype) - load_one(b + at, dtype));
+        value = distance > value ? distance : value; /* with fmax, gcc 12 crashes on aarch64 */
+    }
     return value;
 }
 
