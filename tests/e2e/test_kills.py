@@ -92,6 +92,7 @@ def test_the_report_on_disk_tells_the_memory_of_the_running_case(numparity):
     try:
         wait_until(lambda: held() > 170)
     finally:
+        process.send_signal(signal.SIGSTOP)  # or it may begin to clean up between the kills
         for pid in [*children(process.pid), process.pid]:
             os.kill(pid, signal.SIGKILL)
         process.wait(60)
