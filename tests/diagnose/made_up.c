@@ -54,3 +54,16 @@ void expect(const char *kind, const char *words)
                   (strstr(found->text, words) || (found->hint && strstr(found->hint, words))),
               "%s: %s", diagnosis_name(found), found->text);
 }
+
+void add_matrix(const char *name)
+{
+    add_side(0, name, PARITY_F64, (struct shape){2, {32, 32}}, b);
+    add_side(1, name, PARITY_F64, (struct shape){2, {32, 32}}, c);
+}
+
+void expect_no(const char *words)
+{
+    const struct diagnosis *found = &test->diagnosis;
+    cr_expect(!strstr(found->text, words) && !(found->hint && strstr(found->hint, words)), "%s %s",
+              found->text, found->hint);
+}

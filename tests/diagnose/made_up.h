@@ -24,4 +24,10 @@ void add_scaled(const char *name, size_t count, double factor);
 /* Judges the runs. The words are in the test's text or hint. */
 void expect(const char *kind, const char *words);
 
+/* b and c, as 32 x 32 in f64. */
+void add_matrix(const char *name);
+
+/* The words are in neither the text nor the hint of the latest diagnosis. */
+void expect_no(const char *words);
+
 #endif
