@@ -1,6 +1,7 @@
 #include "framework/align/alignment.h"
 
 #include "framework/base/number.h"
+#include "framework/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,7 +55,7 @@ static bool parse_value(struct align_step *step, struct arena *arena)
     step->pattern = arena_substring(arena, step->text, (size_t)(equals - step->text));
     step->value = equals + 1;
     if (step->kind == ALIGN_RENAME)
-        return strncmp(step->text, "^=", 2) != 0;
+        return !string_starts_with(step->text, "^=");
     return step->kind == ALIGN_JOIN ? parse_dim(step->value, &step->dim)
                                     : parse_permutation(step->value, &step->permutation);
 }

@@ -41,7 +41,7 @@ static const char *next_item(const char *item)
 
 static bool is_axis(const char *item)
 {
-    return item[0] && strchr("dtpce", item[0]) && strncmp(item + 1, "p=", 2) == 0;
+    return item[0] && strchr("dtpce", item[0]) && string_starts_with(item + 1, "p=");
 }
 
 static long size_along(const char *layout, struct trait axis)

@@ -102,7 +102,7 @@ static bool climbs(const char *name)
 {
     for (const char *part = name; *part; part += strspn(part, "/")) {
         size_t length = strcspn(part, "/");
-        if (length == 2 && strncmp(part, "..", 2) == 0)
+        if (length == 2 && string_starts_with(part, ".."))
             return true;
         part += length;
     }

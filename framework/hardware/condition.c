@@ -2,6 +2,7 @@
 
 #include "framework/base/pattern.h"
 #include "framework/base/spelling.h"
+#include "framework/base/text.h"
 #include "framework/hardware/hardware.h"
 
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static const struct operator_row {
 static const struct operator_row *read_operator(const char **at)
 {
     const struct operator_row *row = operators;
-    while (strncmp(*at, row->symbol, strlen(row->symbol)) != 0)
+    while (!string_starts_with(*at, row->symbol))
         row++;
     *at += strlen(row->symbol);
     *at += strspn(*at, " ");

@@ -125,7 +125,7 @@ static bool list_contains(const char *list, const char *value)
 {
     for (const char *end; (end = strstr(list, HARDWARE_SEPARATOR));
          list = end + strlen(HARDWARE_SEPARATOR))
-        if (strlen(value) == (size_t)(end - list) && strncmp(list, value, strlen(value)) == 0)
+        if (strlen(value) == (size_t)(end - list) && string_starts_with(list, value))
             return true;
     return strcmp(list, value) == 0;
 }

@@ -36,8 +36,8 @@ static void describe_cpu(struct text *text)
     while (fgets(line, sizeof line, info) && line[0] != '\n') {
         const char *value = strstr(line, ": ");
         if (value &&
-            (strncmp(line, "model name", 10) == 0 || strncmp(line, "CPU implementer", 15) == 0 ||
-             strncmp(line, "CPU part", 8) == 0))
+            (string_starts_with(line, "model name") ||
+             string_starts_with(line, "CPU implementer") || string_starts_with(line, "CPU part")))
             text_format(text, "%s%.*s", text->length ? " " : "", (int)strcspn(value + 2, "\n"),
                         value + 2);
     }

@@ -1,5 +1,6 @@
 /* The failures that a looser limit cannot cover, or should not. */
 #include "framework/audit/faults.h"
+#include "framework/base/text.h"
 #include "framework/diagnose/proposal.h"
 #include "framework/diagnose/usual_noise.h"
 #include "framework/tune/steps.h"
@@ -71,7 +72,7 @@ const char *refusal_of_tensor(const struct tuner *tuner, const struct tensor_res
         return "digests do not show what limit it needs; judge by `norm`, or compare in full";
     if (tensor->weak)
         return "it failed as a weak pass, so its limit is too loose already";
-    if (strncmp(tensor->rule->source, "--", 2) == 0)
+    if (string_starts_with(tensor->rule->source, "--"))
         return "its rule came from a flag, which wins over any override; move it into the policy";
     if (rule.kind->is_promise && !tuner->request->force)
         return arena_format(

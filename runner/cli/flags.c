@@ -2,6 +2,7 @@
 
 #include "framework/base/number.h"
 #include "framework/base/spelling.h"
+#include "framework/base/text.h"
 
 #include <ctype.h>
 #include <getopt.h>
@@ -158,7 +159,7 @@ static bool read_flag(const struct parser *parser, int code, char *const *words,
     const struct known_flag *known = find_code(parser, code == ':' ? optopt : code);
     const char *value = code == ':' ? NULL : optarg;
     bool exact = known && is_spelled_out(known->flag, words[0]);
-    if (value && value == words[1] && (!exact || strncmp(value, "--", 2) == 0)) {
+    if (value && value == words[1] && (!exact || string_starts_with(value, "--"))) {
         optind--;
         value = NULL;
     }

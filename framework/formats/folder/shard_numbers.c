@@ -1,5 +1,7 @@
 #include "framework/formats/folder/folder.h"
 
+#include "framework/base/text.h"
+
 #include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
@@ -18,10 +20,10 @@ struct numbered {
 size_t shard_rank_prefix(const char *name)
 {
     static const char PREFIX[] = "shard-";
-    if (strncmp(name, PREFIX, sizeof PREFIX - 1) != 0)
+    if (!string_starts_with(name, PREFIX))
         return 0;
     const char *end = name + sizeof PREFIX - 1 + strspn(name + sizeof PREFIX - 1, DIGITS);
-    return strncmp(end, "-model-", 7) == 0 ? (size_t)(end + 1 - name) : 0;
+    return string_starts_with(end, "-model-") ? (size_t)(end + 1 - name) : 0;
 }
 
 /* Without leading zeros, "best-1-of-3" need not be a shard. */

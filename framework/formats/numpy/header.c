@@ -1,5 +1,7 @@
 #include "framework/formats/numpy/header.h"
 
+#include "framework/base/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +29,7 @@ parity_dtype npy_dtype(const char *code)
 static bool take(const char **at, const char *word)
 {
     *at += strspn(*at, " \t\r\n");
-    bool found = strncmp(*at, word, strlen(word)) == 0;
+    bool found = string_starts_with(*at, word);
     if (found)
         *at += strlen(word);
     return found;

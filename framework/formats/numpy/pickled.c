@@ -1,5 +1,6 @@
 #include "framework/formats/numpy/pickled.h"
 
+#include "framework/base/text.h"
 #include "framework/formats/numpy/header.h"
 #include "framework/formats/pickle/pickle.h"
 #include "framework/formats/remarks.h"
@@ -11,7 +12,7 @@
 static bool calls_numpy(const struct pickle *object, const char *function)
 {
     const char *callee = pickle_callee(object);
-    return strncmp(callee, "numpy.", 6) == 0 && strcmp(strrchr(callee, '.') + 1, function) == 0;
+    return string_starts_with(callee, "numpy.") && strcmp(strrchr(callee, '.') + 1, function) == 0;
 }
 
 /* numpy.dtype("f4") with the state (version, byte order, ...). ml_dtypes gives a class. */
@@ -21,7 +22,7 @@ static void read_dtype(const struct pickle *dtype, struct pickled_array *array)
     const char *code = pickle_text(pickle_argument(dtype, 0));
     array->layout.big_endian =
         *pickle_text(pickle_item(pickle_part(dtype, PICKLE_STATE), 1)) == '>';
-    if (strncmp(code, EXTENSION, sizeof EXTENSION - 1) == 0)
+    if (string_starts_with(code, EXTENSION))
         array->layout.dtype = dtype_of_long_name(code + sizeof EXTENSION - 1);
     else if (*code != 'V')
         array->layout.dtype = npy_dtype(code);

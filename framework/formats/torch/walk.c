@@ -1,5 +1,6 @@
 #include "framework/formats/torch/walk.h"
 
+#include "framework/base/text.h"
 #include "framework/formats/numpy/pickled.h"
 #include "framework/formats/torch/dtensor.h"
 #include "framework/formats/torch/tensor.h"
@@ -267,7 +268,7 @@ static bool visit_contents(struct walk *walk, const struct pickle *value)
     size_t arrays = walk->arrays;
     return visit_object(walk, value) &&
            (walk->arrays > arrays || pickle_part(value, PICKLE_ENTRIES) ||
-            strncmp(pickle_callee(value), "collections.", 12) == 0 ||
+            string_starts_with(pickle_callee(value), "collections.") ||
             add_class(walk, pickle_callee(value)));
 }
 

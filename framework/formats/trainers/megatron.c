@@ -1,6 +1,7 @@
 #include "framework/formats/trainers/megatron.h"
 
 #include "framework/base/number.h"
+#include "framework/base/text.h"
 #include "framework/formats/torch/walk.h"
 #include "framework/tensor/tiling.h"
 
@@ -86,7 +87,7 @@ int megatron_group_of_bucket(const struct tensor *bucket)
 
 int megatron_rank_of_file(const char *name)
 {
-    return strncmp(name, "__", 2) == 0 ? rank_at(name + 2) : -1;
+    return string_starts_with(name, "__") ? rank_at(name + 2) : -1;
 }
 
 /* Each parameter and each gap is a chunk, cut again where another rank's share begins. So a chunk

@@ -156,9 +156,6 @@ static void fail_steps(const struct shared_tally *tally, struct step_range range
 
 static void warn_of_brief_excess(struct test_result *test, uint64_t step)
 {
-    for (size_t i = 0; i < test->tensors.count; i++)
-        if (test->tensors.items[i].status == VERDICT_FAIL)
-            return;
     test->unchecked = arena_format(&test->arena,
                                    "many tensors reach the limit of their noise in step %" PRIu64
                                    ", but in too few steps to tell a bug from rounding",
@@ -202,7 +199,7 @@ bool by_step_judge(const struct evidence *evidence, struct test_result *test, un
     }
     free(tally.votes);
     *suspects &= ever_lasting;
-    if (first_excess != NO_STEP)
+    if (first_excess != NO_STEP && !test_has_failing_tensor(test))
         warn_of_brief_excess(test, first_excess);
     return report(&unproven, test, error);
 }

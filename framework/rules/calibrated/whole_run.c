@@ -87,14 +87,6 @@ static bool may_hold_a_bug(const struct evidence *evidence, const struct test_re
                                                 : !evidence->is_from_fixture;
 }
 
-static bool all_passed(const struct test_result *test)
-{
-    for (size_t i = 0; i < test->tensors.count; i++)
-        if (test->tensors.items[i].status == VERDICT_FAIL)
-            return false;
-    return true;
-}
-
 /* A ReLU that flips makes an outlier of a perturbed run. If it flips in the baseline, it makes one
  * of the reference, and most of a correct candidate is nearer to that. */
 static bool is_likely_honest(const struct evidence *evidence, const struct test_result *test,
@@ -117,7 +109,7 @@ static void warn_of_excuse(const struct evidence *evidence, size_t run, struct t
 static bool refuse_excuses(const struct evidence *evidence, size_t run, bool excuses_many,
                            struct test_result *test, parity_error *error)
 {
-    bool decisive = all_passed(test);
+    bool decisive = !test_has_failing_tensor(test);
     for (size_t i = 0; i < test->tensors.count; i++) {
         struct tensor_result *tensor = &test->tensors.items[i];
         const struct tensor_noise_summary *memo = tensor->memo;
@@ -165,7 +157,7 @@ bool whole_run_judge(const struct evidence *evidence, struct test_result *test, 
     if (!check_evidence(evidence, test, &suspects, error) ||
         !by_step_judge(evidence, test, &suspects, &excusers, error))
         return false;
-    if (test_has_steps(test) && !all_passed(test))
+    if (test_has_steps(test) && test_has_failing_tensor(test))
         return true; /* the steps after a failure would bring any number of warnings */
     for (size_t k = 0; k < evidence->count; k++) {
         if (!(suspects >> k & 1))
